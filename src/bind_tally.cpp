@@ -1,0 +1,115 @@
+// Reduces rows to tables.
+
+#include "bridge.h"
+#include "core/combinations.h"
+#include "core/count_scores.h"
+#include "core/mask.h"
+#include "core/sorted_rows.h"
+
+namespace {
+
+using hitmiss::ClassOutput;
+
+// Allocates list(cases, weight, square), and points `output` at it.
+Rcpp::List new_amounts(std::size_t size, bool whole, bool weighted, ClassOutput& output) {
+  Rcpp::RObject cases;
+  if (whole) {
+    cases = bridge::allocate<INTSXP>(size);
+    output.whole_cases = INTEGER(cases);
+  } else {
+    cases = bridge::allocate<REALSXP>(size);
+    output.cases = REAL(cases);
+  }
+  if (!weighted) return Rcpp::List::create(Rcpp::Named("cases") = cases);
+  const bridge::Columns sums(2, size);
+  output.weight = sums.data[0];
+  output.square = sums.data[1];
+  return Rcpp::List::create(Rcpp::Named("cases") = cases, Rcpp::Named("weight") = sums.list[0],
+                            Rcpp::Named("square") = sums.list[1]);
+}
+
+template <typename Item>
+Rcpp::List new_table(const hitmiss::SortedRows<Item>& sorted, std::size_t groups,
+                     Rcpp::NumericVector score, bool whole, bool weighted,
+                     hitmiss::TableOutput& output) {
+  Rcpp::IntegerVector starts = bridge::allocate<INTSXP>(groups + 1);
+  for (std::size_t group = 0; group <= groups; ++group) {
+    starts.begin()[group] = static_cast<int>(sorted.group_start(group));
+  }
+  output.score = score.begin();
+  const Rcpp::List positive = new_amounts(sorted.distinct(), whole, weighted, output.classes[1]);
+  const Rcpp::List negative = new_amounts(sorted.distinct(), whole, weighted, output.classes[0]);
+  return Rcpp::List::create(Rcpp::Named("starts") = starts, Rcpp::Named("score") = score,
+                            Rcpp::Named("positive") = positive, Rcpp::Named("negative") = negative);
+}
+
+Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Workers& workers) {
+  // The keys are sorted in the vector that will hold the scores, if no two of them tie.
+  Rcpp::NumericVector space = bridge::allocate<REALSXP>(rows.size);
+  hitmiss::SortedRows<hitmiss::Key> sorted(rows, reinterpret_cast<hitmiss::Key*>(space.begin()),
+                                           workers);
+  const Rcpp::NumericVector score =
+      sorted.distinct() == rows.size ? space : bridge::allocate<REALSXP>(sorted.distinct());
+  hitmiss::TableOutput output;
+  const Rcpp::List table = new_table(sorted, rows.groups, score, true, false, output);
+  hitmiss::count_scores(sorted, output);
+  return Rcpp::List::create(Rcpp::Named("table") = table);
+}
+
+}  // namespace
+
+// One classifier's table, and with `keep_places` each row's place in it. `whole` promises that the
+// cases total no more than an integer holds.
+// [[Rcpp::export(rng = false)]]
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP amounts, bool whole,
+                       bool lower, bool keep_places, int threads) {
+  hitmiss::ScoredRows rows;
+  rows.size = bridge::length(score);
+  rows.score = bridge::column(score, rows.size);
+  rows.direction = lower ? hitmiss::Direction::lower : hitmiss::Direction::higher;
+  rows.positive = reinterpret_cast<const std::uint64_t*>(RAW(positive));
+  rows.group = groups > 1 ? bridge::integers(group, rows.size) : nullptr;
+  rows.groups = groups;
+  const hitmiss::Amounts per_row = bridge::amounts(amounts, rows.size);
+  const hitmiss::Workers workers = bridge::workers(threads);
+  if (!per_row.cases && !per_row.weight && !keep_places) return count_plain_rows(rows, workers);
+
+  const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
+  hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);
+  hitmiss::TableOutput output;
+  const Rcpp::List table =
+      new_table(sorted, rows.groups, bridge::allocate<REALSXP>(sorted.distinct()), whole,
+                static_cast<bool>(per_row.weight), output);
+  Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
+  hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
+  return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
+}
+
+// The distinct rows of some integer columns, sorted, and the amounts of each.
+// [[Rcpp::export(rng = false)]]
+SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads) {
+  const std::size_t rows = bridge::length(VECTOR_ELT(columns, 0));
+  const hitmiss::Workers workers = bridge::workers(threads);
+  std::vector<const int*> inputs;
+  for (R_xlen_t at = 0; at < Rf_xlength(columns); ++at) {
+    inputs.push_back(bridge::integers(VECTOR_ELT(columns, at), rows));
+  }
+  const hitmiss::Combinations combinations(inputs, rows, workers);
+
+  Rcpp::List distinct(inputs.size());
+  std::vector<int*> outputs;
+  for (R_xlen_t at = 0; at < distinct.size(); ++at) {
+    distinct[at] = bridge::allocate<INTSXP>(combinations.size());
+    outputs.push_back(INTEGER(distinct[at]));
+  }
+  combinations.write_columns(outputs, workers);
+
+  const hitmiss::Amounts per_row = bridge::amounts(amounts, rows);
+  ClassOutput output;
+  const Rcpp::List totals =
+      new_amounts(combinations.size(), whole, static_cast<bool>(per_row.weight), output);
+  for (std::size_t at = 0; at < combinations.size(); ++at) {
+    output.set(at, combinations.total(at, per_row));
+  }
+  return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("amounts") = totals);
+}

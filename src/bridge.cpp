@@ -1,0 +1,227 @@
+#include "bridge.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <string_view>
+
+namespace bridge {
+namespace {
+
+using hitmiss::DamagedTally;
+
+void require_shape(bool holds) {
+  if (!holds) throw DamagedTally("a part is missing or has the wrong type or length");
+}
+
+// The rows of group `group`, from 1, in a table or joint table of `size` rows.
+struct Range {
+  Range(const int* starts, std::size_t groups, int group, std::size_t rows) {
+    require_shape(group >= 1 && static_cast<std::size_t>(group) <= groups);
+    const int from = starts[group - 1];
+    const int to = starts[group];
+    require_shape(from >= 0 && from <= to && static_cast<std::size_t>(to) <= rows);
+    begin = from;
+    size = to - from;
+  }
+
+  std::size_t begin;
+  std::size_t size;
+};
+
+// A classifier's table over all groups, and its view of the joint rows.
+struct WholeTable {
+  hitmiss::Table table;
+  const int* starts = nullptr;
+  hitmiss::JointRows joint;
+  const int* joint_starts = nullptr;
+};
+
+hitmiss::Amounts tally_amounts(SEXP list, std::size_t size) {
+  const hitmiss::Amounts read = amounts(list, size);
+  require_shape(read.cases && read.weight.integers == nullptr && read.square.integers == nullptr &&
+                static_cast<bool>(read.weight) == static_cast<bool>(read.square));
+  return read;
+}
+
+WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
+  SEXP list = VECTOR_ELT(element(plan, "tables"), index);
+  WholeTable whole;
+  hitmiss::Table& table = whole.table;
+  table.size = length(element(list, "score"));
+  table.score = reals(element(list, "score"), table.size);
+  table.positive = tally_amounts(element(list, "positive"), table.size);
+  table.negative = tally_amounts(element(list, "negative"), table.size);
+  require_shape(
+      (table.positive.cases.reals == nullptr) == (table.negative.cases.reals == nullptr) &&
+      static_cast<bool>(table.positive.weight) == static_cast<bool>(table.negative.weight));
+  table.direction = Rcpp::as<bool>(element(plan, "lower")) ? hitmiss::Direction::lower
+                                                           : hitmiss::Direction::higher;
+  table.rounded = Rcpp::as<bool>(element(plan, "rounded"));
+  whole.starts = integers(element(list, "starts"), groups + 1);
+
+  SEXP joint = element(plan, "joint");
+  if (Rf_isNull(joint) == TRUE) return whole;
+  SEXP places = element(joint, "places");
+  require_shape(TYPEOF(places) == VECSXP && index < Rf_xlength(places));
+  whole.joint.size = length(element(joint, "truth"));
+  whole.joint.truth = integers(element(joint, "truth"), whole.joint.size);
+  whole.joint.place = integers(VECTOR_ELT(places, index), whole.joint.size);
+  whole.joint.amounts = tally_amounts(element(joint, "amounts"), whole.joint.size);
+  whole.joint.positive_class =
+      Rcpp::as<bool>(element(plan, "table_per_class")) ? static_cast<int>(index + 1) : 1;
+  whole.joint_starts = integers(element(joint, "starts"), groups + 1);
+  return whole;
+}
+
+hitmiss::Unit unit_of(const WholeTable& whole, std::size_t groups, int group) {
+  hitmiss::Unit unit;
+  const Range rows(whole.starts, groups, group, whole.table.size);
+  unit.table = whole.table;
+  unit.table.size = rows.size;
+  unit.table.score += rows.begin;
+  unit.table.positive = whole.table.positive.from(rows.begin);
+  unit.table.negative = whole.table.negative.from(rows.begin);
+  if (whole.joint_starts == nullptr) return unit;
+
+  const Range joint(whole.joint_starts, groups, group, whole.joint.size);
+  unit.joint = whole.joint;
+  unit.joint.size = joint.size;
+  unit.joint.truth += joint.begin;
+  unit.joint.place += joint.begin;
+  unit.joint.first_place = static_cast<int>(rows.begin + 1);
+  unit.joint.amounts = whole.joint.amounts.from(joint.begin);
+  return unit;
+}
+
+hitmiss::DecisionKind decision_kind(SEXP name) {
+  static const std::map<std::string_view, hitmiss::DecisionKind> kinds{
+      {"none", hitmiss::DecisionKind::none},
+      {"threshold", hitmiss::DecisionKind::threshold},
+      {"top", hitmiss::DecisionKind::top},
+      {"prop", hitmiss::DecisionKind::share}};
+  const auto found = kinds.find(Rcpp::as<const char*>(name));
+  require_shape(found != kinds.end());
+  return found->second;
+}
+
+}  // namespace
+
+hitmiss::Workers workers(int threads) {
+  return hitmiss::Workers(threads, [] { Rcpp::checkUserInterrupt(); });
+}
+
+Columns::Columns(std::size_t columns, std::size_t size) : list(columns) {
+  for (std::size_t at = 0; at < columns; ++at) {
+    Rcpp::NumericVector values = allocate<REALSXP>(size);
+    list[static_cast<R_xlen_t>(at)] = values;
+    data.push_back(values.begin());
+  }
+}
+
+Columns::Columns(const std::vector<const char*>& names, std::size_t size)
+    : Columns(names.size(), size) {
+  list.names() = Rcpp::CharacterVector(names.begin(), names.end());
+}
+
+SEXP element(SEXP list, const char* name) {
+  if (TYPEOF(list) != VECSXP) return R_NilValue;
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t at = 0; at < Rf_xlength(names); ++at) {
+    if (std::strcmp(CHAR(STRING_ELT(names, at)), name) == 0) return VECTOR_ELT(list, at);
+  }
+  return R_NilValue;
+}
+
+const int* integers(SEXP vector, std::size_t size) {
+  require_shape((TYPEOF(vector) == INTSXP || TYPEOF(vector) == LGLSXP) && length(vector) == size);
+  return INTEGER_RO(vector);
+}
+
+const double* reals(SEXP vector, std::size_t size) {
+  require_shape(TYPEOF(vector) == REALSXP && length(vector) == size);
+  return REAL_RO(vector);
+}
+
+hitmiss::Column column(SEXP vector, std::size_t size) {
+  if (Rf_isNull(vector) == TRUE) return {};
+  if (TYPEOF(vector) == REALSXP) return {nullptr, reals(vector, size)};
+  return {integers(vector, size), nullptr};
+}
+
+hitmiss::Amounts amounts(SEXP list, std::size_t size) {
+  return {column(element(list, "cases"), size), column(element(list, "weight"), size),
+          column(element(list, "square"), size)};
+}
+
+void CellColumns::set(std::size_t row, const hitmiss::ObservedCells& cells) const {
+  tp.set(row, cells.tp);
+  fp.set(row, cells.fp);
+  fn.set(row, cells.fn);
+  tn.set(row, cells.tn);
+}
+
+Rcpp::List CellColumns::list() const {
+  return Rcpp::List::create(Rcpp::Named("tp") = tp.list, Rcpp::Named("fp") = fp.list,
+                            Rcpp::Named("fn") = fn.list, Rcpp::Named("tn") = tn.list);
+}
+
+hitmiss::Plan plan(SEXP list) {
+  const auto groups = Rcpp::as<std::size_t>(element(list, "groups"));
+  require_shape(TYPEOF(element(list, "tables")) == VECSXP);
+  std::vector<WholeTable> tables;
+  for (R_xlen_t at = 0; at < Rf_xlength(element(list, "tables")); ++at) {
+    tables.push_back(read_table(list, at, groups));
+  }
+
+  const std::size_t units = length(element(list, "table"));
+  const int* table = integers(element(list, "table"), units);
+  const int* group = integers(element(list, "group"), units);
+  const double* prevalence = reals(element(list, "prevalence"), units);
+  const hitmiss::DecisionKind kind = decision_kind(element(list, "decision"));
+  hitmiss::Plan plan;
+  plan.decisions = Rcpp::as<std::size_t>(element(list, "decisions"));
+  const double* value = reals(element(list, "value"), units * plan.decisions);
+  const int* strict = integers(element(list, "strict"), units * plan.decisions);
+
+  plan.units.reserve(units);
+  for (std::size_t at = 0; at < units; ++at) {
+    require_shape(table[at] >= 1 && static_cast<std::size_t>(table[at]) <= tables.size());
+    hitmiss::Unit& unit =
+        plan.units.emplace_back(unit_of(tables[table[at] - 1], groups, group[at]));
+    unit.prevalence = prevalence[at];
+    unit.decisions = {kind, plan.decisions, value + at * plan.decisions,
+                      strict + at * plan.decisions};
+  }
+  return plan;
+}
+
+hitmiss::Bootstrap bootstrap(SEXP stretch) {
+  return {static_cast<std::uint64_t>(Rcpp::as<double>(element(stretch, "seed"))),
+          Rcpp::as<std::size_t>(element(stretch, "first")),
+          Rcpp::as<std::size_t>(element(stretch, "times")),
+          Rcpp::as<bool>(element(stretch, "stratify"))};
+}
+
+hitmiss::Metric metric(SEXP term) {
+  const std::string_view name = Rcpp::as<const char*>(element(term, "name"));
+  for (const auto find : {hitmiss::find_count_metric, hitmiss::find_ranking_metric,
+                          hitmiss::find_probability_metric}) {
+    hitmiss::Metric found = find(name);
+    if (!found) continue;
+    SEXP parameters = element(term, "parameters");
+    const std::size_t size = std::min(length(parameters), found.parameters.size());
+    if (size > 0) std::copy_n(reals(parameters, size), size, found.parameters.begin());
+    return found;
+  }
+  Rcpp::stop("The core has no metric called %s.", name.data());
+}
+
+std::vector<hitmiss::Metric> metrics(SEXP terms) {
+  std::vector<hitmiss::Metric> found;
+  for (R_xlen_t at = 0; at < Rf_xlength(terms); ++at)
+    found.push_back(metric(VECTOR_ELT(terms, at)));
+  return found;
+}
+
+}  // namespace bridge

@@ -1,0 +1,84 @@
+#pragma once
+
+// Turns R values into the core's views, and the core's results into R values.
+
+#include <Rcpp.h>
+
+#include <cstddef>
+#include <vector>
+
+#include "core/amounts.h"
+#include "core/bootstrap.h"
+#include "core/memory.h"
+#include "core/plan.h"
+#include "core/workers.h"
+
+namespace bridge {
+
+// Workers that answer an interrupt.
+hitmiss::Workers workers(int threads);
+
+// A vector that is not filled. R's own error, if memory runs out, unwinds C++ properly.
+template <int type>
+Rcpp::Vector<type> allocate(std::size_t size) {
+  Rcpp::Vector<type> vector(
+      Rcpp::unwindProtect([size] { return Rf_allocVector(type, static_cast<R_xlen_t>(size)); }));
+  hitmiss::request_huge_pages(vector.begin(), size * sizeof(*vector.begin()));
+  return vector;
+}
+
+// Numeric columns of one length, with pointers that threads may write through.
+struct Columns {
+  Columns(std::size_t columns, std::size_t size);
+  // The columns are named, and so is the list.
+  Columns(const std::vector<const char*>& names, std::size_t size);
+
+  Rcpp::List list;
+  std::vector<double*> data;
+};
+
+// NULL where the list has no such element.
+SEXP element(SEXP list, const char* name);
+
+inline std::size_t length(SEXP vector) { return static_cast<std::size_t>(Rf_xlength(vector)); }
+
+// These throw DamagedTally unless the vector has the right type and length.
+const int* integers(SEXP vector, std::size_t size);
+const double* reals(SEXP vector, std::size_t size);
+hitmiss::Column column(SEXP vector, std::size_t size);  // NULL gives an absent column.
+
+// From list(cases, weight, square).
+hitmiss::Amounts amounts(SEXP list, std::size_t size);
+
+// Sums as list(cases, weight, square).
+struct SumColumns : Columns {
+  explicit SumColumns(std::size_t size) : Columns({"cases", "weight", "square"}, size) {}
+
+  void set(std::size_t row, const hitmiss::Sums& sums) const {
+    data[0][row] = sums.cases;
+    data[1][row] = sums.weight;
+    data[2][row] = sums.square;
+  }
+};
+
+// Observed cells as list(tp, fp, fn, tn) of sums.
+struct CellColumns {
+  explicit CellColumns(std::size_t size) : tp(size), fp(size), fn(size), tn(size) {}
+
+  void set(std::size_t row, const hitmiss::ObservedCells& cells) const;
+  Rcpp::List list() const;
+
+  SumColumns tp, fp, fn, tn;
+};
+
+// From the list that R's `new_plan()` makes; the plan's views last as long as that list.
+hitmiss::Plan plan(SEXP list);
+
+// From list(seed, first, times, stratify).
+hitmiss::Bootstrap bootstrap(SEXP stretch);
+
+// From a list of list(name, parameters).
+hitmiss::Metric metric(SEXP term);
+std::vector<hitmiss::Metric> metrics(SEXP terms);
+
+}  // namespace bridge

@@ -1,0 +1,65 @@
+#include "combinations.h"
+
+#include <utility>
+
+namespace hitmiss {
+
+Combinations::Combinations(std::vector<const int*> columns, std::size_t rows,
+                           const Workers& workers)
+    : columns_(std::move(columns)), order_(rows) {
+  for (std::size_t row = 0; row < rows; ++row) order_[row].row = row;
+  const Buffer<KeyedRow> scratch(rows);
+  std::vector<bool> is_start(rows);
+  std::vector<Run> unsettled{{0, rows, 0}};
+  std::size_t since_poll = 0;
+  while (!unsettled.empty()) {
+    const Run run = unsettled.back();
+    unsettled.pop_back();
+    split(run, scratch.data(), unsettled, is_start);
+    since_poll += run.end - run.begin;
+    if (since_poll > kRowsPerTask) {
+      workers.poll();
+      since_poll = 0;
+    }
+  }
+  starts_.reserve(rows + 1);
+  for (std::size_t at = 0; at < rows; ++at) {
+    if (is_start[at]) starts_.push_back(at);
+  }
+  starts_.push_back(rows);
+}
+
+void Combinations::split(const Run& run, KeyedRow* scratch, std::vector<Run>& unsettled,
+                         std::vector<bool>& is_start) {
+  const int* column = columns_[run.column];
+  for (std::size_t at = run.begin; at < run.end; ++at) order_[at].key = column[order_[at].row];
+  radix_sort(order_.data() + run.begin, run.end - run.begin, scratch);
+  for (std::size_t begin = run.begin, end = begin; begin < run.end; begin = end) {
+    while (end < run.end && order_[end].key == order_[begin].key) ++end;
+    is_start[begin] = true;
+    if (end - begin > 1 && run.column + 1 < columns_.size()) {
+      unsettled.push_back({begin, end, run.column + 1});
+    }
+  }
+}
+
+void Combinations::write_columns(const std::vector<int*>& columns, const Workers& workers) const {
+  const std::size_t grain = items_per_task(columns.size(), columns.size() * size());
+  workers.run_ranges(columns.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t column = begin; column < end; ++column) {
+      for (std::size_t at = 0; at < size(); ++at) {
+        columns[column][at] = columns_[column][order_[starts_[at]].row];
+      }
+    }
+  });
+}
+
+Sums Combinations::total(std::size_t combination, const Amounts& amounts) const {
+  Sums sums;
+  for (std::size_t at = starts_[combination]; at < starts_[combination + 1]; ++at) {
+    sums += amounts[order_[at].row];
+  }
+  return sums;
+}
+
+}  // namespace hitmiss

@@ -1,0 +1,69 @@
+#include "count_scores.h"
+
+#include <cstring>
+
+namespace hitmiss {
+namespace {
+
+// Sorted rows are scattered in memory, so their amounts are fetched this far ahead.
+constexpr std::size_t kLookAhead = 24;
+
+void prefetch(const Column& column, std::size_t row) {
+  if (column) column.visit([row](const auto* values) { __builtin_prefetch(values + row); });
+}
+
+}  // namespace
+
+void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
+  sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
+    const Key* items = sorted.items();
+    int* negatives = table.classes[0].whole_cases;
+    int* positives = table.classes[1].whole_cases;
+    std::size_t place = bucket.first_score;
+    std::uint64_t previous = items[bucket.begin].key;
+    int run = 0;
+    int run_positives = 0;
+    // Rewriting the current score's totals at every row avoids a branch that ties would mislead.
+    for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
+      const Key item = items[at];
+      const bool fresh = (item.key ^ previous) > 1;
+      const int keep = static_cast<int>(fresh) - 1;
+      previous = item.key;
+      place += static_cast<std::size_t>(fresh);
+      run = (run & keep) + 1;
+      run_positives = (run_positives & keep) + static_cast<int>(item.key & 1);
+      const double score = sorted.score(bucket, item);
+      std::memcpy(table.score + place, &score, sizeof score);
+      positives[place] = run_positives;
+      negatives[place] = run - run_positives;
+    }
+  });
+}
+
+void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
+                int* places) {
+  sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
+    const KeyedRow* items = sorted.items();
+    std::size_t place = bucket.first_score;
+    for (std::size_t at = bucket.begin; at < bucket.end; ++place) {
+      const KeyedRow first = items[at];
+      std::array<Sums, 2> sums{};
+      for (; at < bucket.end && (items[at].key ^ first.key) <= 1; ++at) {
+        if (at + kLookAhead < bucket.end) {
+          const std::size_t ahead = items[at + kLookAhead].row;
+          prefetch(amounts.cases, ahead);
+          prefetch(amounts.weight, ahead);
+          if (places != nullptr) __builtin_prefetch(places + ahead, 1);
+        }
+        const std::size_t row = items[at].row;
+        sums[items[at].key & 1] += amounts[row];
+        if (places != nullptr) places[row] = static_cast<int>(place + 1);
+      }
+      table.score[place] = sorted.score(bucket, first);
+      table.classes[0].set(place, sums[0]);
+      table.classes[1].set(place, sums[1]);
+    }
+  });
+}
+
+}  // namespace hitmiss

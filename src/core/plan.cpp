@@ -1,0 +1,46 @@
+#include "plan.h"
+
+#include <algorithm>
+
+namespace hitmiss {
+namespace {
+
+// Subtraction can lose a small cell's squared weights; they cannot be less than if all were equal.
+Sums remainder(const Sums& total, const Sums& flagged) {
+  Sums rest = total - flagged;
+  if (rest.cases > 0) rest.square = std::max(rest.square, rest.weight / rest.cases * rest.weight);
+  return rest;
+}
+
+}  // namespace
+
+void check_joint(const JointRows& joint, const Table& table) {
+  for (std::size_t row = 0; row < joint.size; ++row) {
+    const bool inside = joint.place[row] >= joint.first_place && joint.table_row(row) < table.size;
+    const bool sorted = row == 0 || joint.truth[row - 1] <= joint.truth[row];
+    if (!inside || !sorted) throw DamagedTally("its paired rows do not match its scores");
+  }
+  check_amounts(joint.amounts, joint.size);
+}
+
+std::size_t Plan::rows() const {
+  std::size_t total = points();
+  for (const Unit& unit : units) total += unit.table.size;
+  return total;
+}
+
+std::vector<Sample> Plan::checked_samples(const Workers& workers) const {
+  std::vector<Sample> samples(units.size());
+  for_each_unit(workers, [&](std::size_t unit, std::size_t) {
+    samples[unit] = units[unit].checked_sample();
+  });
+  return samples;
+}
+
+ObservedCells observed_cells(const Totals& totals, const Sums& flagged_positive,
+                             const Sums& flagged_negative) {
+  return {flagged_positive, flagged_negative, remainder(totals.positive.observed, flagged_positive),
+          remainder(totals.negative.observed, flagged_negative)};
+}
+
+}  // namespace hitmiss

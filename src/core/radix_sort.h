@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "keys.h"
+
+namespace hitmiss {
+
+struct Key {
+  std::uint64_t key;
+};
+
+struct KeyedRow {
+  std::uint64_t key;
+  std::uint64_t row;
+};
+
+namespace radix {
+
+constexpr std::size_t kInsertionLimit = 24;
+constexpr unsigned kMostDigitBits = 11;
+
+template <typename Item>
+void insertion_sort(Item* items, std::size_t size) {
+  for (std::size_t next = 1; next < size; ++next) {
+    const Item item = items[next];
+    std::size_t at = next;
+    for (; at > 0 && items[at - 1].key > item.key; --at) items[at] = items[at - 1];
+    items[at] = item;
+  }
+}
+
+// Orders the items by the two digits of (key - lowest) >> shift.
+template <typename Item>
+void sort_two_digits(Item* items, std::size_t size, Item* scratch, std::uint64_t lowest,
+                     unsigned shift, unsigned digit_bits) {
+  const std::size_t digits = std::size_t{1} << digit_bits;
+  std::array<std::uint32_t, std::size_t{2} << kMostDigitBits> counters;  // NOLINT: filled below
+  std::uint32_t* low = counters.data();
+  std::uint32_t* high = low + digits;
+  std::fill_n(low, 2 * digits, 0);
+  for (std::size_t at = 0; at < size; ++at) {
+    const std::uint64_t prefix = (items[at].key - lowest) >> shift;
+    ++low[prefix & (digits - 1)];
+    ++high[prefix >> digit_bits];
+  }
+  std::uint32_t low_start = 0;
+  std::uint32_t high_start = 0;
+  for (std::size_t digit = 0; digit < digits; ++digit) {
+    low_start += std::exchange(low[digit], low_start);
+    high_start += std::exchange(high[digit], high_start);
+  }
+  for (std::size_t at = 0; at < size; ++at) {
+    const Item item = items[at];
+    scratch[low[((item.key - lowest) >> shift) & (digits - 1)]++] = item;
+  }
+  const unsigned high_shift = shift + digit_bits;
+  for (std::size_t at = 0; at < size; ++at) {
+    const Item item = scratch[at];
+    items[high[(item.key - lowest) >> high_shift]++] = item;
+  }
+}
+
+}  // namespace radix
+
+// A stable sort of fewer than 2^32 items. It orders them by the leading bits of the range that
+// their keys span, which nearly always settles them, then sorts again where those bits tie.
+template <typename Item>
+void radix_sort(Item* items, std::size_t size, Item* scratch) {
+  if (size <= radix::kInsertionLimit) return radix::insertion_sort(items, size);
+
+  std::uint64_t lowest = items[0].key;
+  std::uint64_t highest = lowest;
+  for (std::size_t at = 1; at < size; ++at) {
+    lowest = std::min(lowest, items[at].key);
+    highest = std::max(highest, items[at].key);
+  }
+  if (lowest == highest) return;
+
+  const unsigned width = bit_width(highest - lowest);
+  const unsigned digit_bits =
+      std::min({radix::kMostDigitBits, bit_width(size) / 2 + 3, (width + 1) / 2});
+  const unsigned shift = width - std::min(width, 2 * digit_bits);
+  radix::sort_two_digits(items, size, scratch, lowest, shift, digit_bits);
+  if (shift == 0) return;
+
+  const auto prefix = [&](std::size_t at) { return (items[at].key - lowest) >> shift; };
+  for (std::size_t at = 1; at < size; ++at) {
+    if (items[at - 1].key <= items[at].key) continue;
+    const std::uint64_t shared = prefix(at);
+    std::size_t begin = at - 1;
+    while (begin > 0 && prefix(begin - 1) == shared) --begin;
+    while (at + 1 < size && prefix(at + 1) == shared) ++at;
+    radix_sort(items + begin, at + 1 - begin, scratch);
+  }
+}
+
+}  // namespace hitmiss

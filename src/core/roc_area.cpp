@@ -1,0 +1,157 @@
+#include "roc_area.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace hitmiss {
+namespace {
+
+// The pairs that a positive wins, doubled so that a tie counts one.
+template <typename Number, typename Positives, typename Negatives>
+double doubled_wins(std::size_t size, Positives positives_at, Negatives negatives_at) {
+  Number above = 0;
+  Number wins = 0;
+  for (std::size_t row = 0; row < size; ++row) {
+    const Number through = above + positives_at(row);
+    wins += negatives_at(row) * (above + through);
+    above = through;
+  }
+  return static_cast<double>(wins);
+}
+
+// The part of a ROC segment that lies in the range: from `enter` to `leave`, as shares of it.
+struct Segment {
+  std::size_t row;
+  double x, y, dx, dy;
+  double enter, leave;
+
+  double inside() const { return leave - enter; }
+  double middle_x() const { return x + dx * (enter + leave) / 2; }
+  double middle_y() const { return y + dy * (enter + leave) / 2; }
+};
+
+// The ROC curve over a range of fpr. A range of tpr is the same thing seen from the other corner:
+// the classes swap, and the sweep starts from the worst score.
+struct PartialRoc {
+  const Sample& sample;
+  bool mirrored;
+  double from;
+  double to;
+  bool standardized;
+
+  PartialRoc(const Sample& sample, const Parameters& parameters)
+      : sample(sample),
+        mirrored(parameters[2] != 0),
+        from(mirrored ? 1 - parameters[1] : parameters[0]),
+        to(mirrored ? 1 - parameters[0] : parameters[1]),
+        standardized(parameters[3] != 0) {}
+
+  const ClassTotal& across() const {
+    return mirrored ? sample.totals.positive : sample.totals.negative;
+  }
+  const ClassTotal& up() const {
+    return mirrored ? sample.totals.negative : sample.totals.positive;
+  }
+  double chance_area() const { return (to * to - from * from) / 2; }
+  double standard_scale() const { return standardized ? 0.5 / (to - from - chance_area()) : 1; }
+
+  template <typename Body>
+  void for_each_segment(Body body) const {
+    const Amounts& x_amounts = mirrored ? sample.positive : sample.negative;
+    const Amounts& y_amounts = mirrored ? sample.negative : sample.positive;
+    const double width = across().observed.weight;
+    const double height = up().observed.weight;
+    double x_sum = 0;
+    double y_sum = 0;
+    for (std::size_t step = 0; step < sample.size; ++step) {
+      const std::size_t row = mirrored ? sample.size - 1 - step : step;
+      const double x = x_sum / width;
+      const double dx = x_amounts.weight_at(row) / width;
+      const auto reach = [&](double edge) {
+        if (dx > 0) return std::clamp((edge - x) / dx, 0.0, 1.0);
+        return x < edge ? 1.0 : 0.0;
+      };
+      body(Segment{row, x, y_sum / height, dx, y_amounts.weight_at(row) / height, reach(from),
+                   reach(to)});
+      x_sum += x_amounts.weight_at(row);
+      y_sum += y_amounts.weight_at(row);
+    }
+  }
+};
+
+}  // namespace
+
+Value auc(const Sample& sample, const Parameters& /*parameters*/) {
+  const Amounts positive = sample.positive;
+  const Amounts negative = sample.negative;
+  const double wins =
+      sample.is_whole()
+          ? doubled_wins<std::uint64_t>(
+                sample.size, [&](std::size_t row) { return positive.cases.integers[row]; },
+                [&](std::size_t row) { return negative.cases.integers[row]; })
+          : doubled_wins<double>(
+                sample.size, [&](std::size_t row) { return positive.weight_at(row); },
+                [&](std::size_t row) { return negative.weight_at(row); });
+  const double pairs =
+      sample.totals.positive.observed.weight * sample.totals.negative.observed.weight;
+  return {std::min(wins / (2 * pairs), 1.0)};
+}
+
+// DeLong's placements, less the AUC, per unit of each class's weight.
+void auc_influence(const Sample& sample, const Parameters& /*parameters*/, double estimate,
+                   const Influence& influence) {
+  const ClassTotal positives = sample.totals.positive;
+  const ClassTotal negatives = sample.totals.negative;
+  double positives_above = 0;
+  double negatives_above = 0;
+  for (std::size_t row = 0; row < sample.size; ++row) {
+    const double positive = sample.positive.weight_at(row);
+    const double negative = sample.negative.weight_at(row);
+    const double beats = 1 - (negatives_above + negative / 2) / negatives.observed.weight;
+    const double beaten_by = (positives_above + positive / 2) / positives.observed.weight;
+    influence.positive[row] = (beats - estimate) / positives.weight();
+    influence.negative[row] = (beaten_by - estimate) / negatives.weight();
+    positives_above += positive;
+    negatives_above += negative;
+  }
+}
+
+Value partial_auc(const Sample& sample, const Parameters& parameters) {
+  const PartialRoc roc(sample, parameters);
+  if (!(roc.across().observed.weight > 0 && roc.up().observed.weight > 0)) return {};
+  double area = 0;
+  roc.for_each_segment(
+      [&](const Segment& part) { area += part.inside() * part.dx * part.middle_y(); });
+  area = std::min(area, roc.to - roc.from);
+  if (!roc.standardized) return {area};
+  return {std::min(0.5 + (area - roc.chance_area()) * roc.standard_scale(), 1.0)};
+}
+
+void partial_auc_influence(const Sample& sample, const Parameters& parameters, double /*estimate*/,
+                           const Influence& influence) {
+  const PartialRoc roc(sample, parameters);
+  double y_from = 0;
+  double y_to = 0;
+  roc.for_each_segment([&](const Segment& part) {
+    y_from += part.dy * part.enter;
+    y_to += part.dy * part.leave;
+  });
+
+  double* across = roc.mirrored ? influence.positive : influence.negative;
+  double* up = roc.mirrored ? influence.negative : influence.positive;
+  double across_mean = 0;
+  double up_mean = 0;
+  roc.for_each_segment([&](const Segment& part) {
+    across[part.row] =
+        part.enter * y_from + part.inside() * part.middle_y() + (1 - part.leave) * y_to;
+    up[part.row] = part.enter * (roc.to - roc.from) + part.inside() * (roc.to - part.middle_x());
+    across_mean += across[part.row] * part.dx;
+    up_mean += up[part.row] * part.dy;
+  });
+  for (std::size_t row = 0; row < sample.size; ++row) {
+    across[row] = (across[row] - across_mean) * roc.standard_scale() / roc.across().weight();
+    up[row] = (up[row] - up_mean) * roc.standard_scale() / roc.up().weight();
+  }
+}
+
+}  // namespace hitmiss
