@@ -1,0 +1,68 @@
+# Checks of simple arguments.
+
+is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+
+is_whole_number <- function(x) is_number(x) && is.finite(x) && x == round(x)
+
+abort_argument <- function(arg, wanted, value, ...) {
+  abort_hitmiss(c("{.arg {arg}} must be {wanted}, not {describe(value)}.", ...))
+}
+
+check_flag <- function(x, arg = rlang::caller_arg(x)) {
+  if (!rlang::is_bool(x)) abort_argument(arg, "TRUE or FALSE", x)
+}
+
+check_whole_number <- function(x, least, most = Inf, arg = rlang::caller_arg(x)) {
+  if (!is_whole_number(x) || x < least || x > most) {
+    span <- if (is.finite(most)) paste("from", least, "to", format_count(most))
+    abort_argument(arg, paste("a whole number", span %||% paste("of at least", least)), x)
+  }
+}
+
+# Shares, such as a prevalence or a level. `ends` says whether 0 and 1 will do.
+check_shares <- function(x, single = FALSE, ends = FALSE, arg = rlang::caller_arg(x)) {
+  shaped <- is.numeric(x) && length(x) > 0 && !anyNA(x) && (!single || length(x) == 1)
+  if (shaped && all(if (ends) x >= 0 & x <= 1 else x > 0 & x < 1)) {
+    return(invisible())
+  }
+  span <- if (ends) "from 0 to 1" else "above 0 and below 1"
+  abort_argument(
+    arg, paste(if (single) "a number" else "numbers", span), x,
+    i = if (shaped && any(x > 1)) "Write a percentage as a share: 0.05 for 5%."
+  )
+}
+
+# Like `match.arg()`, without partial matching.
+match_choice <- function(x, choices, arg = rlang::caller_arg(x)) {
+  if (identical(x, choices)) {
+    return(choices[[1]])
+  }
+  if (!rlang::is_string(x) || !x %in% choices) {
+    wanted <- paste("one of", toString(encodeString(choices, quote = '"')))
+    abort_argument(arg, wanted, x, if (rlang::is_string(x)) did_you_mean(x, choices))
+  }
+  x
+}
+
+check_no_dots <- function(...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  dots <- rlang::enexprs(...)
+  name <- rlang::names2(dots)[[1]]
+  if (name == "") {
+    abort_hitmiss(c(
+      "The argument {.code {rlang::as_label(dots[[1]])}} has no name.",
+      i = "Name it. The arguments are {.arg {known}}."
+    ))
+  }
+  abort_hitmiss(c(
+    "There is no argument called {.arg {name}}.",
+    did_you_mean(name, known) %||% c(i = "The arguments are {.arg {known}}.")
+  ))
+}
+
+check_given <- function(is_missing, arg, meaning) {
+  if (is_missing) abort_hitmiss(c("{.arg {arg}} is missing.", i = "Give {meaning}."))
+}

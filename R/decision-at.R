@@ -1,0 +1,147 @@
+# A decision is list(kind, size, value) with, for thresholds, `strict`, and from a rule, `note` and
+# `cut` (the threshold on the tally's own scores). Each vector holds `size` values, recycled over
+# classifiers and then groups.
+
+#' Flag the scores that reach a threshold
+#'
+#' A case is flagged when `score >= threshold`, or `>` if `strict`. With `direction = "lower"` the
+#' comparison is mirrored. A new decision replaces the old one.
+#'
+#' @param x A tally from [tally_scores()].
+#' @param threshold A numeric vector, whose names, if any, are matched to the classifiers; or a
+#'   rule from [threshold_best()] or its kin. For an ordered factor, level labels will do. The
+#'   default is refused for scores outside \[0, 1\].
+#' @param ... Must be empty.
+#' @param strict A logical: leave a score that equals the threshold unflagged? A rule has its own.
+#' @return The tally, with a decision.
+#' @seealso [at_top()], [at_prevalence()]
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test |> at_threshold(c(0.3, 0.5)) |> assess(precision, recall)
+#' test |> at_threshold(c(logistic = 0.4, tree = 0.6)) |> assess(precision, recall)
+at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
+  check_no_dots(...)
+  check_undecided_scores(x, "`at_threshold()`")
+  check_flag(strict)
+  if (is.data.frame(threshold)) {
+    if (!missing(strict)) {
+      abort_hitmiss("A rule has its own {.field strict} column; leave {.arg strict} out.")
+    }
+    return(set_field(x, "decision", rule_decision(x, threshold)))
+  }
+  if (missing(threshold) && !is_within_unit(score_range(x))) {
+    abort_hitmiss(c(
+      "The default threshold of 0.5 is for probabilities, and the scores run from
+       {signif(score_range(x)[[1]], 4)} to {signif(score_range(x)[[2]], 4)}.",
+      i = "Give a {.arg threshold} on their scale, or find one with {.fn threshold_best}."
+    ))
+  }
+  value <- read_thresholds(threshold, x$levels)
+  size <- length(value)
+  if (!is.null(names(threshold))) {
+    value <- match_thresholds(value, names(threshold), x$classifiers)
+    size <- size %/% length(x$classifiers)
+  }
+  set_field(x, "decision", list(kind = "threshold", size = size, value = value, strict = strict))
+}
+
+# For the functions that cut scores.
+check_undecided_scores <- function(x, what) {
+  check_tally(x)
+  check_two_classes(x, what)
+  if (!has_scores(x)) {
+    abort_hitmiss(c(
+      "{what} needs scores, and a tally of labels or counts carries its decision already.",
+      i = "Call {.fn assess} on it as it is, or tally the scores with {.fn tally_scores}."
+    ))
+  }
+}
+
+read_thresholds <- function(threshold, levels) {
+  if (!is.null(levels) && (is.character(threshold) || is.factor(threshold))) {
+    positions <- match(as.character(threshold), levels)
+    if (anyNA(positions)) {
+      abort_argument("threshold", paste("among the levels", toString(levels)), threshold)
+    }
+    threshold <- positions
+  }
+  if (!is.numeric(threshold) || length(threshold) == 0 || anyNA(threshold)) {
+    abort_argument("threshold", "numbers with none missing, or a rule", threshold)
+  }
+  as.double(threshold)
+}
+
+match_thresholds <- function(value, names, classifiers) {
+  owner <- match(names, classifiers)
+  if (anyNA(owner) || length(unique(tabulate(owner, length(classifiers)))) > 1) {
+    abort_hitmiss(c(
+      "Named thresholds must name every classifier, equally often, and nothing else.",
+      x = "The names are {.val {names}}; the classifiers are {.val {classifiers}}.",
+      i = "To use each threshold for every classifier, drop the names with {.fn unname}."
+    ))
+  }
+  value[order(owner)]
+}
+
+#' Flag the best-scored cases
+#'
+#' For a fixed budget: Precision@N and Recall@N. A tie across the boundary gives the mean counts
+#' over all orders of the tied cases, so row order never matters. Analytic intervals take the cut
+#' as fixed.
+#'
+#' @param x A tally from [tally_scores()].
+#' @param n A numeric vector of whole numbers: how many cases to flag in each group. A smaller
+#'   group is flagged whole, with a note.
+#' @param ... Must be empty.
+#' @param prop A numeric vector, instead of `n`: the share of each group to flag, rounded down to
+#'   whole cases.
+#' @return The tally, with a decision. Results have a `top` or `prop` column.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
+#' test |> at_top(c(10, 50)) |> assess(precision, recall)
+#' test |> at_top(prop = 0.1) |> assess(lift)
+at_top <- function(x, n = NULL, ..., prop = NULL) {
+  check_no_dots(...)
+  check_undecided_scores(x, "`at_top()`")
+  if (is.null(n) == is.null(prop)) {
+    abort_hitmiss("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
+  }
+  if (is.null(n)) {
+    check_shares(prop, ends = TRUE)
+  } else if (!is.numeric(n) || length(n) == 0 || !all(is.finite(n) & n >= 0 & n == round(n))) {
+    abort_argument(
+      "n", "whole numbers of at least 0", n,
+      i = "For a share of the cases, use {.arg prop}."
+    )
+  }
+  value <- as.double(n %||% prop)
+  kind <- if (is.null(n)) "prop" else "top"
+  set_field(x, "decision", list(kind = kind, size = length(value), value = value))
+}
+
+#' Restate results at another prevalence
+#'
+#' What does a test validated at 30% do at 1%? The classes are reweighted to that share of
+#' positives, and the total is kept. Recall, specificity and the AUC stay as they are, with their
+#' intervals; precision, NPV, F1, accuracy and the PR curve move.
+#'
+#' Intervals rest on the observed counts. Scores are not adjusted: [adjust_prior()] does that. The
+#' reweighting applies before [at_top()], whatever the order of the calls.
+#'
+#' @param x A tally of two classes.
+#' @param prevalence A numeric vector of shares above 0 and below 1.
+#' @return The tally. Results have a `prevalence` column.
+#' @export
+#' @examples
+#' tally_counts(tp = 90, fn = 10, fp = 20, tn = 180) |>
+#'   at_prevalence(c(0.3, 0.01)) |>
+#'   assess(ppv, npv)
+at_prevalence <- function(x, prevalence) {
+  check_tally(x)
+  check_two_classes(x, "`at_prevalence()`")
+  check_given(missing(prevalence), "prevalence", "the share of positives, such as 0.01")
+  check_shares(prevalence)
+  set_field(x, "prevalence", as.double(prevalence))
+}

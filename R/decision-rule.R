@@ -1,0 +1,170 @@
+# Rules: tibbles of thresholds, read from their columns so that they survive dplyr.
+
+rule_columns <- c("classifier", "threshold", "strict", "direction", "digits")
+
+new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_character_) {
+  fields <- c(
+    list(
+      threshold = threshold, strict = strict, direction = x$direction %||% "higher",
+      digits = x$digits %||% NA_integer_
+    ),
+    extra, list(note = note)
+  )
+  new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
+}
+
+check_rule <- function(rule) {
+  check_columns(rule, rule_columns, "A rule")
+  fits <- c(
+    threshold = is.numeric(rule$threshold) || all(is.na(rule$threshold)),
+    strict = is.logical(rule$strict) && !anyNA(rule$strict),
+    direction = all(rule$direction %in% c("higher", "lower")),
+    digits = all(rule$digits %in% c(NA, 0:15))
+  )
+  if (!all(fits)) {
+    abort_hitmiss(c(
+      "The rule's {.field {names(which(!fits))}} column{?s} hold{?s/} a value that no rule has.",
+      i = "Make the rule again with {.fn threshold_best} or its kin."
+    ))
+  }
+  if (nrow(rule) == 0) abort_hitmiss("The rule has no rows. Check how it was filtered.")
+  if (vctrs::vec_duplicate_any(rule[c(group_columns(rule), "classifier")])) {
+    abort_hitmiss(c(
+      "The rule has more than one threshold for a group and classifier.",
+      i = "Keep one row for each, as with {.fn subset}."
+    ))
+  }
+}
+
+# The rule's name for each of `classifiers`. A rule with no classifier fits them all.
+match_classifiers <- function(rule, classifiers) {
+  known <- unique(as.character(rule$classifier))
+  if (length(known) == 1 && (is.na(known) || length(classifiers) == 1)) {
+    return(rep(known, length(classifiers)))
+  }
+  unknown <- setdiff(classifiers, known)
+  if (length(unknown) > 0) {
+    abort_hitmiss(c(
+      "The rule has no threshold for {.val {unknown}}.",
+      i = "It is for {.val {known}}. Name the scores alike, as in {.code c({known[[1]]} = p)}."
+    ))
+  }
+  classifiers
+}
+
+# The rule's row for each row of `groups`, a list of columns, and `classifier`; NA if it has none.
+match_rule <- function(rule, groups, classifier, holder) {
+  columns <- group_columns(rule)
+  absent <- setdiff(columns, names(groups))
+  if (length(absent) > 0) {
+    abort_hitmiss(c(
+      "The rule differs by {.field {absent}}, which {holder} does not have.",
+      i = "Give the same groups, or make a rule without {.arg by}."
+    ))
+  }
+  wanted <- vctrs::new_data_frame(c(groups[columns], list(classifier = classifier)))
+  known <- c(as.list(rule)[columns], list(classifier = as.character(rule$classifier)))
+  rlang::try_fetch(
+    vctrs::vec_match(wanted, vctrs::new_data_frame(known)),
+    vctrs_error = function(error) {
+      abort_hitmiss("The rule's groups and those of {holder} differ in type.", parent = error)
+    }
+  )
+}
+
+# Only a cost rule has no classifier, and it is meant for probabilities.
+is_cost_rule <- function(rule) all(is.na(rule$classifier))
+
+rule_decision <- function(x, rule) {
+  check_rule(rule)
+  if (is_cost_rule(rule)) check_probabilities(x, "A rule from `threshold_cost()`")
+  if (any(rule$direction != x$direction)) {
+    abort_hitmiss(c(
+      "The rule and the tally differ in direction: the tally's is {.val {x$direction}}.",
+      i = "Give both tallies the same {.arg direction}."
+    ))
+  }
+  classifiers <- match_classifiers(rule, x$classifiers)
+  groups <- repeat_columns(x$groups, length(classifiers))
+  rows <- match_rule(rule, groups, rep(classifiers, nrow(x$groups)), "the tally")
+  value <- as.double(rule$threshold[rows])
+  strict <- rule$strict[rows] %in% TRUE
+  note <- note_where(is.na(value), say("note.no_rule"))
+  if ("note" %in% names(rule)) note <- join_notes(note, note_where(is.na(value), rule$note[rows]))
+
+  cut <- value
+  digits <- rule$digits[rows]
+  for (places in setdiff(digits, c(NA, x$digits))) {
+    at <- which(digits == places & is.finite(value))
+    cut[at] <- unrounded_cut(value[at], strict[at], x$direction, places)
+    strict[at] <- FALSE
+  }
+  list(kind = "threshold", size = 1L, value = value, strict = strict, note = note, cut = cut)
+}
+
+is_flagged <- function(score, threshold, strict, direction) {
+  sign <- ifelse(direction == "lower", -1, 1)
+  sign * score > sign * threshold | (!strict & score == threshold)
+}
+
+# The worst score that a rule flags once rounded, by bisection: the rule then fits unrounded scores.
+unrounded_cut <- function(threshold, strict, direction, digits) {
+  step <- (2 / 10^digits + abs(threshold) * 2^-50) * if (direction == "lower") -1 else 1
+  inside <- threshold + step
+  outside <- threshold - step
+  for (halving in 1:64) {
+    middle <- inside + (outside - inside) / 2
+    flagged <- is_flagged(round_scores(middle, digits), threshold, strict, direction)
+    inside[flagged] <- middle[flagged]
+    outside[!flagged] <- middle[!flagged]
+  }
+  inside
+}
+
+#' Flag new cases with a rule
+#'
+#' The rule is matched by the groups and classifiers that it has. A rule for one classifier fits
+#' any one score. Scores are rounded as those that made the rule were.
+#'
+#' @param object A rule, from [threshold_best()], [threshold_base_rate()] or [threshold_cost()].
+#' @param newdata A data frame with the scores and the rule's groups; no truth is needed. Or `NULL`,
+#'   if `score` is a vector.
+#' @param score One numeric column or expression, as in [tally_scores()].
+#' @param ... Must be empty.
+#' @return A logical vector with a flag per row: `NA` where the score is missing or the rule has no
+#'   threshold for the group.
+#' @importFrom stats predict
+#' @export
+#' @examples
+#' rule <- threshold_cost(fp = 1, fn = 5)
+#' predict(rule, head(pima_scores), logistic)
+predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
+  check_no_dots(...)
+  check_rule(object)
+  if (!is.null(newdata) && !is.data.frame(newdata)) {
+    abort_argument(
+      "newdata", "a data frame", newdata,
+      i = "Name a plain vector: {.code predict(rule, score = p)}."
+    )
+  }
+  check_given(missing(score), "score", "the column of scores to flag")
+  scores <- read_classifiers(rlang::enquo(score), newdata, "score")
+  if (length(scores) > 1) {
+    abort_hitmiss("{.arg score} must be one column. Call {.fn predict} once per classifier.")
+  }
+  values <- as_scores(scores[[1]], "`score`")
+  check_lengths(list(
+    kind = "scores", outputs = list(score = values), size = nrow(newdata) %||% length(values)
+  ))
+  if (is_cost_rule(object) && !all(is.na(values))) {
+    check_unit_range(range(values, na.rm = TRUE), "A rule from `threshold_cost()`")
+  }
+  size <- if (length(group_columns(object)) > 0) length(values) else 1
+  classifier <- rep(match_classifiers(object, names(scores)), size)
+  rows <- match_rule(object, as.list(newdata), classifier, "`newdata`")
+  for (digits in setdiff(object$digits[rows], NA)) {
+    at <- which(rep_len(object$digits[rows] == digits, length(values)))
+    values[at] <- round_scores(values[at], digits)
+  }
+  as.vector(is_flagged(values, object$threshold[rows], object$strict[rows], object$direction[rows]))
+}

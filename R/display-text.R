@@ -1,0 +1,28 @@
+# Labels and sentences live in inst/lang/<language>/*.txt, one `key = text` a line.
+
+languages <- c("en", "zh-TW")
+
+phrase_cache <- new.env(parent = emptyenv())
+
+match_lang <- function(lang = NULL) {
+  match_choice(lang %||% getOption("hitmiss.lang", "en"), languages, arg = "lang")
+}
+
+phrases <- function(lang) {
+  if (is.null(phrase_cache[[lang]])) {
+    files <- dir(system.file("lang", lang, package = "hitmiss"), full.names = TRUE)
+    lines <- unlist(lapply(files, readLines, encoding = "UTF-8"))
+    lines <- lines[grepl("^[a-z].* = ", lines)]
+    text <- sub('^"(.*)"$', "\\1", sub("^[^ ]+ = ", "", lines))
+    found <- rlang::set_names(text, sub(" = .*", "", lines))
+    phrase_cache[[lang]] <- if (lang == "en") c(found, catalog_phrases()) else found
+  }
+  phrase_cache[[lang]]
+}
+
+# The text for each key. `...` fills its `sprintf()` slots, so users' text is never a template.
+say <- function(key, ..., lang = NULL) {
+  text <- unname(phrases(match_lang(lang))[key])
+  stopifnot("Every key needs a line in inst/lang" = !anyNA(text[!is.na(key)]))
+  if (...length() == 0) text else sprintf(text, ...)
+}

@@ -1,0 +1,59 @@
+abort_hitmiss <- function(message, ..., .envir = parent.frame()) {
+  cli::cli_abort(message, ..., class = "hitmiss_error", call = user_call(), .envir = .envir)
+}
+
+# The outermost hitmiss function among the callers: the one that the user wrote.
+user_call <- function() {
+  parents <- sys.parents()
+  frame <- sys.nframe()
+  outermost <- frame
+  while (frame > 0) {
+    if (identical(environment(sys.function(frame)), environment(user_call))) outermost <- frame
+    frame <- if (parents[[frame]] < frame) parents[[frame]] else 0
+  }
+  sys.frame(outermost)
+}
+
+# A short account of a bad value, to interpolate into a message.
+describe <- function(x) {
+  if (is.null(x)) {
+    return("NULL")
+  }
+  if (is.atomic(x) && !is.object(x) && is.null(dim(x)) && length(x) %in% 1:5) {
+    return(paste(deparse(unname(x), control = NULL), collapse = ""))
+  }
+  if (is.function(x)) "a function" else sprintf("a <%s> of length %s", class(x)[[1]], length(x))
+}
+
+# Makes text safe to use as a cli template.
+as_literal <- function(text) gsub("([{}])", "\\1\\1", text)
+
+# A bullet that offers the nearest of `known`, or none if nothing is near.
+did_you_mean <- function(name, known, within = max(2, nchar(name) / 2)) {
+  distances <- utils::adist(name, known, ignore.case = TRUE)[1, ]
+  if (length(known) > 0 && min(distances) <= within) {
+    c(i = paste0("Did you mean `", as_literal(known[[which.min(distances)]]), "`?"))
+  }
+}
+
+format_count <- function(n) format(n, big.mark = ",", scientific = FALSE, trim = TRUE)
+
+# Runs a call into the core, and turns its C++ exceptions into errors of our own.
+in_core <- function(expr) {
+  withCallingHandlers(expr, "C++Error" = function(error) {
+    if (inherits(error, "hitmiss::DamagedTally")) abort_damaged(conditionMessage(error))
+    if (inherits(error, "std::bad_alloc")) {
+      abort_hitmiss(c(
+        "There is not enough memory.",
+        i = "Make the tally smaller with {.arg digits} or {.code paired = FALSE}."
+      ))
+    }
+  })
+}
+
+abort_damaged <- function(problem) {
+  abort_hitmiss(c(
+    "This tally is damaged: {problem}.",
+    i = "Make it again from its rows, and do not edit it by hand."
+  ))
+}

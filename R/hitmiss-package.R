@@ -1,0 +1,35 @@
+#' @description
+#' Rows are reduced once to a *tally*: the positives and negatives at each distinct score. Every
+#' metric, curve, threshold and interval is read from it. Start with [tally_scores()] and
+#' [assess()].
+#'
+#' @section Three rules:
+#' * **Never guess** the positive class, the direction of a score, or what a missing value meant.
+#' * **Undefined is `NA` with a reason**, in the `note` column.
+#' * **A number comes with its uncertainty**, unless you pass `ci = NULL`.
+#'
+#' @section Options:
+#' * `hitmiss.threads`: how many threads to use; 2 by default. Results are the same, to the last
+#'   bit, for any number.
+#' * `hitmiss.lang`: the language of labels and notes, `"en"` (the default) or `"zh-TW"`.
+#'
+#' @section Errors:
+#' Every error has the class `hitmiss_error`.
+#'
+#' @keywords internal
+#' @useDynLib hitmiss, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+#' @importFrom rlang %||% .data
+"_PACKAGE"
+
+thread_count <- function() {
+  threads <- getOption("hitmiss.threads", 2L)
+  if (!is_whole_number(threads) || threads < 1) {
+    abort_hitmiss(c(
+      "The option {.code hitmiss.threads} must be a whole number of at least 1.",
+      x = "It is {describe(threads)}.",
+      i = "Set it with {.code options(hitmiss.threads = 2)}."
+    ))
+  }
+  as.integer(min(threads, 256))
+}

@@ -1,0 +1,116 @@
+# Settles which two classes a tally has, and which is positive.
+
+# Codings that need no `positive`: the negative, then the positive.
+usual_codings <- list(c("0", "1"), c("FALSE", "TRUE"), c("-1", "1"))
+
+# Brings predicted labels to the truth's terms: value labels to values, and TRUE to 1 or back.
+align_labels <- function(predicted, truth) {
+  text <- from_value_labels(predicted$text, truth$value_labels)
+  text <- ifelse(text %in% truth$text, text, {
+    named <- to_value_labels(text, predicted$value_labels)
+    ifelse(named %in% c(truth$text, truth$levels), named, text)
+  })
+  for (pair in list(usual_codings[1:2], usual_codings[2:1])) {
+    if (all(text %in% pair[[1]]) && all(truth$text %in% pair[[2]])) {
+      text <- pair[[2]][match(text, pair[[1]])]
+    }
+  }
+  predicted$text <- text
+  predicted
+}
+
+# The positive and negative classes as text. The negative is NA if nothing shows what it is.
+settle_classes <- function(rows, positive) {
+  truth <- rows$truth
+  predicted <- if (rows$kind == "labels") rows$outputs
+  seen <- unique(c(truth$text, unlist(lapply(predicted, `[[`, "text"), use.names = FALSE)))
+  if (length(seen) > 2) abort_third_class(rows, predicted, seen)
+
+  if (is.null(positive)) {
+    positive <- usual_positive(seen, truth$levels)
+  } else {
+    positive <- match_positive(positive, seen, truth)
+  }
+  negative <- setdiff(seen, positive)
+  if (length(negative) == 1 && length(seen) == 2 && length(near_twins(seen)) > 0) {
+    abort_hitmiss(c("The two classes look like one.", twins_bullets(seen)))
+  }
+  list(positive = positive, negative = c(negative, NA_character_)[[1]])
+}
+
+usual_positive <- function(seen, levels) {
+  # With one class seen, the other levels of a factor show whether the coding is a usual one.
+  classes <- if (length(seen) == 1) union(seen, levels) else seen
+  for (coding in usual_codings) {
+    if (all(classes %in% coding)) {
+      return(coding[[2]])
+    }
+  }
+  classes <- sort(classes, method = "radix")
+  abort_hitmiss(c(
+    "{.arg positive} must say which class is the one of interest.",
+    i = "The classes are {.val {classes}}.",
+    twins_bullets(classes),
+    i = "Write, for example, {.code positive = {encodeString(rev(classes)[[1]], quote = '\"')}}."
+  ))
+}
+
+match_positive <- function(positive, seen, truth) {
+  if (!is.atomic(positive) || length(positive) != 1 || is.na(label_text(positive))) {
+    abort_argument("positive", "one class", positive)
+  }
+  text <- align_labels(list(text = label_text(positive)), truth)$text
+  possible <- if (is.null(truth$levels)) {
+    text %in% seen || length(seen) == 1
+  } else {
+    text %in% truth$levels && (text %in% seen || length(seen) == 1)
+  }
+  alike <- setdiff(seen[label_key(seen) == label_key(text)], text)
+  if (!possible || (length(alike) > 0 && !text %in% seen)) {
+    classes <- to_value_labels(seen, truth$value_labels)
+    abort_hitmiss(c(
+      "{.arg positive} is {.val {text}}, which is not a class of {.arg truth}.",
+      i = "Its classes are {.val {sort(classes, method = 'radix')}}.",
+      "!" = if (length(alike) > 0) "{.val {alike}} differs only by letter case or spaces.",
+      i = "Give one of them exactly."
+    ))
+  }
+  text
+}
+
+list_classes <- function(labels, cases) {
+  counts <- label_counts(labels, cases)
+  shown <- utils::head(counts, 8)
+  listed <- paste0(encodeString(names(shown), quote = '"'), " (", format_count(shown), ")")
+  more <- length(counts) - length(shown)
+  toString(c(listed, if (more > 0) paste("and", format_count(more), "more")))
+}
+
+abort_third_class <- function(rows, predicted, seen) {
+  columns <- c(list(rows$truth), predicted)
+  listings <- paste0(
+    c("`truth`", describe_outputs(names(predicted), "predicted")), " holds ",
+    vapply(columns, list_classes, "", rows$counts), "."
+  )
+  are_scores <- vapply(columns, \(labels) looks_like_scores(labels$text), NA)
+  are_flags <- vapply(columns, \(labels) all(labels$text %in% c("FALSE", "TRUE")), NA)
+  way_out <- if (are_scores[[1]]) {
+    "{.arg truth} looks like scores. It comes first: are the two arguments swapped?"
+  } else if (any(are_scores)) {
+    "{.arg predicted} looks like scores: use {.fn tally_scores}, then {.fn at_threshold}."
+  } else if (any(are_flags)) {
+    "To compare flags with labels, make both logical, as in {.code truth = outcome == \"Yes\"}."
+  } else {
+    "Recode them, as in {.code truth = grade >= 3}, or use {.fn tally_classes}."
+  }
+  abort_hitmiss(c(
+    "There must be two classes, but there are {format_count(length(seen))}.",
+    rlang::set_names(as_literal(listings), "x"),
+    twins_bullets(seen) %||% c(i = way_out)
+  ))
+}
+
+looks_like_scores <- function(text) {
+  numbers <- suppressWarnings(as.numeric(text))
+  !anyNA(numbers) && any(numbers != round(numbers))
+}

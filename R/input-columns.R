@@ -1,0 +1,185 @@
+# Finds the vectors that the arguments of a `tally_*()` function stand for.
+
+selection_helpers <- c(
+  "all_of", "any_of", "contains", "ends_with", "everything", "last_col", "matches", "num_range",
+  "one_of", "starts_with", "where"
+)
+
+check_data <- function(data, output_arg) {
+  if (is.null(data) || is.data.frame(data)) {
+    return(invisible())
+  }
+  maker <- c(score = "tally_scores", predicted = "tally_labels", probs = "tally_classes")
+  abort_hitmiss(c(
+    "{.arg data} must be a data frame, not {describe(data)}.",
+    i = "Name plain vectors: {.code {maker[[output_arg]]}(truth = y, {output_arg} = p)}."
+  ))
+}
+
+# Whether an expression selects columns, rather than computes with them.
+is_selection <- function(expr) {
+  if (rlang::is_quosure(expr)) {
+    return(is_selection(rlang::quo_get_expr(expr)))
+  }
+  if (rlang::is_call(expr, c("&", "|", "!", "(", "-"))) {
+    return(any(vapply(as.list(expr)[-1], \(part) is.call(part) && is_selection(part), NA)))
+  }
+  is.character(expr) || rlang::is_call(expr, selection_helpers) ||
+    (rlang::is_call(expr, ":") && is.symbol(expr[[2]]) && is.symbol(expr[[3]]))
+}
+
+# The names of the selected columns, named as the selection renames them.
+select_names <- function(quo, data, arg) {
+  expr <- rlang::quo_get_expr(quo)
+  plain <- if (is.symbol(expr) || rlang::is_string(expr)) as.character(expr)
+  if (!is.null(plain) && sum(names(data) == plain) == 1) {
+    return(rlang::set_names(plain))
+  }
+  places <- rlang::try_fetch(tidyselect::eval_select(quo, data), error = function(error) {
+    if (!is.null(plain) && !plain %in% names(data)) abort_no_column(plain, data, arg)
+    abort_hitmiss("{.arg {arg}} must select columns of {.arg data}.", parent = error)
+  })
+  rlang::set_names(names(data)[places], names(places))
+}
+
+abort_no_column <- function(name, data, arg) {
+  abort_hitmiss(c(
+    "{.arg {arg}} names {.field {name}}, which is not a column of {.arg data}.",
+    did_you_mean(name, names(data)),
+    i = "The columns are {.field {utils::head(names(data), 20)}}.",
+    i = if (length(data) == 1 || any(grepl("^(X|V|\\.\\.\\.)[.0-9]*$", names(data)[-1]))) {
+      "If the data came from a file, check its separator, and skip any lines above its header."
+    }
+  ))
+}
+
+# The column that an expression merely names, or NULL.
+named_column <- function(quo, data) {
+  expr <- rlang::quo_get_expr(quo)
+  if (rlang::is_call(expr, c("$", "[[")) && identical(expr[[2]], quote(.data))) expr <- expr[[3]]
+  name <- if (is.symbol(expr) || rlang::is_string(expr)) as.character(expr)
+  if (!is.null(name) && name %in% names(data)) name
+}
+
+# Splits an argument into one quosure per column. They are named, except for an expression that the
+# caller gave no name.
+expand_columns <- function(quo, data, arg) {
+  expr <- rlang::quo_get_expr(quo)
+  if (rlang::is_call(expr, "c")) {
+    parts <- lapply(as.list(expr)[-1], rlang::as_quosure, env = rlang::quo_get_env(quo))
+    expanded <- Map(\(part, name) {
+      columns <- expand_columns(part, data, arg)
+      if (name != "") names(columns) <- paste0(name, if (length(columns) > 1) seq_along(columns))
+      columns
+    }, parts, rlang::names2(parts))
+    return(do.call(c, unname(expanded)))
+  }
+  columns <- if (is_selection(expr)) select_names(quo, data, arg) else named_column(quo, data)
+  if (is.null(columns)) {
+    return(rlang::set_names(list(quo), ""))
+  }
+  quos <- lapply(columns, \(name) rlang::new_quosure(as.symbol(name), emptyenv()))
+  rlang::set_names(quos, names(columns) %||% columns)
+}
+
+evaluate_column <- function(quo, data, arg) {
+  expr <- rlang::quo_get_expr(quo)
+  if (is.symbol(expr) && !is.null(data)) {
+    name <- as.character(expr)
+    if (name %in% names(data)) {
+      if (sum(names(data) == name) > 1) abort_two_columns(name)
+      return(.subset2(data, name))
+    }
+    outside <- get0(name, rlang::quo_get_env(quo))
+    if (is.null(outside) || is.function(outside)) abort_no_column(name, data, arg)
+    if (is.character(outside) && length(outside) != nrow(data) && all(outside %in% names(data))) {
+      abort_hitmiss(c(
+        "{.arg {arg}} is the variable {.code {name}}, which holds column names.",
+        i = "Write {.code {arg} = all_of({name})}."
+      ))
+    }
+  }
+  withCallingHandlers(rlang::eval_tidy(quo, data), error = function(error) {
+    abort_hitmiss("Can't compute {.code {arg} = {rlang::as_label(quo)}}.", parent = error)
+  })
+}
+
+abort_two_columns <- function(name) {
+  abort_hitmiss(c("{.arg data} has two columns called {.field {name}}.", i = "Rename one."))
+}
+
+# The one quosure that a single-column argument stands for, or NULL.
+single_column <- function(quo, data, arg) {
+  if (rlang::quo_is_null(quo)) {
+    return(NULL)
+  }
+  if (is.null(data) || !is_selection(quo)) {
+    return(quo)
+  }
+  columns <- expand_columns(quo, data, arg)
+  if (length(columns) != 1) {
+    abort_hitmiss("{.arg {arg}} must be one column, but it selects {length(columns)}.")
+  }
+  columns[[1]]
+}
+
+read_column <- function(quo, data, arg) {
+  quo <- single_column(quo, data, arg)
+  if (is.null(quo)) {
+    return(NULL)
+  }
+  evaluate_column(quo, data, arg) %||% abort_null(quo, arg)
+}
+
+abort_null <- function(quo, arg) {
+  abort_hitmiss(c(
+    "{.code {arg} = {rlang::as_label(quo)}} gives NULL.",
+    i = "Check the spelling of the column's name."
+  ))
+}
+
+# A named list with one vector per classifier.
+read_classifiers <- function(quo, data, arg) {
+  quos <- if (is.null(data)) rlang::set_names(list(quo), "") else expand_columns(quo, data, arg)
+  columns <- Map(\(part, name) {
+    value <- evaluate_column(part, data, arg) %||% abort_null(part, arg)
+    several <- is.null(data) && (is.data.frame(value) || rlang::is_bare_list(value))
+    if (several) as.list(value) else rlang::set_names(list(value), name)
+  }, quos, names(quos))
+  name_classifiers(do.call(c, unname(columns)), arg)
+}
+
+name_classifiers <- function(columns, arg) {
+  if (length(columns) == 0) abort_hitmiss("{.arg {arg}} selects no column.")
+  names <- rlang::names2(columns)
+  names[names == ""] <- arg
+  if (anyDuplicated(names)) {
+    abort_hitmiss(c(
+      "Two classifiers in {.arg {arg}} are both called {.val {names[anyDuplicated(names)]}}.",
+      i = "Name each, as in {.code c(old = p1, new = p2)}; without {.arg data}, use {.fn list}.",
+      i = "With {.arg data}, {.fn c} lists classifiers, not one classifier's values."
+    ))
+  }
+  rlang::set_names(columns, enc2utf8(names))
+}
+
+# The columns that `by` and a dplyr grouping pick, named as they will be in results.
+group_names <- function(quo, data, grouping) {
+  picked <- if (!rlang::quo_is_null(quo)) select_names(quo, data, "by")
+  c(rlang::set_names(setdiff(grouping, picked)), picked)
+}
+
+read_groups <- function(quo, data) {
+  if (!is.null(data)) {
+    grouping <- if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows")
+    return(lapply(group_names(quo, data, as.character(grouping)), \(name) .subset2(data, name)))
+  }
+  groups <- evaluate_column(quo, NULL, "by")
+  if (!is.null(groups) && !(is.list(groups) && rlang::is_named(groups))) {
+    abort_hitmiss(c(
+      "Without {.arg data}, {.arg by} must be a named list of vectors.",
+      i = "Write {.code by = list(group = {rlang::as_label(quo)})}."
+    ))
+  }
+  as.list(groups)
+}

@@ -1,0 +1,38 @@
+# Names that results use beside the groups.
+result_columns <- c(
+  "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
+  "class", "average", "metric", "estimate", "conf.low", "conf.high", "p.value", "method", "note",
+  "truth", "predicted", "n", "strict", "direction", "digits", "value", "ties", "fpr", "tpr",
+  "recall", "precision", "lift", "probability_cost", "expected_cost", "net_benefit", "flag_all",
+  "observed", "sd", "folds"
+)
+
+check_group_names <- function(names, taken = result_columns) {
+  clash <- c(intersect(names, taken), names[duplicated(names)])
+  if (length(clash) > 0) {
+    abort_hitmiss(c(
+      "The group {.field {clash[[1]]}} has the name of another column in the result.",
+      i = "Rename it as you tally: {.code by = c(my_{clash[[1]]} = {clash[[1]]})}."
+    ))
+  }
+}
+
+# The sorted distinct groups, and each row's place among them. Text sorts by code point, so the
+# order is the same in every locale.
+index_groups <- function(columns) {
+  if (length(columns) == 0) {
+    return(list(keys = new_result(list(), 1L), index = NULL))
+  }
+  check_group_names(names(columns))
+  for (name in names(columns)) {
+    if (rlang::is_bare_list(columns[[name]]) || !is.null(dim(columns[[name]]))) {
+      abort_hitmiss("The group {.field {name}} must be a vector, not {describe(columns[[name]])}.")
+    }
+  }
+  frame <- vctrs::new_data_frame(columns)
+  index <- vctrs::vec_rank(frame, ties = "dense")
+  examples <- integer(max(index))
+  examples[index] <- seq_along(index)
+  keys <- lapply(columns, \(column) unname(vctrs::vec_slice(column, examples)))
+  list(keys = new_result(keys), index = index)
+}

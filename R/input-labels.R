@@ -1,0 +1,78 @@
+# A column of labels, read once: its distinct values as text, and which rows hold each. Two values
+# are kept as a mask of the first; more, as an index.
+
+read_labels <- function(x) {
+  split <- in_core(core_split_in_two(x, thread_count()))
+  index <- if (is.null(split)) vctrs::vec_group_id(x)
+  firsts <- split$firsts %||% match(seq_len(attr(index, "n")), index)
+  list(
+    text = label_text(x[firsts]), mask = split$mask, index = index, size = length(x),
+    levels = if (is.factor(x)) label_text(levels(x)),
+    value_labels = attr(x, "labels", exact = TRUE)
+  )
+}
+
+# Labels are compared as text, so that 1, 1L, "1" and factor(1) are one class. A blank is missing.
+label_text <- function(values) {
+  text <- if (is.numeric(values)) sprintf("%.15g", values + 0) else enc2utf8(as.character(values))
+  text[is.na(values) | grepl("^[[:space:]]*$", text, useBytes = TRUE)] <- NA
+  text
+}
+
+# For each row, the element of `codes` that belongs to its label.
+label_codes <- function(labels, codes) {
+  if (is.null(labels$mask)) {
+    return(codes[labels$index])
+  }
+  core_mask_codes(labels$mask, labels$size, codes[[1]], codes[[length(codes)]])
+}
+
+# The mask of the rows whose label is marked in `wanted`.
+label_mask <- function(labels, wanted) {
+  if (is.null(labels$mask) || all(wanted) || !any(wanted)) {
+    return(core_mask_equal(label_codes(labels, as.integer(wanted)), 1L, thread_count()))
+  }
+  if (wanted[[1]]) labels$mask else core_mask_invert(labels$mask, labels$size)
+}
+
+label_is_missing <- function(labels) label_codes(labels, as.integer(is.na(labels$text))) == 1L
+
+# How many cases hold each distinct text, commonest first.
+label_counts <- function(labels, cases = NULL) {
+  classes <- unique(labels$text)
+  codes <- label_codes(labels, match(labels$text, classes))
+  counts <- rowsum(as.double(cases %||% rep(1, labels$size)), codes)[, 1]
+  sort(rlang::set_names(counts, classes), decreasing = TRUE)
+}
+
+# Text in which an SPSS or Stata value label is replaced by the value it stands for.
+from_value_labels <- function(text, value_labels) {
+  values <- label_text(unname(value_labels))
+  found <- match(text, names(value_labels))
+  ifelse(is.na(found) | text %in% values, text, values[found])
+}
+
+to_value_labels <- function(text, value_labels) {
+  found <- match(text, label_text(unname(value_labels)))
+  ifelse(is.na(found), text, enc2utf8(as.character(names(value_labels)))[found])
+}
+
+# The same for labels that differ only by letter case or spaces.
+label_key <- function(text) {
+  tolower(gsub("[[:space:]\u00a0\u3000]", "", iconv(text, "UTF-8", "UTF-8", sub = "byte")))
+}
+
+near_twins <- function(text) {
+  keys <- label_key(text)
+  text[keys %in% keys[duplicated(keys)]]
+}
+
+twins_bullets <- function(text) {
+  twins <- encodeString(utils::head(near_twins(text), 8), quote = '"')
+  if (length(twins) > 0) {
+    c(
+      "!" = paste(as_literal(toString(twins)), "differ only by letter case or spaces."),
+      i = "Make them agree, as with {.code tolower(trimws(x))}."
+    )
+  }
+}

@@ -1,0 +1,170 @@
+# Rows on their way to a tally, as a list:
+# * kind: "scores", "labels" or "classes".
+# * truth, and outputs: a named list with a vector per classifier.
+# * groups: a named list of vectors.
+# * counts, weights: numbers, or NULL.
+# * squares: NULL, or each row's summed squared weights; `weights` is then a sum too.
+# * dropped: how many rows were left out for missing values.
+
+# `quos` holds the quosures truth, output, by, counts and weights.
+read_rows <- function(data, quos, kind) {
+  arg <- output_arg(kind)
+  check_data(data, arg)
+  check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
+  check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
+  rows <- read_cases(data, quos, kind)
+  rows$outputs <- read_classifiers(quos$output, data, arg)
+  rows
+}
+
+# Everything but the classifiers' outputs.
+read_cases <- function(data, quos, kind) {
+  list(
+    kind = kind,
+    size = if (!is.null(data)) nrow(data),
+    truth = read_column(quos$truth, data, "truth"),
+    groups = read_groups(quos$by, data),
+    counts = read_column(quos$counts, data, "counts"),
+    weights = read_column(quos$weights, data, "weights"),
+    dropped = 0
+  )
+}
+
+output_arg <- function(kind) if (kind == "scores") "score" else "predicted"
+
+# How messages refer to each classifier's column.
+describe_outputs <- function(names, arg) {
+  ifelse(names == arg, paste0("`", arg, "`"), paste0("`", arg, "` (", names, ")"))
+}
+
+# Gives every vector its plain type, and checks the lengths.
+plain_rows <- function(rows) {
+  arg <- output_arg(rows$kind)
+  what <- describe_outputs(names(rows$outputs), arg)
+  if (rows$kind == "scores") rows$levels <- shared_levels(rows$outputs)
+  convert <- if (rows$kind == "scores") as_scores else as_vector
+  rows$truth <- as_vector(rows$truth, "`truth`")
+  rows$outputs <- Map(convert, rows$outputs, what)
+  for (name in c("counts", "weights")) {
+    if (!is.null(rows[[name]])) rows[[name]] <- as_numbers(rows[[name]], paste0("`", name, "`"))
+  }
+  rows$size <- rows$size %||% length(rows$truth)
+  check_lengths(rows)
+  rows
+}
+
+# The level labels of ordered scores, where every classifier has the same.
+shared_levels <- function(scores) {
+  found <- unique(lapply(scores, \(score) if (is.ordered(score)) levels(score)))
+  if (length(found) == 1) found[[1]]
+}
+
+# Every vector that may not have missing values, named for messages.
+checked_columns <- function(rows) {
+  columns <- c(
+    list("`truth`" = rows$truth),
+    rlang::set_names(rows$outputs, describe_outputs(names(rows$outputs), output_arg(rows$kind))),
+    if (!is.null(rows$probs)) {
+      rlang::set_names(rows$probs, describe_outputs(names(rows$probs), "probs"))
+    },
+    list("`counts`" = rows$counts, "`weights`" = rows$weights)
+  )
+  columns[!vapply(columns, is.null, NA)]
+}
+
+check_lengths <- function(rows) {
+  group_sizes <- vapply(rows$groups, NROW, 0)
+  names(group_sizes) <- sprintf("`by` (%s)", names(rows$groups))
+  sizes <- c(lengths(checked_columns(rows)), group_sizes)
+  wrong <- which(sizes != rows$size)[1]
+  if (!is.na(wrong)) {
+    abort_hitmiss(c(
+      "{names(sizes)[[wrong]]} must have one value per row.",
+      x = "It has {format_count(sizes[[wrong]])}, for {format_count(rows$size)} rows.",
+      i = "Without {.arg data}, give several classifiers as {.code list(a = p1, b = p2)}."[
+        sizes[[wrong]] > rows$size
+      ]
+    ))
+  }
+  if (rows$size > .Machine$integer.max) {
+    abort_hitmiss(c(
+      "One call takes at most {format_count(.Machine$integer.max)} rows.",
+      i = "Tally them in chunks, and add those with {.fn c}."
+    ))
+  }
+}
+
+slice_rows <- function(rows, keep) {
+  slice <- function(x) if (!is.null(x)) vctrs::vec_slice(x, keep)
+  for (name in c("truth", "counts", "weights", "squares")) rows[[name]] <- slice(rows[[name]])
+  for (name in intersect(c("outputs", "probs", "groups"), names(rows))) {
+    rows[[name]] <- lapply(rows[[name]], slice)
+  }
+  rows$size <- sum(keep)
+  rows
+}
+
+# Leaves out the rows that count for nothing, settles missing values, and reads the labels.
+complete_rows <- function(rows, na_rm) {
+  rows <- drop_weightless(rows)
+  read <- with_labels(rows)
+  columns <- checked_columns(read)
+  incomplete <- vapply(columns, has_missing, NA)
+  if (any(incomplete)) {
+    gaps <- lapply(columns[incomplete], \(x) if (is.list(x)) label_is_missing(x) else is.na(x))
+    cases <- rep_len(as.double(rows$counts %||% 1), rows$size)
+    cases[is.na(cases)] <- 1
+    if (!na_rm) abort_missing(vapply(gaps, \(gap) sum(cases[gap]), 0), gaps)
+    missing <- Reduce(`|`, gaps)
+    rows$dropped <- rows$dropped + sum(cases[missing])
+    read <- with_labels(slice_rows(rows, !missing))
+  }
+  if (read$size == 0) {
+    abort_hitmiss(c(
+      "There are no rows to tally.",
+      i = if (read$dropped > 0) "All {format_count(read$dropped)} have a missing value.",
+      i = if (read$dropped == 0) "Check any filter, and that not every count or weight is 0."
+    ))
+  }
+  read
+}
+
+drop_weightless <- function(rows) {
+  empty <- FALSE
+  for (name in c("counts", "weights")) {
+    amount <- rows[[name]]
+    if (!is.null(amount) && check_amount(amount, name, whole = name == "counts")[[1]] == 0) {
+      empty <- empty | amount %in% 0
+    }
+  }
+  if (any(empty)) slice_rows(rows, !empty) else rows
+}
+
+with_labels <- function(rows) {
+  rows$truth <- read_labels(rows$truth)
+  if (rows$kind != "scores") rows$outputs <- lapply(rows$outputs, read_labels)
+  rows
+}
+
+has_missing <- function(x) anyNA(if (is.list(x)) x$text else core_range(x, thread_count()))
+
+abort_missing <- function(counts, gaps) {
+  shown <- utils::head(counts, 8)
+  abort_hitmiss(c(
+    "Some rows have missing or blank values.",
+    rlang::set_names(as_literal(paste0(names(shown), ": ", format_count(shown), " missing.")), "x"),
+    i = if (length(gaps) > 1 && length(unique(gaps)) == 1) "They are the same rows: blank lines?",
+    i = "Fill them in, or drop those rows with {.code na_rm = TRUE}."
+  ))
+}
+
+# What each row stands for, in the form that the core reads.
+row_amounts <- function(rows) {
+  weight <- if (!is.null(rows$weights)) as.double(rows$weights)
+  square <- rows$squares
+  if (!is.null(weight) && !is.null(rows$counts) && is.null(square)) {
+    square <- rows$counts * weight^2
+    weight <- rows$counts * weight
+  }
+  list(cases = rows$counts, weight = weight, square = square)
+}

@@ -1,0 +1,107 @@
+# Brings each vector to a plain type, or says why that cannot be done.
+
+as_vector <- function(x, what) {
+  if (is.data.frame(x) && length(x) == 1) x <- x[[1]]
+  if (length(dim(x)) > 1 && prod(dim(x)[-1]) != 1) {
+    abort_hitmiss(c(
+      "{what} must be one column, but it has {prod(dim(x)[-1])}.",
+      i = "Pick one, such as the positive class's: {.code p[, 2]}."
+    ))
+  }
+  if (!is.atomic(x) || is.complex(x) || is.raw(x)) {
+    abort_hitmiss("{what} must be a vector of numbers or labels, not {describe(x)}.")
+  }
+  if (!is.null(dim(x))) dim(x) <- NULL
+  if (inherits(x, "haven_labelled")) x <- unlabel(x)
+  if (inherits(x, "integer64")) x <- from_integer64(x)
+  x
+}
+
+from_integer64 <- function(x) {
+  rlang::check_installed("bit64", "to read an <integer64> column.")
+  bit64::as.double.integer64(x)
+}
+
+# The values of an SPSS or Stata column, with its declared missing values as NA.
+unlabel <- function(x) {
+  values <- as.vector(unclass(x))
+  span <- attr(x, "na_range")
+  missing <- values %in% attr(x, "na_values")
+  if (!is.null(span)) missing <- missing | (values >= span[[1]] & values <= span[[2]])
+  values[which(missing)] <- NA
+  structure(values, labels = attr(x, "labels", exact = TRUE))
+}
+
+as_numbers <- function(x, what) {
+  x <- as_vector(x, what)
+  if (is.character(x) || is.factor(x)) abort_text_numbers(x, what)
+  if (is.object(x) && !is.numeric(x) && !is.logical(x) && !inherits(x, "difftime")) {
+    abort_hitmiss(c(
+      "{what} must be numbers, not {.cls {class(x)}}.",
+      i = "Convert it with {.fn as.numeric}."
+    ))
+  }
+  if (is.object(x)) as.vector(unclass(x)) else x
+}
+
+as_scores <- function(x, what) as_numbers(if (is.ordered(x)) as.integer(x) else x, what)
+
+abort_text_numbers <- function(x, what) {
+  text <- trimws(unique(as.character(x)))
+  text <- text[!is.na(text) & text != ""]
+  odd <- text[is.na(suppressWarnings(as.numeric(text)))]
+  way_out <- if (length(odd) == 0) {
+    "Convert it with {.code as.numeric(as.character(x))}."
+  } else if (any(grepl("^[-+0-9., ]+%$", odd))) {
+    "These are percentages: use {.code readr::parse_number(x) / 100}."
+  } else if (any(grepl("^[-+]?[0-9. ]*,[0-9eE+-]+$", odd))) {
+    "If these commas are decimal marks, read the file with {.fn read.csv2} or {.code dec = \",\"}."
+  } else if (length(odd) < length(text)) {
+    "If these mean \"missing\", name them in {.arg na.strings} or {.arg na} as you read the file."
+  } else {
+    c(
+      "For predicted labels use {.fn tally_labels}; for a rating scale, an ordered factor.",
+      "If this is the outcome, it belongs in {.arg truth}, which comes first."
+    )
+  }
+  abort_hitmiss(c(
+    "{what} must be numbers, but it is {if (is.factor(x)) 'a factor' else 'text'}.",
+    x = if (length(odd) > 0) "It holds {.val {utils::head(odd, 3)}}.",
+    rlang::set_names(way_out, "i")
+  ))
+}
+
+check_amount <- function(x, arg, whole) {
+  span <- core_range(x, thread_count())
+  if (anyNA(span)) span <- suppressWarnings(range(x, na.rm = TRUE))
+  fractional <- whole && is.double(x) && any(x != round(x), na.rm = TRUE)
+  if (span[[1]] < 0 || span[[2]] == Inf || fractional) {
+    bad <- which(x < 0 | x == Inf | (whole & x != round(x)))
+    abort_hitmiss(c(
+      "{.arg {arg}} must be {if (whole) 'whole numbers' else 'finite'} and not negative.",
+      x = "{length(bad)} value{?s} {?is/are} not, such as {x[[bad[[1]]]]} in row {bad[[1]]}.",
+      i = if (fractional) "For sampling weights or amounts, use {.arg weights}.",
+      i = if (!fractional) "Correct or remove those rows."
+    ))
+  }
+  # Beyond these, the products of summed squared weights leave the range of a double.
+  if (span[[2]] > 1e60 || (span[[2]] > 0 && span[[2]] < 1e-60)) {
+    abort_hitmiss(c(
+      "The largest of {.arg {arg}} must lie between 1e-60 and 1e60, not at {span[[2]]}.",
+      i = "Divide them by their mean; no rate depends on their scale."
+    ))
+  }
+  span
+}
+
+# Half up, with the arithmetic that a database uses, so that both agree to the last bit.
+round_scores <- function(x, digits) {
+  if (is.null(digits) || !is.double(x)) {
+    return(x)
+  }
+  scale <- 10^digits
+  rounded <- floor(x * scale + 0.5) / scale
+  huge <- which(abs(x) >= 2^52 / scale)
+  rounded[huge] <- x[huge]
+  rounded
+}

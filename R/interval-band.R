@@ -1,0 +1,49 @@
+# Pointwise bootstrap bands for ROC and PR curves.
+
+band_points <- 1001
+
+# list(conf.low, conf.high) for a curve whose columns are the threshold, x and y.
+curve_band <- function(plan, kind, curve, ci) {
+  x <- curve$columns[[2]]
+  y <- curve$columns[[3]]
+  unit <- rep(seq_along(curve$sizes), curve$sizes)
+  grid <- band_grid(x, unit, curve$sizes)
+  grid_sizes <- tabulate(unit[grid], length(curve$sizes))
+  grid_ends <- cumsum(grid_sizes)
+
+  seed <- new_seed()
+  resample <- new_resampling(ci, unit_count(plan))
+  per_block <- replicates_per_block / ci$times / max(grid_sizes, 1)
+  limits <- in_blocks(seq_len(unit_count(plan)), per_block, function(units) {
+    block <- slice_plan(plan, units)
+    starts <- c(0L, cumsum(grid_sizes[units]))
+    at <- x[grid[grid_ends[[max(units)]] - rev(seq_len(max(starts))) + 1]]
+    heights <- resample(block, seed, function(stretch) {
+      core_bootstrap_curve(block, kind == "roc", at, starts, stretch, thread_count())
+    })
+    list(replicate_quantiles(heights[[1]], ci$times, tail_levels(ci$level))[1:2])
+  })[[1]]
+
+  # A unit's first and last x are on its grid, so each row lies between two of its own points.
+  place <- 2 * unit + x
+  below <- pmax(findInterval(place, place[grid]), 1)
+  above <- pmin(below + 1, length(grid))
+  share <- (place - place[grid][below]) / (place[grid][above] - place[grid][below])
+  read <- function(limit) {
+    ifelse(is.finite(share) & share > 0, limit[below] + share * (limit[above] - limit[below]), limit[below])
+  }
+  y[is.na(x)] <- NA
+  list(
+    conf.low = nan_as_na(pmin(read(limits[[1]]), y)),
+    conf.high = nan_as_na(pmax(read(limits[[2]]), y))
+  )
+}
+
+# The rows whose x is on a unit's grid: every distinct x, or evenly ranked ones if they are many.
+band_grid <- function(x, unit, sizes) {
+  fresh <- which(!is.na(x) & c(TRUE, diff(x) != 0 | diff(unit) != 0))
+  counts <- tabulate(unit[fresh], length(sizes))
+  step <- (sequence(counts) - 1) * pmin(1, (band_points - 1) / rep(pmax(counts - 1, 1), counts))
+  step <- floor(step + 1e-9)
+  fresh[c(TRUE, diff(step) != 0 | diff(unit[fresh]) != 0)[seq_along(fresh)]]
+}

@@ -1,0 +1,99 @@
+# Percentile intervals from resamples of a tally's counts.
+
+# R's generator gives only the seed; each resample then has its own stream in the core.
+new_seed <- function() sum(floor(stats::runif(2) * 2^26) * c(2^26, 1))
+
+# Replicates held at once, and rows resampled between two updates of the progress bar.
+replicates_per_block <- 4e6
+rows_per_stretch <- 1e8
+
+plan_rows <- function(plan) {
+  starts <- if (is.null(plan$joint)) lapply(plan$tables, `[[`, "starts") else list(plan$joint$starts)
+  sum(vapply(starts, \(at) mean(diff(at)[plan$group]), 0)) / length(starts) * unit_count(plan)
+}
+
+# A function that runs `draw(stretch)` over all of a bootstrap's resamples and joins the columns.
+# It moves a progress bar, which shows only on a long run, through `units` units.
+new_resampling <- function(ci, units, env = parent.frame()) {
+  bar <- cli::cli_progress_bar("Resampling", total = as.double(units) * ci$times, .envir = env)
+  function(plan, seed, draw) {
+    per_stretch <- max(8 * thread_count(), floor(rows_per_stretch / (plan_rows(plan) + 1)))
+    firsts <- seq(0, ci$times - 1, by = per_stretch)
+    parts <- lapply(firsts, function(first) {
+      times <- min(per_stretch, ci$times - first)
+      columns <- in_core(draw(list(seed = seed, first = first, times = times, stratify = ci$stratify)))
+      cli::cli_progress_update(inc = times * unit_count(plan), id = bar, .envir = env)
+      if (length(firsts) == 1) columns else lapply(columns, matrix, nrow = times)
+    })
+    if (length(parts) == 1) parts[[1]] else do.call(Map, c(\(...) as.vector(rbind(...)), parts))
+  }
+}
+
+resample_terms <- function(resample, plan, terms, seed) {
+  values <- resample(plan, seed, \(stretch) core_bootstrap(plan, terms, stretch, thread_count()))
+  rlang::set_names(values, names(terms))
+}
+
+# A rule's missing threshold leaves only the metrics that need it undefined, as in the estimates.
+with_any_threshold <- function(plan) {
+  plan$value[is.na(plan$value)] <- 0
+  plan
+}
+
+units_per_block <- function(plan, terms, ci) {
+  replicates_per_block / (as.double(ci$times) * plan$decisions * length(terms))
+}
+
+# A percentile interval, and whether all the resamples `agree`.
+percentile_interval <- function(replicates, ci, method = "bootstrap") {
+  found <- replicate_quantiles(replicates, ci$times, c(tail_levels(ci$level), 0, 1))
+  undefined <- ci$times - found$defined
+  note <- note_where(
+    undefined > 0,
+    say("note.undefined_resamples", format_count(undefined), format_count(ci$times))
+  )
+  spread <- found[[4]] - found[[3]]
+  agree <- found[[4]] == found[[3]] | spread < 1e-12 * pmin(abs(found[[3]]), abs(found[[4]]))
+  c(new_interval(found[[1]], found[[2]], method, note), list(agree = agree %in% TRUE))
+}
+
+bootstrap_intervals <- function(plan, request, points, estimates, ci) {
+  exemptions <- lapply(request$outputs, why_no_interval, plan, plan$restated || ci$stratify)
+  wanted <- vapply(exemptions, is.null, NA)
+  intervals <- Map(\(estimate, why) no_interval(estimate, why %||% NA_character_), estimates, exemptions)
+  if (!any(wanted)) {
+    return(intervals)
+  }
+  outputs <- request$outputs[wanted]
+  terms <- terms_of(outputs)
+  seed <- new_seed()
+  resample <- new_resampling(ci, unit_count(plan))
+  found <- in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci), function(units) {
+    values <- resample_terms(resample, with_any_threshold(slice_plan(plan, units)), terms, seed)
+    lapply(outputs, \(output) percentile_interval(replicate_output(output, values), ci))
+  })
+  intervals[wanted] <- replace_agreeing(found, function(chosen) {
+    analytic_intervals(
+      plan, list(outputs = outputs[chosen]), points, estimates[wanted][chosen], ci_analytic(ci$level)
+    )
+  })
+  intervals
+}
+
+# Where resamples agree, a percentile interval has no width. `analytic(chosen)` gives the analytic
+# intervals of the chosen outputs, which stand in.
+replace_agreeing <- function(intervals, analytic) {
+  agree <- lapply(intervals, `[[`, "agree")
+  intervals <- lapply(intervals, \(interval) interval[names(interval) != "agree"])
+  chosen <- vapply(agree, any, NA)
+  if (!any(chosen)) {
+    return(intervals)
+  }
+  intervals[chosen] <- Map(function(interval, at, fallback) {
+    fallback$note[fallback$note %in% say("note.use_bootstrap")] <- NA
+    why <- say(ifelse(is.na(fallback$method), "note.resamples_agree_only", "note.resamples_agree"))
+    fallback$note <- join_notes(join_notes(interval$note, why), fallback$note)
+    replace_interval(interval, at, slice_interval(fallback, at))
+  }, intervals[chosen], agree[chosen], analytic(chosen))
+  intervals
+}

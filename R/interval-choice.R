@@ -1,0 +1,112 @@
+#' Choose how intervals are computed
+#'
+#' `vignette("uncertainty")` states each method, its measured coverage and where it is weak. No
+#' interval leaves its metric's range, or has zero width because a sample was perfect. A raw count
+#' has none, nor has a quantity fixed by design, such as `flag_rate` after [at_top()], nor `ece`.
+#'
+#' * `ci_analytic()` is deterministic and leaves the random seed alone. It covers every metric, and
+#'   expressions of counts.
+#' * `ci_bootstrap()` gives percentile intervals, also for expressions of ranking metrics and for
+#'   curves. It follows [set.seed()], on any number of threads, and notes how many resamples were
+#'   undefined. If all resamples agree, it gives the analytic interval and a note.
+#'
+#' @param level A number above 0 and below 1: the confidence level.
+#' @param proportion A string: `"wilson"`, or `"exact"` (Clopper and Pearson's) for the intervals
+#'   of rates. Exact intervals cannot be used with weights.
+#' @param times A whole number from 2 to 1,000,000: how many resamples.
+#' @param stratify A logical: keep the class sizes fixed? That makes the intervals of precision and
+#'   its kin too narrow, unless the study fixed them too. After [at_prevalence()] they always are.
+#' @return A value for the `ci` argument of [assess()] and [assess_difference()].
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |> at_threshold(0.5)
+#' test |> assess(recall, ci = ci_analytic(level = 0.9, proportion = "exact"))
+#'
+#' set.seed(1)
+#' test |> assess(auc, gap = auc - average_precision, ci = ci_bootstrap())
+ci_analytic <- function(level = 0.95, proportion = c("wilson", "exact")) {
+  check_shares(level, single = TRUE)
+  proportion <- match_choice(proportion, c("wilson", "exact"))
+  structure(list(method = "analytic", level = level, proportion = proportion), class = "hitmiss_ci")
+}
+
+#' @rdname ci_analytic
+#' @export
+ci_bootstrap <- function(times = 2000, level = 0.95, stratify = FALSE) {
+  check_whole_number(times, 2, 1e6)
+  check_shares(level, single = TRUE)
+  check_flag(stratify)
+  structure(
+    list(method = "bootstrap", level = level, times = as.integer(times), stratify = stratify),
+    class = "hitmiss_ci"
+  )
+}
+
+#' @export
+print.hitmiss_ci <- function(x, ...) {
+  settings <- vapply(x[names(x) != "method"], describe, "")
+  cat("ci_", x$method, "(", toString(paste(names(settings), "=", settings)), ")\n", sep = "")
+  invisible(x)
+}
+
+check_ci <- function(ci, x) {
+  if (!is.null(ci) && !inherits(ci, "hitmiss_ci")) {
+    abort_argument(
+      "ci", "`ci_analytic()`, `ci_bootstrap()` or NULL", ci,
+      i = "For another level, write {.code ci = ci_analytic(level = 0.9)}."
+    )
+  }
+  if (identical(ci$proportion, "exact") && x$weighted) {
+    abort_hitmiss(c(
+      "Exact intervals are for counts, and this tally has {.arg weights}.",
+      i = "Use {.code proportion = \"wilson\"}, or {.arg counts} if rows stand for repeated cases."
+    ))
+  }
+}
+
+new_interval <- function(low, high, method, note = NA_character_) {
+  absent <- is.na(low) | is.na(high)
+  list(
+    conf.low = replace(low, absent, NA), conf.high = replace(high, absent, NA),
+    method = replace(rep_len(method, length(low)), absent, NA), note = rep_len(note, length(low))
+  )
+}
+
+no_interval <- function(estimate, note = NA_character_) {
+  absent <- rep(NA_real_, length(estimate))
+  new_interval(absent, absent, NA_character_, note)
+}
+
+replace_interval <- function(interval, at, other) {
+  Map(\(field, replacement) replace(field, at, replacement), interval, other[names(interval)])
+}
+
+slice_interval <- function(interval, at) lapply(interval, `[`, at)
+
+# Widens an interval to hold its estimate, and keeps it within `range`.
+bound_interval <- function(interval, estimate, range) {
+  interval$conf.low <- pmin(pmax(interval$conf.low, range[[1]]), estimate)
+  interval$conf.high <- pmax(pmin(interval$conf.high, range[[2]]), estimate)
+  interval
+}
+
+tail_levels <- function(level) c(1 - level, 1 + level) / 2
+
+normal_quantile <- function(level) stats::qnorm((1 + level) / 2)
+
+output_term <- function(output) if (!is.null(output[["term"]])) output$terms[[1]]
+
+output_range <- function(output) output_term(output)$range %||% c(-Inf, Inf)
+
+# NULL if an output can have an interval, and otherwise the note to give: NA where none is needed.
+why_no_interval <- function(output, plan, fixed_classes = plan$restated) {
+  names <- vapply(output$terms, `[[`, "", "name")
+  if ("biased" %in% vapply(output$terms, `[[`, "", "interval")) {
+    return(say("note.biased"))
+  }
+  fixed <- c(
+    "n", if (fixed_classes && (plan$restated || !plan$weighted)) c("prevalence", "positives", "negatives"),
+    if (plan$decision %in% c("top", "prop")) c("n_flagged", if (!plan$weighted) "flag_rate")
+  )
+  if (all(names %in% fixed) || identical(output_term(output)$interval, "none")) NA_character_
+}

@@ -1,0 +1,42 @@
+# Each function checks one metric's arguments, and gives the parameters that the core reads.
+
+fbeta_arguments <- function(beta) {
+  check_given(missing(beta), "beta", "the weight of recall, as in `fbeta(2)`")
+  if (!is_number(beta) || beta < 0) abort_argument("beta", "a number of at least 0", beta)
+  list(parameters = beta)
+}
+
+specificity_argument <- function(specificity = 0.9) {
+  check_shares(specificity, single = TRUE, ends = TRUE)
+  list(parameters = specificity)
+}
+
+recall_argument <- function(recall = 0.9) {
+  check_shares(recall, single = TRUE, ends = TRUE)
+  list(parameters = recall)
+}
+
+ece_arguments <- function(bins = 10) {
+  check_whole_number(bins, 1)
+  list(parameters = bins)
+}
+
+partial_auc_arguments <- function(fpr = c(0, 0.1), tpr = NULL, standardize = FALSE) {
+  by_tpr <- !is.null(tpr)
+  if (by_tpr && !missing(fpr) && !is.null(fpr)) {
+    abort_hitmiss("{.fn partial_auc} takes a range of {.arg fpr} or of {.arg tpr}, not both.")
+  }
+  span <- tpr %||% fpr
+  arg <- if (by_tpr) "tpr" else "fpr"
+  check_shares(span, ends = TRUE, arg = arg)
+  if (length(span) != 2 || span[[1]] >= span[[2]]) {
+    abort_argument(arg, "a rising range, such as c(0, 0.1)", span)
+  }
+  check_flag(standardize)
+  width <- span[[2]] - span[[1]]
+  chance <- width * (if (by_tpr) 1 - mean(span) else mean(span))
+  list(
+    parameters = c(span, by_tpr, standardize),
+    range = if (standardize) c(0.5 - chance / (width - chance) / 2, 1) else c(0, width)
+  )
+}

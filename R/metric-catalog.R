@@ -1,0 +1,64 @@
+#' List the built-in metrics
+#'
+#' Metrics are names inside [assess()], not functions, so hitmiss masks nothing of other packages.
+#'
+#' @section Metrics:
+#' ```{r, echo = FALSE, results = "asis"}
+#' cat(catalog_help(), sep = "\n")
+#' ```
+#'
+#' Everything is computed from counts. 0/0 is `NA` with a note, and a positive number over zero is
+#' `Inf`. Neither PR area joins PR points by straight lines, and the AUC is never flipped.
+#'
+#' @param lang A string, `"en"` or `"zh-TW"`: the language of labels and sentences. By default,
+#'   `getOption("hitmiss.lang", "en")`.
+#' @return A tibble with a row per metric:
+#' * `metric`, its `aliases`, and its `usage` with any arguments.
+#' * `kind`, `label` and `definition`.
+#' * `needs`: `"truth"` alone, a `"decision"`, `"scores"` or `"probabilities"`.
+#' * `lowest`, `highest`: its range. `better`: `"higher"`, `"lower"` or `NA`.
+#' * `prevalence_free`: `TRUE` if the class ratio does not move it.
+#' @export
+#' @examples
+#' metric_catalog()
+#'
+#' # The first remedy for imbalance
+#' subset(metric_catalog(), prevalence_free, c(metric, label))
+metric_catalog <- function(lang = NULL) {
+  lang <- match_lang(lang)
+  field <- function(name, type = "") vapply(catalog, `[[`, type, name, USE.NAMES = FALSE)
+  ranges <- field("range", c(0, 0))
+  new_result(list(
+    metric = names(catalog),
+    aliases = vapply(catalog, \(entry) toString(entry$aliases), "", USE.NAMES = FALSE),
+    usage = vapply(catalog, metric_usage, "", USE.NAMES = FALSE),
+    kind = field("kind"),
+    label = say(paste0("metric.", names(catalog)), lang = lang),
+    definition = say(paste0("definition.", names(catalog)), lang = lang),
+    needs = field("needs"), lowest = ranges[1, ], highest = ranges[2, ], better = field("better"),
+    prevalence_free = field("prevalence_free", NA)
+  ))
+}
+
+metric_usage <- function(entry) {
+  if (is.null(entry$arguments)) {
+    return(entry$name)
+  }
+  defaults <- vapply(formals(entry$arguments), \(value) paste(deparse(value), collapse = ""), "")
+  arguments <- paste0(names(defaults), ifelse(defaults == "", "", " = "), defaults)
+  paste0(entry$name, "(", toString(arguments), ")")
+}
+
+# English labels and definitions stand in the catalog itself.
+catalog_phrases <- function() {
+  c(
+    rlang::set_names(vapply(catalog, `[[`, "", "label"), paste0("metric.", names(catalog))),
+    rlang::set_names(vapply(catalog, `[[`, "", "definition"), paste0("definition.", names(catalog)))
+  )
+}
+
+catalog_help <- function() {
+  rows <- metric_catalog("en")
+  aliases <- ifelse(rows$aliases == "", "", paste0(" (`", gsub(", ", "`, `", rows$aliases), "`)"))
+  paste0("* `", rows$usage, "`", aliases, ": ", rows$definition)
+}

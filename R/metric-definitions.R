@@ -1,0 +1,233 @@
+# The catalog: one row per metric. Its formula is in src/core/.
+# * interval: the analytic method, as interval-analytic.R reads it.
+# * rate: for a proportion, the cells above the line and the other cells below it.
+# * arguments: checks a metric's arguments, and gives list(parameters, range).
+# * reserved: whether its name wins over a caller's variable. It must be FALSE for a metric added
+#   after the first release, so that older programs keep their meaning.
+new_metric <- function(name, label, definition, kind, needs, interval, range = c(0, 1),
+                       better = "higher", prevalence_free = FALSE, aliases = character(),
+                       rate = NULL, arguments = NULL, reserved = TRUE) {
+  as.list(environment())
+}
+
+count_metric <- function(..., needs = "decision", better = NA_character_) {
+  new_metric(
+    ..., kind = "count", needs = needs, interval = "none", range = c(0, Inf), better = better
+  )
+}
+
+rate_metric <- function(..., hits, misses, kind = "rate", needs = "decision") {
+  new_metric(..., kind = kind, needs = needs, interval = "rate", rate = list(hits, misses))
+}
+
+combined_metric <- function(..., interval = "posterior") {
+  new_metric(..., kind = "combined", needs = "decision", interval = interval)
+}
+
+ranking_metric <- function(...) new_metric(..., kind = "ranking", needs = "scores")
+
+probability_metric <- function(...) new_metric(..., kind = "probability", needs = "probabilities")
+
+count_metrics <- list(
+  count_metric("tp", "True positives", "Positives that are flagged.", better = "higher"),
+  count_metric(
+    "fp", "False positives", "Negatives that are flagged: false alarms, or type I errors.",
+    better = "lower"
+  ),
+  count_metric(
+    "fn", "False negatives", "Positives that are not flagged: misses, or type II errors.",
+    better = "lower"
+  ),
+  count_metric("tn", "True negatives", "Negatives that are not flagged.", better = "higher"),
+  count_metric("n_flagged", "Cases flagged", "The number of cases flagged, unweighted."),
+  rate_metric(
+    "flag_rate", "Flag rate", "The share that is flagged: (tp + fp) / all.",
+    hits = c("tp", "fp"), misses = c("fn", "tn"), kind = "count", better = NA_character_
+  ),
+  count_metric("n", "Cases", "The number of cases, unweighted.", needs = "truth"),
+  count_metric("positives", "Positives", "The positive class's size: tp + fn.", needs = "truth"),
+  count_metric("negatives", "Negatives", "The negative class's size: fp + tn.", needs = "truth"),
+  rate_metric(
+    "prevalence", "Prevalence", "The share that is positive: (tp + fn) / all.",
+    hits = c("tp", "fn"), misses = c("fp", "tn"), kind = "count", needs = "truth",
+    better = NA_character_
+  )
+)
+
+rate_metrics <- list(
+  rate_metric(
+    "accuracy", "Accuracy", "The share of right decisions: (tp + tn) / all.",
+    hits = c("tp", "tn"), misses = c("fp", "fn"), aliases = "acr"
+  ),
+  rate_metric(
+    "error_rate", "Error rate", "The share of wrong decisions: (fp + fn) / all.",
+    hits = c("fp", "fn"), misses = c("tp", "tn"), better = "lower"
+  ),
+  rate_metric(
+    "recall", "Recall", "The share of positives that are flagged: tp / (tp + fn).",
+    hits = "tp", misses = "fn", aliases = c("tpr", "sensitivity"), prevalence_free = TRUE
+  ),
+  rate_metric(
+    "specificity", "Specificity", "The share of negatives that are not flagged: tn / (tn + fp).",
+    hits = "tn", misses = "fp", aliases = "tnr", prevalence_free = TRUE
+  ),
+  rate_metric(
+    "fpr", "False positive rate", "The share of negatives that are flagged: fp / (fp + tn).",
+    hits = "fp", misses = "tn", better = "lower", prevalence_free = TRUE
+  ),
+  rate_metric(
+    "fnr", "False negative rate", "The share of positives that are missed: fn / (fn + tp).",
+    hits = "fn", misses = "tp", better = "lower", prevalence_free = TRUE
+  ),
+  rate_metric(
+    "precision", "Precision", "The share of flagged cases that are positive: tp / (tp + fp).",
+    hits = "tp", misses = "fp", aliases = "ppv"
+  ),
+  rate_metric(
+    "npv", "Negative predictive value",
+    "The share of unflagged cases that are negative: tn / (tn + fn).",
+    hits = "tn", misses = "fn"
+  ),
+  rate_metric(
+    "fdr", "False discovery rate", "The share of flagged cases that are negative: fp / (fp + tp).",
+    hits = "fp", misses = "tp", better = "lower"
+  ),
+  rate_metric(
+    "false_omission_rate", "False omission rate",
+    "The share of unflagged cases that are positive: fn / (fn + tn).",
+    hits = "fn", misses = "tn", better = "lower"
+  )
+)
+
+combined_metrics <- list(
+  combined_metric(
+    "f1", "F1", "The harmonic mean of precision and recall: 2 tp / (2 tp + fp + fn).",
+    interval = "f1"
+  ),
+  combined_metric(
+    "fbeta", "F-beta",
+    "F1 with recall beta times as important as precision: 0 gives precision, and Inf recall.",
+    arguments = fbeta_arguments
+  ),
+  combined_metric(
+    "gmean", "G-mean", "The geometric mean of recall and specificity.",
+    aliases = "gm", prevalence_free = TRUE
+  ),
+  combined_metric(
+    "balanced_accuracy", "Balanced accuracy", "The mean of recall and specificity.",
+    prevalence_free = TRUE
+  ),
+  combined_metric(
+    "youden", "Youden's J", "Recall + specificity - 1.",
+    range = c(-1, 1), prevalence_free = TRUE
+  ),
+  combined_metric("markedness", "Markedness", "Precision + NPV - 1.", range = c(-1, 1)),
+  combined_metric(
+    "mcc", "Matthews correlation", "The correlation between the truth and the decision.",
+    range = c(-1, 1)
+  ),
+  combined_metric(
+    "kappa", "Cohen's kappa", "Accuracy beyond chance agreement, as a share of the most possible.",
+    range = c(-1, 1)
+  ),
+  combined_metric(
+    "jaccard", "Jaccard index", "The overlap of flagged and positive cases: tp / (tp + fp + fn).",
+    interval = "rate", rate = list("tp", c("fp", "fn"))
+  ),
+  combined_metric("lift", "Lift", "Precision over prevalence.", range = c(0, Inf)),
+  combined_metric(
+    "lr_positive", "Positive likelihood ratio", "Recall over the false positive rate.",
+    interval = "log", range = c(0, Inf), prevalence_free = TRUE
+  ),
+  combined_metric(
+    "lr_negative", "Negative likelihood ratio", "The false negative rate over specificity.",
+    interval = "log", range = c(0, Inf), better = "lower", prevalence_free = TRUE
+  ),
+  combined_metric(
+    "odds_ratio", "Diagnostic odds ratio", "The two likelihood ratios' ratio: tp tn / (fp fn).",
+    interval = "log", range = c(0, Inf), prevalence_free = TRUE
+  )
+)
+
+ranking_metrics <- list(
+  ranking_metric(
+    "auc", "AUC", "The chance that a positive outscores a negative, a tie counting half.",
+    interval = "auc", aliases = "roc_auc", prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "gini", "Gini coefficient", "2 AUC - 1.",
+    interval = "gini", range = c(-1, 1), prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "ks", "Kolmogorov-Smirnov statistic", "The widest gap between recall and fpr, either way.",
+    interval = "best_point", prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "partial_auc", "Partial AUC",
+    "The ROC area over a range of fpr, or of tpr; McClish's standardising makes chance 0.5.",
+    interval = "partial_auc", arguments = partial_auc_arguments, prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "average_precision", "Average precision",
+    "The sum, over distinct scores, of the rise in recall times the precision.",
+    interval = "pr_area"
+  ),
+  ranking_metric(
+    "pr_auc", "PR AUC", "The exact area under the PR curve that is linear in the counts.",
+    interval = "pr_area"
+  ),
+  ranking_metric(
+    "recall_at", "Recall at a specificity",
+    "The best recall among thresholds that reach this specificity.",
+    interval = "best_point", arguments = specificity_argument, prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "specificity_at", "Specificity at a recall",
+    "The best specificity among thresholds that reach this recall.",
+    interval = "best_point", arguments = recall_argument, prevalence_free = TRUE
+  ),
+  ranking_metric(
+    "precision_at", "Precision at a recall",
+    "The best precision among thresholds that reach this recall.",
+    interval = "best_point", arguments = recall_argument
+  )
+)
+
+probability_metrics <- list(
+  probability_metric(
+    "mean_score", "Mean score", "The mean probability, which should be near the prevalence.",
+    interval = "mean", better = NA_character_
+  ),
+  probability_metric(
+    "brier", "Brier score", "The mean squared gap between the probability and the truth.",
+    interval = "mean", better = "lower"
+  ),
+  probability_metric(
+    "log_loss", "Log loss",
+    "The mean of minus the natural logarithm of the true class's probability, not clipped.",
+    interval = "log_loss", range = c(0, Inf), better = "lower"
+  ),
+  probability_metric(
+    "ece", "Expected calibration error",
+    "The mean gap between predicted and observed shares, in bins of about equal size.",
+    interval = "biased", arguments = ece_arguments, better = "lower"
+  ),
+  probability_metric(
+    "calibration_intercept", "Calibration intercept",
+    "The shift in log-odds that would fit best, with the slope held at 1. Ideally 0.",
+    interval = "wald", range = c(-Inf, Inf), better = NA_character_
+  ),
+  probability_metric(
+    "calibration_slope", "Calibration slope",
+    "The slope of the truth on the score's logit. Ideally 1; less means overconfidence.",
+    interval = "wald", range = c(-Inf, Inf), better = NA_character_
+  )
+)
+
+catalog <- c(count_metrics, rate_metrics, combined_metrics, ranking_metrics, probability_metrics)
+names(catalog) <- vapply(catalog, `[[`, "", "name")
+
+# The metric that each name or alias stands for.
+metric_names <- unlist(unname(lapply(catalog, function(entry) {
+  rlang::rep_named(c(entry$name, entry$aliases), entry$name)
+})))

@@ -1,0 +1,127 @@
+# Users' expressions of metrics: finding the metrics in them, and evaluating them.
+
+expression_output <- function(expr, env, label) {
+  found <- new.env(parent = emptyenv())
+  quosure <- rlang::new_quosure(bind_metrics(expr, env, found), env)
+  if (is.symbol(expr)) abort_unknown_metric(as.character(expr), label, env)
+  if (length(found$terms) == 0) {
+    check_known_names(quosure)
+    abort_hitmiss(c(
+      "{.code {if (label != deparse_line(expr)) paste(label, '= ') else ''}{deparse_line(expr)}}
+       names no metric.",
+      stray_argument_bullet(label),
+      call_bullet(expr),
+      i = "An expression combines metrics, as in {.code cost = 5 * fn + fp}."
+    ))
+  }
+  list(label = label, quosure = quosure, bindings = found$bindings, terms = found$terms)
+}
+
+call_bullet <- function(expr) {
+  name <- if (is.call(expr) && is.symbol(expr[[1]])) as.character(expr[[1]]) else ""
+  if (name %in% names(metric_names)) {
+    c(i = paste0("`", name, "` takes no arguments: write it without brackets."))
+  } else if (name %in% c("ci_analytic", "ci_bootstrap")) {
+    c(i = paste0("Name the argument: `ci = ", name, "()`."))
+  } else if (nzchar(name)) {
+    did_you_mean(name, names(metric_names), within = nchar(name) / 3)
+  }
+}
+
+# Records in `found` each metric that `expr` uses, and replaces a metric's call with a variable.
+bind_metrics <- function(expr, env, found, shadowed = character()) {
+  bind <- function(variable, term) {
+    found$terms[names(term)] <- term
+    found$bindings[variable] <- names(term)
+    as.symbol(variable)
+  }
+  if (rlang::is_quosure(expr)) {
+    inner <- bind_metrics(rlang::quo_get_expr(expr), rlang::quo_get_env(expr), found)
+    return(rlang::quo_set_expr(expr, inner))
+  }
+  if (is.symbol(expr)) {
+    name <- as.character(expr)
+    is_metric <- nzchar(name) && !name %in% shadowed && is_metric_name(name, env)
+    return(if (is_metric) bind(name, new_term(name)) else expr)
+  }
+  if (is_metric_call(expr, env)) {
+    term <- new_term(as.character(expr[[1]]), expr, env)
+    return(bind(paste0(".", names(term)), term))
+  }
+  if (is.call(expr)) bind_in_call(expr, env, found, shadowed) else expr
+}
+
+bind_in_call <- function(expr, env, found, shadowed) {
+  if (rlang::is_call(expr, c("$", "[[")) && identical(expr[[2]], quote(.data))) {
+    name <- if (rlang::is_call(expr, "$")) expr[[3]] else rlang::eval_tidy(expr[[3]], env = env)
+    return(bind_metrics(as.symbol(name), env, found))
+  }
+  places <- seq_along(expr)[-1]
+  if (rlang::is_call(expr, c("::", ":::"))) places <- NULL
+  if (rlang::is_call(expr, c("$", "@"))) places <- 2
+  if (rlang::is_call(expr, "function")) {
+    shadowed <- c(shadowed, names(expr[[2]]))
+    places <- 3
+  }
+  if (is.call(expr[[1]])) places <- c(1, places)
+  for (place in places) {
+    if (!rlang::is_missing(expr[[place]])) {
+      expr[place] <- list(bind_metrics(expr[[place]], env, found, shadowed))
+    }
+  }
+  expr
+}
+
+# Names a misspelt metric, if an expression uses a variable that does not exist.
+check_known_names <- function(quosure, bound = character(), mentioned_in = NULL) {
+  env <- rlang::quo_get_env(quosure)
+  for (name in setdiff(all.vars(rlang::quo_squash(quosure)), c(bound, ".env", ".data"))) {
+    blamed <- is.null(mentioned_in) || grepl(name, mentioned_in, fixed = TRUE)
+    if (blamed && !exists(name, env)) abort_unknown_metric(name)
+  }
+}
+
+# One output, from `values`: a list with a vector per term.
+evaluate_output <- function(output, values) {
+  if (!is.null(output[["term"]])) {
+    return(values[[output[["term"]]]])
+  }
+  mask <- rlang::set_names(values[output$bindings], names(output$bindings))
+  result <- withCallingHandlers(rlang::eval_tidy(output$quosure, mask), error = function(error) {
+    check_known_names(output$quosure, names(mask), conditionMessage(error))
+    abort_hitmiss(
+      c(
+        "Can't compute {.code {output$label}}.",
+        i = "An expression gets vectors, and must work element by element."
+      ),
+      parent = error
+    )
+  })
+  if (!is.numeric(result) && !is.logical(result)) {
+    abort_hitmiss("{.code {output$label}} must give numbers, not {describe(result)}.")
+  }
+  if (length(result) != length(mask[[1]])) {
+    abort_hitmiss(c(
+      "{.code {output$label}} gave {length(result)} value{?s} for {length(mask[[1]])}.",
+      i = "An expression works element by element: use {.fn pmin}, {.fn pmax} and {.fn ifelse},
+           not {.fn min}, {.fn max} and {.code if}."
+    ))
+  }
+  if (is.null(attributes(result))) result else as.vector(result)
+}
+
+# An output at a result's points. A single point is doubled, so that an expression which does not
+# work element by element fails whatever the data.
+estimate_output <- function(output, values) {
+  if (is.null(output[["term"]]) && length(values[[1]]) == 1) {
+    return(estimate_output(output, lapply(values, rep, 2))[[1]])
+  }
+  estimate <- as.double(evaluate_output(output, values))
+  estimate[is.na(estimate)] <- NA
+  estimate
+}
+
+# An output at random or fixed draws, where a warning would speak of values that the user never had.
+replicate_output <- function(output, values) {
+  as.double(suppressWarnings(evaluate_output(output, values)))
+}

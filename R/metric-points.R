@@ -1,0 +1,74 @@
+# Estimates at the points of a plan, and the notes that explain an undefined one.
+
+# The core's reasons, in the order of `enum class Reason`, after "none".
+reason_keys <- c("certain_and_wrong", "certain_score", "rounded_to_certain", "one_score", "separated")
+
+# list(values, reasons, cells): a vector per term, and the observed sums in each cell.
+estimate_terms <- function(plan, terms) {
+  found <- in_core(core_estimate(plan, terms, thread_count()))
+  names(found$values) <- names(found$reasons) <- names(terms)
+  found
+}
+
+estimate_points <- function(plan, terms) {
+  if (!anyNA(plan$value) || plan$decision == "none") {
+    return(estimate_terms(plan, terms))
+  }
+  # Where a rule has no threshold, the metrics that need none still have their values.
+  undecided <- is.na(plan$value)
+  plan$value[undecided] <- 0
+  points <- estimate_terms(plan, terms)
+  for (id in names(terms)[needs_of(terms) == "decision"]) points$values[[id]][undecided] <- NA
+  points
+}
+
+# The summed amounts of some cells, as list(cases, weight, square).
+sum_cells <- function(cells, names) Reduce(\(left, right) Map(`+`, left, right), cells[names])
+
+slice_cells <- function(cells, at) lapply(cells, \(sums) lapply(sums, `[`, at))
+
+effective_size <- function(sums) ifelse(sums$weight > 0, sums$weight^2 / sums$square, 0)
+
+class_sizes <- function(cells) {
+  list(positive = sum_cells(cells, c("tp", "fn")), negative = sum_cells(cells, c("fp", "tn")))
+}
+
+# list(estimate, note) for one output.
+describe_output <- function(output, plan, points) {
+  estimate <- estimate_output(output, points$values)
+  uses_decision <- "decision" %in% needs_of(output$terms)
+  note <- if (uses_decision) decision_notes(plan, points$cells) else NA_character_
+  note <- rep_len(note, length(estimate))
+  odd <- which(!is.finite(estimate) & !(uses_decision & is.na(plan$value)))
+  if (length(odd) > 0) {
+    reasons <- do.call(pmax, lapply(unname(points$reasons[names(output$terms)]), `[`, odd))
+    explained <- explain_undefined(estimate[odd], reasons, slice_cells(points$cells, odd), uses_decision)
+    note[odd] <- join_notes(note[odd], explained)
+  }
+  list(estimate = estimate, note = note)
+}
+
+decision_notes <- function(plan, cells) {
+  if (plan$decision != "top") {
+    return(plan$note)
+  }
+  cases <- round(sum_cells(cells, names(cells))$cases)
+  note_where(cases < plan$value, say("note.small_group", format_count(cases)))
+}
+
+explain_undefined <- function(estimate, reasons, cells, uses_decision) {
+  is_empty <- function(...) sum_cells(cells, c(...))$weight == 0
+  no_cases <- is_empty(names(cells))
+  causes <- list(
+    no_cases = no_cases,
+    no_positives = is_empty("tp", "fn") & !no_cases,
+    no_negatives = is_empty("fp", "tn") & !no_cases,
+    none_flagged = uses_decision & is_empty("tp", "fp") & !no_cases,
+    all_flagged = uses_decision & is_empty("fn", "tn") & !no_cases
+  )
+  clauses <- Map(\(holds, key) note_where(holds, say(paste0("note.", key))), causes, names(causes))
+  cause <- Reduce(\(left, right) join_notes(left, right, say("note.and")), clauses)
+  cause[reasons > 0] <- say(sprintf("note.%s", reason_keys[reasons]))
+  cause[is.na(cause)] <- say("note.no_value")
+  ifelse(is.na(estimate), say("note.undefined", cause), note_where(reasons == 1, cause))
+}

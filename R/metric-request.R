@@ -1,0 +1,129 @@
+# Turns what a caller wrote into a request, list(outputs, terms).
+# * A term is a catalog row with its `parameters`, named by an id. The core computes terms.
+# * An output is a column of results: list(label, term), or for an expression
+#   list(label, quosure, bindings), where `bindings` maps its variables to terms.
+
+new_request <- function(quos) {
+  parts <- Map(expand_metrics, quos, rlang::names2(quos))
+  outputs <- unlist(unname(parts), recursive = FALSE)
+  if (length(outputs) == 0) abort_hitmiss("No metric was asked for. See {.fn metric_catalog}.")
+  terms <- unlist(lapply(outputs, `[[`, "terms"), recursive = FALSE)
+  list(outputs = outputs, terms = terms[!duplicated(names(terms))])
+}
+
+request_of <- function(names) new_request(lapply(names, rlang::new_quosure, emptyenv()))
+
+new_term <- function(name, call = NULL, env = emptyenv()) {
+  term <- catalog[[metric_names[[name]]]]
+  if (!is.null(term$arguments)) {
+    read <- withCallingHandlers(
+      rlang::eval_tidy(as.call(c(term$arguments, as.list(call)[-1])), env = env),
+      error = function(error) {
+        if (inherits(error, "hitmiss_error")) return()
+        problem <- conditionMessage(error)
+        abort_hitmiss(c(
+          "Can't read {.code {rlang::as_label(call)}}: {problem}.",
+          i = "The usage is {.code {metric_usage(term)}}."
+        ))
+      }
+    )
+    term$parameters <- as.double(read$parameters)
+    term$range <- read$range %||% term$range
+  }
+  id <- paste(c(term$name, sprintf("%.17g", term$parameters)), collapse = " ")
+  rlang::set_names(list(term), id)
+}
+
+is_metric_name <- function(name, env) {
+  found <- metric_names[name]
+  !is.na(found) && (catalog[[found]]$reserved || !exists(name, env))
+}
+
+is_metric_call <- function(expr, env) {
+  name <- if (is.call(expr) && is.symbol(expr[[1]])) as.character(expr[[1]])
+  !is.null(name) && is_metric_name(name, env) && !is.null(catalog[[metric_names[[name]]]]$arguments)
+}
+
+# The outputs that one argument stands for.
+expand_metrics <- function(quo, label) {
+  expr <- rlang::quo_get_expr(quo)
+  env <- rlang::quo_get_env(quo)
+  if (rlang::is_call(expr, "all_of")) {
+    expr <- rlang::try_fetch(rlang::eval_tidy(expr[[2]], env = env), error = function(error) {
+      abort_hitmiss("Can't compute {.code {rlang::as_label(quo)}}.", parent = error)
+    })
+    if (!is.character(expr)) abort_argument("all_of()", "given metric names as strings", expr)
+  }
+  if (label == "" && rlang::is_call(expr, "c")) {
+    return(new_request(lapply(as.list(expr)[-1], rlang::as_quosure, env))$outputs)
+  }
+  if (!is.character(expr)) {
+    return(list(new_output(expr, env, if (label == "") deparse_line(expr) else label)))
+  }
+  labels <- ifelse(rlang::names2(expr) == "", expr, rlang::names2(expr))
+  if (label != "") labels <- paste0(label, if (length(expr) > 1) seq_along(expr))
+  unname(Map(string_output, expr, labels))
+}
+
+deparse_line <- function(expr) {
+  if (is.symbol(expr)) as.character(expr) else deparse1(rlang::quo_squash(expr))
+}
+
+# A string is a metric's name or call. Its arguments can be only constants: it never runs code.
+string_output <- function(text, label) {
+  constants <- rlang::new_environment(mget(c("c", "-", "/", "("), baseenv()))
+  expr <- if (text %in% names(metric_names)) {
+    as.symbol(text)
+  } else {
+    tryCatch(str2lang(text), error = \(error) NULL)
+  }
+  if (!is_metric_call(expr, constants) && !rlang::is_symbol(expr, names(metric_names))) {
+    abort_unknown_metric(text, label)
+  }
+  new_output(expr, constants, label)
+}
+
+new_output <- function(expr, env, label) {
+  if (is.symbol(expr) && is_metric_name(as.character(expr), env)) {
+    terms <- new_term(as.character(expr))
+  } else if (is_metric_call(expr, env)) {
+    terms <- new_term(as.character(expr[[1]]), expr, env)
+  } else {
+    return(expression_output(expr, env, label))
+  }
+  list(label = label, term = names(terms), terms = terms)
+}
+
+abort_unknown_metric <- function(name, label = name, env = emptyenv()) {
+  held <- if (!is.na(name) && nzchar(name)) get0(name, env)
+  abort_hitmiss(c(
+    "There is no metric called {.code {name}}.",
+    i = if (is.character(held)) "To use the names in a variable, write {.code all_of({name})}.",
+    if (!is.character(held) && !is.na(name)) did_you_mean(name, names(metric_names), Inf),
+    stray_argument_bullet(label),
+    i = "{.fn metric_catalog} lists the metrics."
+  ))
+}
+
+stray_argument_bullet <- function(label) {
+  if (label %in% c("level", "conf.level", "conf_level", "proportion")) {
+    c(i = "Set the interval with {.arg ci}, as in {.code ci = ci_analytic(level = 0.9)}.")
+  } else if (label %in% c("threshold", "cutoff")) {
+    c(i = "Set the threshold with {.fn at_threshold}.")
+  }
+}
+
+needs_of <- function(terms) vapply(terms, `[[`, "", "needs")
+
+reads_scores <- function(terms) needs_of(terms) %in% c("scores", "probabilities")
+
+# Stops unless the tally has what every term needs.
+check_request <- function(x, request) {
+  checks <- list(
+    decision = check_decision, scores = check_scores, probabilities = check_probabilities
+  )
+  needs <- needs_of(request$terms)
+  for (need in intersect(names(checks), needs)) {
+    checks[[need]](x, paste0("`", request$terms[[match(need, needs)]]$name, "`"))
+  }
+}

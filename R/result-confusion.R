@@ -1,0 +1,38 @@
+#' The confusion matrix
+#'
+#' Printed, or through `as.table()`, its rows are the truth and its columns the prediction, with
+#' the positive class first.
+#'
+#' @param x A tally with a decision: from [tally_labels()], [tally_counts()] or [tally_classes()],
+#'   or after [at_threshold()] or [at_top()].
+#' @return A tibble with the keys of [assess()], then the factors `truth` and `predicted`, and `n`,
+#'   which is a sum of weights if the tally has them.
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |>
+#'   at_threshold(0.5) |>
+#'   confusion_matrix()
+confusion_matrix <- function(x) {
+  check_tally(x)
+  check_decision(x, "`confusion_matrix()`")
+  if (x$kind == "classes") {
+    return(class_confusion(x))
+  }
+  plan <- new_plan(x)
+  order <- point_order(x, plan)
+  cells <- estimate_points(plan, request_of(c("tp", "fn", "fp", "tn"))$terms)$values
+  n <- as.vector(do.call(rbind, lapply(cells, `[`, order)))
+  new_confusion(slice_columns(point_keys(x, plan), order), class_labels(x), replace(n, is.na(n), NA))
+}
+
+# `n` runs through the predictions within each truth, matrix after matrix.
+new_confusion <- function(keys, classes, n) {
+  size <- length(classes)
+  as_class <- function(codes) vctrs::new_factor(rep_len(codes, length(n)), classes)
+  new_result(
+    c(repeat_columns(keys, size^2), list(
+      truth = as_class(rep(seq_len(size), each = size)), predicted = as_class(seq_len(size)), n = n
+    )),
+    class = "hitmiss_confusion"
+  )
+}

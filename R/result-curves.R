@@ -1,0 +1,203 @@
+#' ROC and precision-recall curves
+#'
+#' Curves ignore any decision, and give a row per distinct score, best first. The ROC curve starts
+#' with "flag nothing", at (0, 0). The PR curve has no invented end point.
+#'
+#' @param x A tally of scores.
+#' @param ... Must be empty.
+#' @param ci `NULL`, or [ci_bootstrap()] for a pointwise band: of tpr at the row's fpr, or of
+#'   precision at its recall. It is computed on at most 1,001 points, interpolated between them,
+#'   and widened to hold the row's estimate.
+#' @return A tibble, which `autoplot()` draws. It starts with the groups and `classifier`.
+#' * `curve_roc()`: then `threshold`, `fpr` and `tpr`.
+#' * `curve_pr()`: then `prevalence`, which is the chance level, `threshold`, `recall` and
+#'   `precision`.
+#'
+#' A band adds `conf.low` and `conf.high`. A rate is `NA` in a group that lacks its class.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' curve_roc(test)
+#' test |> curve_pr() |> autoplot()
+curve_roc <- function(x, ..., ci = NULL) {
+  check_no_dots(...)
+  plan <- curve_plan(x, "`curve_roc()`", ci = ci)
+  curve <- sweep_curve(plan, request_of(c("fpr", "tpr")), from_nothing = TRUE)
+  band <- if (!is.null(ci)) curve_band(plan, "roc", curve, ci)
+  new_curve(unit_keys(x, plan), curve$sizes, c(curve$columns, band), "hitmiss_roc")
+}
+
+#' @rdname curve_roc
+#' @export
+curve_pr <- function(x, ..., ci = NULL) {
+  check_no_dots(...)
+  plan <- curve_plan(x, "`curve_pr()`", ci = ci)
+  curve <- sweep_curve(plan, request_of(c("recall", "precision")))
+  band <- if (!is.null(ci)) curve_band(plan, "pr", curve, ci)
+  keys <- unit_keys(x, plan)
+  if (!plan$restated) {
+    # Flagging everything makes precision the prevalence.
+    chance <- curve$columns$precision[pmax(cumsum(curve$sizes), 1)]
+    keys <- append(keys, list(prevalence = chance), after = length(x$groups) + 1)
+  }
+  new_curve(keys, curve$sizes, c(curve$columns, band), "hitmiss_pr")
+}
+
+curve_plan <- function(x, what, check = check_scores, ci = NULL) {
+  check_tally(x)
+  check(x, what)
+  check_ci(ci, x)
+  if (identical(ci$method, "analytic")) {
+    abort_hitmiss("A curve's band comes from the bootstrap: use {.code ci = ci_bootstrap()}.")
+  }
+  new_plan(x, decided = FALSE)
+}
+
+# list(sizes, columns): the threshold and each output at every distinct score.
+sweep_curve <- function(plan, request, from_nothing = FALSE) {
+  curve <- in_core(core_curve(plan, request$terms, from_nothing, thread_count()))
+  names(curve$values) <- names(request$terms)
+  columns <- lapply(request$outputs, \(output) nan_as_na(evaluate_output(output, curve$values)))
+  names(columns) <- vapply(request$outputs, `[[`, "", "label")
+  list(sizes = curve$sizes, columns = c(list(threshold = curve$threshold), columns))
+}
+
+nan_as_na <- function(x) if (has_missing(x)) replace(x, is.na(x), NA) else x
+
+new_curve <- function(keys, sizes, columns, class) {
+  new_result(c(repeat_columns(keys, sizes), columns), class = c(class, "hitmiss_curve"))
+}
+
+#' Metrics at every threshold
+#'
+#' Shows a trade-off, such as that between precision and recall, as the threshold moves.
+#'
+#' @param .x A tally of scores.
+#' @param ... Metrics of counts, or expressions of them, as in [assess()]. With none, `precision`
+#'   and `recall`.
+#' @return A tibble, which `autoplot()` draws: the groups, `classifier`, `threshold` and a column
+#'   per metric, with a row per distinct score.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
+#' test |> curve_metrics(precision, recall, f1) |> autoplot()
+curve_metrics <- function(.x, ...) {
+  plan <- curve_plan(.x, "`curve_metrics()`")
+  quos <- if (...length() > 0) rlang::enquos(...) else rlang::quos("precision", "recall")
+  curve <- sweep_curve(plan, threshold_request(quos, "`curve_metrics()`"))
+  keys <- unit_keys(.x, plan)
+  names <- c(names(keys), names(curve$columns))
+  if (anyDuplicated(names)) {
+    abort_hitmiss(c(
+      "The result would have two columns called {.field {names[anyDuplicated(names)]}}.",
+      i = "Give the metric another name, as in {.code my_name = recall}."
+    ))
+  }
+  new_curve(keys, curve$sizes, curve$columns, "hitmiss_metrics")
+}
+
+#' Gain and lift curves
+#'
+#' What working down the list from the best score wins.
+#'
+#' @param x A tally of scores.
+#' @return A tibble, which `autoplot()` draws, with a row per distinct score: the groups,
+#'   `classifier`, `threshold`, the number (`top`) and share (`prop`) of cases flagged,
+#'   `precision`, `recall` and `lift`.
+#' @seealso [at_top()], for a given budget.
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |>
+#'   curve_gain() |>
+#'   autoplot()
+curve_gain <- function(x) {
+  plan <- curve_plan(x, "`curve_gain()`")
+  curve <- sweep_curve(plan, request_of(c(top = "n_flagged", "precision", "recall", "lift")))
+  top <- curve$columns$top
+  prop <- top / rep(top[pmax(cumsum(curve$sizes), 1)], curve$sizes)
+  columns <- append(curve$columns, list(prop = prop), after = 2)
+  new_curve(unit_keys(x, plan), curve$sizes, columns, "hitmiss_gain")
+}
+
+#' Cost curve
+#'
+#' Drummond and Holte's cost curve shows the least cost that any threshold reaches, for every mix
+#' of prevalence and costs. With prevalence p, the probability cost is
+#' `p * miss / (p * miss + (1 - p) * false_alarm)`. The expected cost is scaled so that getting
+#' every case wrong costs 1.
+#'
+#' @param x A tally of scores.
+#' @return A tibble, which `autoplot()` draws, with the corners of the lower envelope: the groups,
+#'   `classifier`, `probability_cost` and `expected_cost`. A group that lacks a class has one row
+#'   of `NA`.
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |>
+#'   curve_cost() |>
+#'   autoplot()
+curve_cost <- function(x) {
+  plan <- curve_plan(x, "`curve_cost()`")
+  curve <- in_core(core_cost_envelope(plan, thread_count()))
+  new_curve(unit_keys(x, plan), curve$sizes, lapply(curve$values, nan_as_na), "hitmiss_cost")
+}
+
+#' Decision curve
+#'
+#' Net benefit is `(tp - fp * t / (1 - t)) / all` at threshold t: true positives per case, less
+#' the false alarms at the exchange rate that t implies. A model is of use where it beats both
+#' flagging everyone and flagging no one, whose net benefit is 0.
+#'
+#' @param x A tally of probabilities.
+#' @param threshold A numeric vector of thresholds, from 0 up to but not including 1.
+#' @param ... Must be empty.
+#' @return A tibble, which `autoplot()` draws: the groups, `classifier`, `threshold`,
+#'   `net_benefit`, and `flag_all`, the net benefit of flagging every case.
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |>
+#'   curve_benefit(seq(0.05, 0.6, by = 0.01)) |>
+#'   autoplot()
+curve_benefit <- function(x, threshold = 1:99 / 100, ...) {
+  check_no_dots(...)
+  plan <- curve_plan(x, "`curve_benefit()`", check_probabilities)
+  check_shares(threshold, ends = TRUE)
+  if (any(threshold == 1)) {
+    abort_hitmiss("{.arg threshold} must be below 1, where a false alarm costs infinitely much.")
+  }
+  threshold <- as.double(threshold)
+  columns <- in_core(core_net_benefit(plan, threshold, thread_count()))
+  columns <- c(list(threshold = rep(threshold, unit_count(plan))), lapply(columns, nan_as_na))
+  new_curve(unit_keys(x, plan), length(threshold), columns, "hitmiss_benefit")
+}
+
+#' Calibration curve
+#'
+#' Do cases scored near 0.3 turn out positive 30% of the time? The cases are put in bins of about
+#' equal size. A tie is never split, so there may be fewer bins than asked for.
+#'
+#' @param x A tally of probabilities.
+#' @param ... Must be empty.
+#' @param bins A whole number: how many bins.
+#' @return A tibble, which `autoplot()` draws, with a row per bin from the lowest scores up: the
+#'   groups, `classifier`, the mean score (`predicted`), the share of positives (`observed`), the
+#'   number of cases (`n`), and Wilson's 95% interval for `observed` (`conf.low`, `conf.high`).
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |>
+#'   curve_calibration(bins = 5) |>
+#'   autoplot()
+curve_calibration <- function(x, ..., bins = 10) {
+  check_no_dots(...)
+  plan <- curve_plan(x, "`curve_calibration()`", check_probabilities)
+  check_whole_number(bins, 1)
+  found <- in_core(core_calibration_bins(plan, bins, thread_count()))
+  limits <- proportion_limits(found$positives, found$negatives, ci_analytic())
+  if (plan$restated) {
+    # The interval rests on the observed counts; reweighting multiplies its odds.
+    sizes <- class_sizes(estimate_terms(plan, list())$cells)
+    shift <- stats::qlogis(plan$prevalence) - log(sizes$positive$weight / sizes$negative$weight)
+    limits <- lapply(limits, \(p) stats::plogis(stats::qlogis(p) + rep(shift, found$sizes)))
+  }
+  columns <- c(found$values, list(conf.low = limits$low, conf.high = limits$high))
+  new_curve(unit_keys(x, plan), found$sizes, lapply(columns, nan_as_na), "hitmiss_calibration")
+}

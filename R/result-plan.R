@@ -1,0 +1,79 @@
+# A plan tells the core what to compute on. Its units are one group and table at one prevalence, in
+# that order, the prevalence varying fastest. Each of a unit's decisions is a point.
+
+new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
+  prevalences <- x$prevalence %||% NA_real_
+  groups <- nrow(x$groups)
+  decision <- if (decided) tally_decision(x)
+  decision <- decision %||% list(kind = "none", size = 1L, value = NA_real_)
+  pairs <- groups * length(tables)
+  # A decision's vectors recycle over classifiers, then groups.
+  per_point <- function(values) {
+    values <- matrix(rep_len(values, decision$size * pairs), decision$size)
+    as.vector(values[, rep(seq_len(pairs), each = length(prevalences))])
+  }
+  list(
+    tables = tables, joint = if (joint) x$joint, table_per_class = x$kind == "classes",
+    groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
+    weighted = x$weighted, restated = !is.null(x$prevalence),
+    group = rep(seq_len(groups), each = length(tables) * length(prevalences)),
+    table = rep(rep(seq_along(tables), each = length(prevalences)), groups),
+    prevalence = rep(prevalences, pairs),
+    decision = decision$kind, decisions = decision$size,
+    value = per_point(decision$cut %||% decision$value), key = per_point(decision$value),
+    strict = per_point(decision$strict %||% FALSE), note = per_point(decision$note %||% NA_character_)
+  )
+}
+
+# Predicted labels are scores of 1 and 0, cut between the two.
+tally_decision <- function(x) {
+  if (x$kind == "scores") x$decision else list(kind = "threshold", size = 1L, value = 1)
+}
+
+unit_count <- function(plan) length(plan$group)
+
+point_count <- function(plan) unit_count(plan) * plan$decisions
+
+points_of_units <- function(plan, units) {
+  rep((units - 1L) * plan$decisions, each = plan$decisions) + seq_len(plan$decisions)
+}
+
+per_point <- function(plan, unit_values) rep(unit_values, each = plan$decisions)
+
+slice_plan <- function(plan, units) {
+  points <- points_of_units(plan, units)
+  for (name in c("group", "table", "prevalence")) plan[[name]] <- plan[[name]][units]
+  for (name in c("value", "key", "strict", "note")) plan[[name]] <- plan[[name]][points]
+  plan
+}
+
+# The key columns of each unit.
+unit_keys <- function(x, plan) {
+  per_class <- x$kind == "classes"
+  c(
+    slice_columns(x$groups, plan$group),
+    list(classifier = x$classifiers[if (per_class) rep(1L, unit_count(plan)) else plan$table]),
+    if (plan$restated) list(prevalence = plan$prevalence),
+    if (per_class) list(class = x$classes[plan$table])
+  )
+}
+
+# The key columns of each point, with the decision after the classifier.
+point_keys <- function(x, plan) {
+  keys <- repeat_columns(unit_keys(x, plan), plan$decisions)
+  if (is.null(x$decision)) {
+    return(keys)
+  }
+  append(keys, rlang::set_names(list(plan$key), plan$decision), after = length(x$groups) + 1)
+}
+
+# The order of points in a result, where the decision varies more slowly than the prevalence.
+point_order <- function(x, plan) {
+  points <- seq_len(point_count(plan))
+  prevalences <- length(x$prevalence)
+  if (prevalences < 2) {
+    return(points)
+  }
+  shape <- c(plan$decisions, prevalences, length(points) / plan$decisions / prevalences)
+  as.vector(aperm(array(points, shape), c(2, 1, 3)))
+}

@@ -1,0 +1,45 @@
+# Builds result tibbles without the cost of `tibble::tibble()`.
+
+new_result <- function(columns, size = NULL, class = NULL) {
+  columns <- columns[!vapply(columns, is.null, NA)]
+  size <- size %||% vctrs::vec_size(columns[[1]])
+  if (length(columns) == 0) names(columns) <- character()
+  vctrs::new_data_frame(columns, n = size, class = c(class, "tbl_df", "tbl"))
+}
+
+slice_columns <- function(columns, rows) lapply(columns, vctrs::vec_slice, rows)
+
+repeat_columns <- function(columns, times) lapply(columns, vctrs::vec_rep_each, times)
+
+# Joins two vectors of sentences, either of which may be NA.
+join_notes <- function(first, second, separator = say("note.separator")) {
+  if (all(is.na(second))) {
+    return(first)
+  }
+  second <- rep_len(second, length(first))
+  both <- !is.na(first) & !is.na(second)
+  first[both] <- paste0(first[both], separator, second[both])
+  first[is.na(first)] <- second[is.na(first)]
+  first
+}
+
+# `text` where `holds`, and NA elsewhere. `text` is computed only if it is needed.
+note_where <- function(holds, text) {
+  notes <- rep(NA_character_, length(holds))
+  at <- which(holds)
+  if (length(at) > 0) notes[at] <- if (length(text) == 1) text else text[at]
+  notes
+}
+
+check_columns <- function(x, needed, what) {
+  absent <- setdiff(needed, names(x))
+  if (length(absent) > 0) {
+    abort_hitmiss(c(
+      "{what} needs the {cli::qty(absent)}column{?s} {.field {absent}}.",
+      i = "Keep {cli::qty(absent)}{?it/them} when you select or rename columns."
+    ))
+  }
+}
+
+# Results are read from their columns: those before `classifier` are the groups.
+group_columns <- function(x) names(x)[seq_len(match("classifier", names(x)) - 1)]

@@ -1,0 +1,46 @@
+#' One metric as a bare number
+#'
+#' Two vectors in, one number out: for a tuning loop or a quick look. It has no interval and no
+#' note; [assess()] gives both.
+#'
+#' @param truth A vector of true classes.
+#' @param score A numeric vector of scores.
+#' @param metric A string that names one metric, such as `"auc"` or `"fbeta(2)"`.
+#' @param ... Arguments of [tally_scores()], such as `positive` or `weights`, but not `by`.
+#' @param threshold A number, or a rule such as [threshold_cost()] gives. A metric of counts needs
+#'   one.
+#' @return A number, which is `NA` if the metric is undefined.
+#' @export
+#' @examples
+#' metric_value(c(0, 0, 1, 1), c(0.1, 0.6, 0.4, 0.9))
+#' metric_value(pima_scores$diabetes, pima_scores$tree, "f1", positive = "Yes", threshold = 0.5)
+metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL) {
+  check_given(missing(truth), "truth", "the true classes")
+  check_given(missing(score), "score", "the classifier's scores")
+  if (!rlang::is_string(metric)) abort_argument("metric", "one metric's name, as a string", metric)
+  passed <- ...names()
+  if (...length() > sum(nzchar(passed))) {
+    abort_hitmiss("Name every argument after {.arg metric}, as in {.code threshold = 0.5}.")
+  }
+  if (any(c("by", "data") %in% passed)) abort_one_value()
+  request <- request_of(metric)
+  if (is.null(threshold) && request$terms[[1]]$needs == "decision") {
+    abort_hitmiss(c(
+      "{.code {metric}} needs a decision about which scores are flagged.",
+      i = "Give {.arg threshold}, as in {.code threshold = 0.5}; {.fn at_threshold} explains it."
+    ))
+  }
+  x <- tally_scores(NULL, truth, score, ...)
+  if (!is.null(threshold)) x <- at_threshold(x, threshold)
+  check_request(x, request)
+  plan <- new_plan(x)
+  if (point_count(plan) != 1) abort_one_value()
+  estimate_output(request$outputs[[1]], estimate_points(plan, request$terms)$values)
+}
+
+abort_one_value <- function() {
+  abort_hitmiss(c(
+    "{.fn metric_value} gives one number: it takes one score and threshold, and no {.arg by}.",
+    i = "For more, use {.fn tally_scores} and {.fn assess}."
+  ))
+}

@@ -1,0 +1,149 @@
+#' Add tallies
+#'
+#' The result is the tally of all their rows, so data can be tallied in chunks. Classifiers and
+#' groups are matched by name. To add many, pass them all at once: `do.call(c, tallies)`.
+#'
+#' Pairing survives only if every tally has it, for the same classifiers.
+#'
+#' @param ... Tallies that agree in `positive`, `direction`, `digits`, weighting and grouping
+#'   columns, and have not been through an `at_*()` function.
+#' @return A tally.
+#' @export
+#' @examples
+#' first <- tally_scores(pima_scores[1:100, ], diabetes, logistic, positive = "Yes")
+#' rest <- tally_scores(pima_scores[-(1:100), ], diabetes, logistic, positive = "Yes")
+#' c(first, rest) |> assess(n, auc)
+c.hitmiss_tally <- function(...) {
+  tallies <- Filter(Negate(is.null), unname(list(...)))
+  for (tally in tallies) check_tally(tally, "Everything in c()")
+  check_addable(tallies)
+  columns <- names(tallies[[1]]$groups)
+  keys <- rlang::try_fetch(
+    vctrs::vec_rbind(!!!lapply(tallies, \(tally) tally$groups[columns])),
+    vctrs_error = \(error) abort_hitmiss("The tallies' groups differ in type.", parent = error)
+  )
+  add_tallies(tallies, keys)
+}
+
+check_addable <- function(tallies) {
+  for (tally in tallies) check_undecided(tally, "added")
+  traits <- list(
+    "what they hold" = \(x) if (has_scores(x) && x$kind == "classes") "probabilities" else x$kind,
+    "`positive`" = \(x) x$positive,
+    "`direction`" = \(x) x$direction,
+    "`digits`" = \(x) x$digits,
+    "having `weights`" = \(x) x$weighted,
+    "the levels of their scores" = \(x) x$levels,
+    "their `by` columns" = \(x) sort(names(x$groups))
+  )
+  for (trait in names(traits)) {
+    found <- unique(lapply(tallies, traits[[trait]]))
+    if (length(found) > 1) {
+      abort_hitmiss(c(
+        "Tallies can be added only if they agree in {trait}.",
+        x = "One has {describe(found[[1]])} and another {describe(found[[2]])}.",
+        i = "Make them all with the same arguments."
+      ))
+    }
+  }
+}
+
+check_undecided <- function(x, action) {
+  if (!is.null(x$decision) || !is.null(x$prevalence)) {
+    abort_hitmiss(c(
+      "A tally cannot be {action} after {.fn at_threshold}, {.fn at_top} or {.fn at_prevalence}.",
+      i = "Call that function afterwards instead."
+    ))
+  }
+}
+
+# `keys` has the new group of each old one, tally after tally.
+add_tallies <- function(tallies, keys) {
+  groups <- index_groups(as.list(keys))
+  owner <- rep(seq_along(tallies), vapply(tallies, \(x) nrow(x$groups), 0L))
+  new_groups <- split(groups$index %||% rep(1L, length(owner)), owner)
+  sum <- tallies[[1]]
+  sum$groups <- groups$keys
+  sum$dropped <- sum(vapply(tallies, `[[`, 0, "dropped"))
+  if (sum$kind == "classes") {
+    return(add_class_tallies(sum, tallies, new_groups))
+  }
+  sum$negative <- shared_negative(tallies)
+  sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
+
+  is_paired <- \(x) !is.null(x$joint) && setequal(x$classifiers, sum$classifiers)
+  if (all(vapply(tallies, is_paired, NA))) {
+    entries <- Map(\(x, group) {
+      joint_entries(x, group, match(sum$classifiers, x$classifiers))
+    }, tallies, new_groups)
+    reduced <- reduce_entries(entries, sum, paired = TRUE)
+    sum$tables <- reduced$tables
+    return(set_field(sum, "joint", reduced$joint))
+  }
+  sum$tables <- lapply(sum$classifiers, function(name) {
+    tables <- lapply(tallies, \(x) x$tables[x$classifiers == name])
+    has <- lengths(tables) > 0
+    entries <- Map(\(table, group) table_entries(table[[1]], group), tables[has], new_groups[has])
+    reduce_entries(entries, sum, paired = FALSE)$tables[[1]]
+  })
+  set_field(sum, "joint", NULL)
+}
+
+shared_negative <- function(tallies) {
+  negatives <- stats::na.omit(unique(vapply(tallies, `[[`, "", "negative")))
+  if (length(negatives) > 1) {
+    abort_hitmiss(c(
+      "There must be two classes, but the tallies' negative classes are {.val {negatives}}.",
+      twins_bullets(negatives) %||% c(i = "Code the truth alike in every chunk.")
+    ))
+  }
+  negatives[1]
+}
+
+# Entries are a tally's totals as rows again: a data frame of group, truth (1 is positive), scores
+# and amounts.
+new_entries <- function(group, truth, scores, amounts) {
+  sizes <- lengths(c(list(group, truth), scores, amounts))
+  if (any(sizes != length(truth)) || anyNA(scores, recursive = TRUE) || anyNA(amounts, TRUE)) {
+    abort_damaged("its parts do not fit together")
+  }
+  amounts$cases <- as.double(amounts$cases)
+  vctrs::new_data_frame(list(
+    group = group, truth = truth,
+    scores = vctrs::new_data_frame(
+      rlang::set_names(scores, sprintf("s%d", seq_along(scores))), n = length(truth)
+    ),
+    amounts = vctrs::new_data_frame(amounts)
+  ))
+}
+
+group_of_rows <- function(starts, groups) {
+  if (!is.integer(starts) || length(starts) != length(groups) + 1 || anyNA(starts) ||
+        is.unsorted(starts)) {
+    abort_damaged("its groups do not match its rows")
+  }
+  rep(groups, diff(starts))
+}
+
+table_entries <- function(table, groups) {
+  entries <- new_entries(
+    rep(group_of_rows(table$starts, groups), 2), rep(1:2, each = length(table$score)),
+    list(rep(table$score, 2)), Map(c, table$positive, table$negative)
+  )
+  vctrs::vec_slice(entries, entries$amounts$cases != 0)
+}
+
+joint_entries <- function(x, groups, order = seq_along(x$tables)) {
+  scores <- Map(\(table, places) table$score[places], x$tables[order], x$joint$places[order])
+  new_entries(group_of_rows(x$joint$starts, groups), x$joint$truth, scores, x$joint$amounts)
+}
+
+entry_cases <- function(entries, keys, positive = NULL) {
+  new_cases(nrow(entries), list(keys = keys, index = entries$group), as.list(entries$amounts), positive)
+}
+
+reduce_entries <- function(entries, x, paired) {
+  entries <- vctrs::vec_rbind(!!!unname(entries))
+  cases <- entry_cases(entries, x$groups, core_mask_equal(entries$truth, 1L, thread_count()))
+  reduce_scores(as.list(entries$scores), cases, x$direction, paired)
+}

@@ -1,0 +1,87 @@
+# Reduces complete rows to a tally's tables.
+
+tally_rows <- function(rows, positive, direction = "higher", digits = NULL, paired = NULL,
+                       na_rm = FALSE) {
+  rows <- complete_rows(plain_rows(rows), na_rm)
+  if (rows$kind == "labels") rows$outputs <- lapply(rows$outputs, align_labels, rows$truth)
+  classes <- settle_classes(rows, positive)
+  is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
+  groups <- index_groups(rows$groups)
+  cases <- new_cases(rows$size, groups, row_amounts(rows), is_positive(rows$truth))
+  paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
+
+  reduced <- if (rows$kind == "labels") {
+    reduce_flags(lapply(rows$outputs, is_positive), cases, paired)
+  } else {
+    reduce_scores(lapply(rows$outputs, round_scores, digits), cases, direction, paired)
+  }
+  new_tally(
+    rows$kind, names(rows$outputs), groups$keys, reduced$tables, reduced$joint,
+    positive = to_value_labels(classes$positive, rows$truth$value_labels),
+    negative = to_value_labels(classes$negative, rows$truth$value_labels),
+    direction = direction, digits = digits, levels = rows$levels,
+    weighted = !is.null(rows$weights), dropped = rows$dropped
+  )
+}
+
+# What the classifiers share: each row's group, amounts and class. `positive` is a mask.
+new_cases <- function(size, groups, amounts, positive = NULL) {
+  list(
+    size = size, group = groups$index, groups = nrow(groups$keys), amounts = amounts,
+    positive = positive, whole = sum(as.double(amounts$cases)) <= .Machine$integer.max
+  )
+}
+
+count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
+  in_core(core_count_scores(
+    score, cases$positive, cases$group, cases$groups, cases$amounts, cases$whole,
+    direction == "lower", keep_places, thread_count()
+  ))
+}
+
+reduce_scores <- function(scores, cases, direction, paired) {
+  counted <- unname(lapply(scores, count_scores, cases, direction, keep_places = paired))
+  joint <- if (paired) {
+    truth <- core_mask_codes(cases$positive, cases$size, 1L, 2L)
+    count_joint(truth, lapply(counted, `[[`, "places"), cases)
+  }
+  list(tables = lapply(counted, `[[`, "table"), joint = joint)
+}
+
+# The distinct combinations of `truth` and the integer columns in `places`, within each group.
+count_joint <- function(truth, places, cases) {
+  grouped <- cases$groups > 1
+  columns <- c(if (grouped) list(cases$group), list(truth), places)
+  counted <- in_core(core_count_combinations(columns, cases$amounts, cases$whole, thread_count()))
+  columns <- counted$columns
+  sizes <- if (grouped) tabulate(columns[[1]], cases$groups) else length(columns[[1]])
+  list(
+    starts = c(0L, cumsum(sizes)), truth = columns[[1 + grouped]],
+    places = columns[-seq_len(1 + grouped)], amounts = counted$amounts
+  )
+}
+
+reduce_flags <- function(flags, cases, paired) {
+  is_plain <- cases$groups == 1 && is.null(cases$amounts$cases) && is.null(cases$amounts$weight)
+  if (paired || !is_plain) {
+    return(reduce_scores(lapply(flags, core_mask_codes, cases$size, 1L, 0L), cases, "higher", paired))
+  }
+  count <- function(first, second) core_mask_count(first, second, cases$size)
+  positives <- count(cases$positive, cases$positive)
+  tables <- lapply(flags, function(flag) {
+    tp <- count(flag, cases$positive)
+    fp <- count(flag, flag) - tp
+    cell_table(tp, fp, positives - tp, cases$size - positives - fp)
+  })
+  list(tables = unname(tables))
+}
+
+cell_table <- function(tp, fp, fn, tn) {
+  as_cases <- if (sum(as.double(c(tp, fp, fn, tn))) <= .Machine$integer.max) as.integer else as.double
+  used <- c(tp > 0 || fp > 0, fn > 0 || tn > 0)
+  list(
+    starts = c(0L, sum(used)), score = c(1, 0)[used],
+    positive = list(cases = as_cases(c(tp, fn))[used]),
+    negative = list(cases = as_cases(c(fp, tn))[used])
+  )
+}

@@ -1,0 +1,85 @@
+#' Tally a classifier's scores or labels
+#'
+#' A tally holds the positives and negatives at each distinct score, per classifier and group. It
+#' is what [assess()], the `curve_*()` and the `threshold_*()` functions read. Use
+#' `tally_scores()` for probabilities or any other score, and `tally_labels()` for predicted
+#' classes.
+#'
+#' A tally is a plain R value: [saveRDS()] keeps it whole, and [c()][c.hitmiss_tally] adds tallies.
+#'
+#' @section Picking columns:
+#' With `data`, the syntax of `score` and `predicted` decides. Strings and tidyselect helpers, such
+#' as `starts_with("p_")` or `all_of(names)`, select columns. A top-level `c()` lists classifiers,
+#' as in `c(glm = p1, forest = p2)`. Anything else is evaluated, so `-p` negates and a number is
+#' never a column position. A classifier takes its column's name; an unnamed expression is called
+#' `score` or `predicted`.
+#'
+#' @param data A data frame, tibble or data.table; a dplyr grouping acts as `by`. Or `NULL`: the
+#'   other arguments are then vectors, with a named list for several classifiers or for `by`.
+#' @param truth The true classes: a column (bare or as a string) or an expression such as
+#'   `grade >= 3`. Logical, numeric, character, factor or haven-labelled. Unused factor levels are
+#'   not classes.
+#' @param score One numeric column or expression per classifier. `Inf` is a score. A logical or a
+#'   one-column matrix will do, and so will an ordered factor, whose thresholds are its level
+#'   positions.
+#' @param predicted One column or expression of labels per classifier. They are matched to `truth`
+#'   by value, never by level order.
+#' @param ... Must be empty.
+#' @param positive A single value: the class of interest. Needed unless the classes are
+#'   `FALSE`/`TRUE`, 0/1 or -1/1.
+#' @param direction A string: `"higher"` if a high score means positive, or `"lower"`. Thresholds
+#'   stay on your scale either way.
+#' @param by Grouping columns, picked as in `dplyr::select()`. Groups come out sorted, and `NA` is
+#'   a group.
+#' @param counts A column or expression of whole numbers: the row stands for that many cases.
+#' @param weights A numeric column or expression of sampling weights or amounts, on independent
+#'   rows. Counts and rates are weighted; `n`, `n_flagged`, [at_top()] and bins count cases. A row
+#'   of weight zero is left out.
+#' @param digits A whole number from 0 to 15, or `NULL`. Scores are first rounded, half up, to this
+#'   many decimals, which keeps a huge tally small. Results describe the rounded scores.
+#' @param paired A logical: should several classifiers keep what the paired tests of
+#'   [assess_difference()] need? That can be as large as the rows. `NULL` means yes, in memory.
+#' @param na_rm A logical. If `FALSE`, a missing value or blank label is an error. If `TRUE`, its
+#'   row is dropped for all classifiers, and printing the tally says how many were.
+#' @return A tally, of class `hitmiss_tally`.
+#' @seealso [tally_counts()] for a published table.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test
+#' test |> assess(auc, average_precision)
+#'
+#' tally_labels(truth = c(1, 1, 1, 0, 0), predicted = c(1, 1, 0, 0, 0)) |> assess(recall)
+tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
+                         direction = c("higher", "lower"), by = NULL, counts = NULL,
+                         weights = NULL, digits = NULL, paired = NULL, na_rm = FALSE) {
+  check_no_dots(...)
+  direction <- match_choice(direction, c("higher", "lower"))
+  if (!is.null(digits)) {
+    check_whole_number(digits, 0, 15)
+    digits <- as.integer(digits)
+  }
+  quos <- list(
+    truth = rlang::enquo(truth), output = rlang::enquo(score), by = rlang::enquo(by),
+    counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+  )
+  tally_two_classes(data, quos, "scores", positive, direction, digits, paired, na_rm)
+}
+
+#' @rdname tally_scores
+#' @export
+tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by = NULL,
+                         counts = NULL, weights = NULL, paired = NULL, na_rm = FALSE) {
+  check_no_dots(...)
+  quos <- list(
+    truth = rlang::enquo(truth), output = rlang::enquo(predicted), by = rlang::enquo(by),
+    counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+  )
+  tally_two_classes(data, quos, "labels", positive, "higher", NULL, paired, na_rm)
+}
+
+tally_two_classes <- function(data, quos, kind, positive, direction, digits, paired, na_rm) {
+  if (!is.null(paired)) check_flag(paired)
+  check_flag(na_rm)
+  tally_rows(read_rows(data, quos, kind), positive, direction, digits, paired, na_rm)
+}
