@@ -1,0 +1,72 @@
+# Each target installs what it lacks. `make help` lists them.
+
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hitmiss
+LIBRARY := $(CURDIR)/build/library
+WITH_PACKAGE := R_LIBS="$(LIBRARY)"
+COMPILE := MAKEFLAGS=-j2
+CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
+CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h)
+R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
+  -isystem "$(shell Rscript -e 'cat(system.file("include", package = "Rcpp"))')" \
+  -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
+
+.PHONY: help demo install library test check lint lint-r lint-format lint-tidy lint-compiler \
+  format docs bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
+
+demo: install ## Install hitmiss, evaluate two real models and write their plots to build/demo
+	Rscript scripts/demo.R build/demo
+
+install: ## Install hitmiss into your R library
+	scripts/setup.sh run
+	$(COMPILE) Rscript scripts/install.R
+
+# A private copy, so that testing leaves your own library alone.
+library:
+	scripts/setup.sh run
+	mkdir -p "$(LIBRARY)"
+	$(COMPILE) R CMD INSTALL --no-docs --library="$(LIBRARY)" .
+
+test: library ## Run the tests; FILTER=pattern picks files
+	scripts/setup.sh test
+	$(WITH_PACKAGE) Rscript scripts/test.R $(FILTER)
+
+check: ## Build the package with its vignettes and run R CMD check; any note fails it
+	scripts/setup.sh test
+	$(COMPILE) scripts/check.sh
+
+lint: lint-r lint-format lint-tidy lint-compiler ## Run every linter
+
+lint-r: library
+	scripts/setup.sh lint
+	$(WITH_PACKAGE) Rscript scripts/lint.R
+
+lint-format:
+	scripts/setup.sh lint
+	clang-format --dry-run --Werror $(CPP_FILES)
+
+lint-tidy:
+	scripts/setup.sh lint
+	printf '%s\n' $(CPP_SOURCES) | xargs -P2 -I{} clang-tidy --quiet {} -- -std=c++17 $(R_INCLUDES)
+
+lint-compiler:
+	scripts/setup.sh lint
+	printf '%s\n' $(CPP_SOURCES) | xargs -P2 -I{} \
+	  g++ -std=c++17 -O2 -Wall -Wextra -Wpedantic -Wshadow -Werror $(R_INCLUDES) -c {} -o /dev/null
+
+format: ## Format the C++
+	scripts/setup.sh lint
+	clang-format -i $(CPP_FILES)
+
+docs: ## Regenerate the bindings, NAMESPACE and help pages
+	scripts/setup.sh docs
+	Rscript -e 'Rcpp::compileAttributes()'
+	$(MAKE) library
+	$(WITH_PACKAGE) Rscript -e 'roxygen2::roxygenise(load_code = "installed")'
+
+bench: library ## Time hitmiss beside its peers; JOBS=pattern picks jobs
+	scripts/setup.sh bench
+	Rscript bench/install-peers.R "$(CACHE)/peers"
+	R_LIBS="$(LIBRARY):$(CACHE)/peers" Rscript bench/run.R $(JOBS)

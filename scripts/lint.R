@@ -1,0 +1,11 @@
+# Lints the R code that git tracks or would track. Usage: Rscript scripts/lint.R [file]...
+
+files <- commandArgs(trailingOnly = TRUE)
+if (length(files) == 0) {
+  files <- system2("git", "ls-files --cached --others --exclude-standard '*.R' '*.Rmd'", stdout = TRUE)
+}
+files <- setdiff(files, "R/RcppExports.R")
+library(testthat) # So that the tests' helpers resolve.
+found <- parallel::mclapply(files, lintr::lint, mc.cores = 2, mc.preschedule = FALSE)
+for (lints in found) if (length(lints) > 0) print(lints)
+quit(status = as.integer(sum(lengths(found)) > 0))

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Installs what a job lacks: Debian's built packages where apt has them, the rest from CRAN.
+# Usage: scripts/setup.sh run|test|lint|docs|bench
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+programs=(Rscript:r-base-dev g++:g++)
+fields=(Imports LinkingTo)
+packages=()
+system=()
+case "${1:-}" in
+  run) ;;
+  test)
+    fields+=(Suggests)
+    programs+=(pandoc:pandoc)
+    ;;
+  lint)
+    programs+=(clang-format:clang-format clang-tidy:clang-tidy)
+    packages+=(lintr)
+    ;;
+  docs) packages+=(roxygen2 pkgload pkgbuild rmarkdown) programs+=(pandoc:pandoc) ;;
+  bench) packages+=(data.table) programs+=(cmake:cmake gfortran:gfortran) ;;
+  *) echo "Usage: $0 run|test|lint|docs|bench" >&2 && exit 2 ;;
+esac
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+has_apt() { command -v apt-get >/dev/null; }
+
+apt_updated=false
+apt_update() {
+  $apt_updated || as_root apt-get update -qq
+  apt_updated=true
+}
+
+apt_install() {
+  [ $# -gt 0 ] || return 0
+  has_apt || { echo "Please install these first: $*" >&2 && exit 1; }
+  apt_update
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+wanted=()
+for pair in "${programs[@]}"; do
+  command -v "${pair%%:*}" >/dev/null || wanted+=("${pair##*:}")
+done
+if has_apt; then
+  for name in "${system[@]}"; do
+    dpkg -s "$name" >/dev/null 2>&1 || wanted+=("$name")
+  done
+fi
+apt_install "${wanted[@]}"
+
+missing=$(Rscript scripts/packages.R missing "${fields[@]}" "${packages[@]}")
+[ -n "$missing" ] || exit 0
+if has_apt; then
+  apt_update
+  wanted=()
+  for name in $missing; do
+    if apt-cache show "r-cran-${name,,}" >/dev/null 2>&1; then wanted+=("r-cran-${name,,}"); fi
+  done
+  apt_install "${wanted[@]}"
+fi
+Rscript scripts/packages.R install "${fields[@]}" "${packages[@]}"
