@@ -4,9 +4,11 @@
 # * groups: a named list of vectors.
 # * counts, weights: numbers, or NULL.
 # * squares: NULL, or each row's summed squared weights; `weights` is then a sum too.
+# * classifier, id: for long data, a vector and a list of vectors.
+# * probs: for many classes, a named list with a vector per class.
 # * dropped: how many rows were left out for missing values.
 
-# `quos` holds the quosures truth, output, by, counts and weights.
+# `quos` holds the quosures truth, output, by, counts, weights, classifier and id.
 read_rows <- function(data, quos, kind) {
   arg <- output_arg(kind)
   check_data(data, arg)
@@ -14,6 +16,8 @@ read_rows <- function(data, quos, kind) {
   check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
   rows <- read_cases(data, quos, kind)
   rows$outputs <- read_classifiers(quos$output, data, arg)
+  rows$classifier <- read_column(quos$classifier, data, "classifier")
+  rows$id <- read_id(quos$id, data)
   rows
 }
 
@@ -48,6 +52,7 @@ plain_rows <- function(rows) {
   for (name in c("counts", "weights")) {
     if (!is.null(rows[[name]])) rows[[name]] <- as_numbers(rows[[name]], paste0("`", name, "`"))
   }
+  if (!is.null(rows$classifier)) rows$classifier <- plain_classifier(rows)
   rows$size <- rows$size %||% length(rows$truth)
   check_lengths(rows)
   rows
@@ -67,15 +72,15 @@ checked_columns <- function(rows) {
     if (!is.null(rows$probs)) {
       rlang::set_names(rows$probs, describe_outputs(names(rows$probs), "probs"))
     },
-    list("`counts`" = rows$counts, "`weights`" = rows$weights)
+    list("`counts`" = rows$counts, "`weights`" = rows$weights, "`classifier`" = rows$classifier)
   )
   columns[!vapply(columns, is.null, NA)]
 }
 
 check_lengths <- function(rows) {
-  group_sizes <- vapply(rows$groups, NROW, 0)
-  names(group_sizes) <- sprintf("`by` (%s)", names(rows$groups))
-  sizes <- c(lengths(checked_columns(rows)), group_sizes)
+  key_sizes <- vapply(c(rows$groups, rows$id), NROW, 0)
+  names(key_sizes) <- c(sprintf("`by` (%s)", names(rows$groups)), sprintf("`id` (%s)", names(rows$id)))
+  sizes <- c(lengths(checked_columns(rows)), key_sizes)
   wrong <- which(sizes != rows$size)[1]
   if (!is.na(wrong)) {
     abort_hitmiss(c(
@@ -96,11 +101,13 @@ check_lengths <- function(rows) {
 
 slice_rows <- function(rows, keep) {
   slice <- function(x) if (!is.null(x)) vctrs::vec_slice(x, keep)
-  for (name in c("truth", "counts", "weights", "squares")) rows[[name]] <- slice(rows[[name]])
-  for (name in intersect(c("outputs", "probs", "groups"), names(rows))) {
+  for (name in c("truth", "counts", "weights", "squares", "classifier")) {
+    rows[[name]] <- slice(rows[[name]])
+  }
+  for (name in intersect(c("outputs", "probs", "groups", "id"), names(rows))) {
     rows[[name]] <- lapply(rows[[name]], slice)
   }
-  rows$size <- sum(keep)
+  rows$size <- length(rows$truth)
   rows
 }
 
@@ -112,12 +119,7 @@ complete_rows <- function(rows, na_rm) {
   incomplete <- vapply(columns, has_missing, NA)
   if (any(incomplete)) {
     gaps <- lapply(columns[incomplete], \(x) if (is.list(x)) label_is_missing(x) else is.na(x))
-    cases <- rep_len(as.double(rows$counts %||% 1), rows$size)
-    cases[is.na(cases)] <- 1
-    if (!na_rm) abort_missing(vapply(gaps, \(gap) sum(cases[gap]), 0), gaps)
-    missing <- Reduce(`|`, gaps)
-    rows$dropped <- rows$dropped + sum(cases[missing])
-    read <- with_labels(slice_rows(rows, !missing))
+    read <- with_labels(drop_missing(rows, gaps, na_rm))
   }
   if (read$size == 0) {
     abort_hitmiss(c(
@@ -127,6 +129,16 @@ complete_rows <- function(rows, na_rm) {
     ))
   }
   read
+}
+
+# `gaps` marks the missing rows of each column that has any.
+drop_missing <- function(rows, gaps, na_rm) {
+  cases <- rep_len(as.double(rows$counts %||% 1), rows$size)
+  cases[is.na(cases)] <- 1
+  if (!na_rm) abort_missing(vapply(gaps, \(gap) sum(cases[gap]), 0), gaps)
+  missing <- Reduce(`|`, gaps)
+  rows$dropped <- rows$dropped + sum(cases[missing])
+  slice_rows(rows, !missing)
 }
 
 drop_weightless <- function(rows) {
@@ -142,6 +154,7 @@ drop_weightless <- function(rows) {
 
 with_labels <- function(rows) {
   rows$truth <- read_labels(rows$truth)
+  if (!is.null(rows$classifier)) rows$classifier <- read_labels(rows$classifier)
   if (rows$kind != "scores") rows$outputs <- lapply(rows$outputs, read_labels)
   rows
 }

@@ -53,7 +53,7 @@ score_interval <- function(term, estimate, plan, cells, ci) {
   method <- switch(term$interval,
     auc = auc_interval, gini = gini_interval, partial_auc = partial_auc_interval,
     pr_area = pr_area_interval, best_point = best_point_interval, mean = mean_interval,
-    log_loss = log_loss_interval, wald = wald_interval
+    wald = wald_interval
   )
   sizes <- class_sizes(slice_cells(cells, firsts))
   interval <- method(term, estimate[firsts], plan, sizes, ci$level)

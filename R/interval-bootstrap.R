@@ -15,13 +15,15 @@ plan_rows <- function(plan) {
 # A function that runs `draw(stretch)` over all of a bootstrap's resamples and joins the columns.
 # It moves a progress bar, which shows only on a long run, through `units` units.
 new_resampling <- function(ci, units, env = parent.frame()) {
-  bar <- cli::cli_progress_bar("Resampling", total = as.double(units) * ci$times, .envir = env)
-  function(plan, seed, draw) {
-    per_stretch <- max(8 * thread_count(), floor(rows_per_stretch / (plan_rows(plan) + 1)))
+  total <- as.double(units) * ci$times
+  bar <- cli::cli_progress_bar("Resampling", total = total, auto_terminate = FALSE, .envir = env)
+  function(plan, seed, draw, rows = plan_rows(plan)) {
+    per_stretch <- max(8 * thread_count(), floor(rows_per_stretch / (rows + 1)))
     firsts <- seq(0, ci$times - 1, by = per_stretch)
     parts <- lapply(firsts, function(first) {
       times <- min(per_stretch, ci$times - first)
-      columns <- in_core(draw(list(seed = seed, first = first, times = times, stratify = ci$stratify)))
+      stratify <- ci$stratify || isTRUE(plan$stratify)
+      columns <- in_core(draw(list(seed = seed, first = first, times = times, stratify = stratify)))
       cli::cli_progress_update(inc = times * unit_count(plan), id = bar, .envir = env)
       if (length(firsts) == 1) columns else lapply(columns, matrix, nrow = times)
     })
@@ -59,25 +61,23 @@ percentile_interval <- function(replicates, ci, method = "bootstrap") {
 
 bootstrap_intervals <- function(plan, request, points, estimates, ci) {
   exemptions <- lapply(request$outputs, why_no_interval, plan, plan$restated || ci$stratify)
-  wanted <- vapply(exemptions, is.null, NA)
-  intervals <- Map(\(estimate, why) no_interval(estimate, why %||% NA_character_), estimates, exemptions)
-  if (!any(wanted)) {
-    return(intervals)
-  }
-  outputs <- request$outputs[wanted]
+  with_exemptions(estimates, exemptions, no_interval, function(wanted) {
+    outputs <- request$outputs[wanted]
+    replace_agreeing(resample_outputs(plan, outputs, ci), function(chosen) {
+      request <- list(outputs = outputs[chosen])
+      analytic_intervals(plan, request, points, estimates[wanted][chosen], ci_analytic(ci$level))
+    })
+  })
+}
+
+resample_outputs <- function(plan, outputs, ci) {
   terms <- terms_of(outputs)
   seed <- new_seed()
   resample <- new_resampling(ci, unit_count(plan))
-  found <- in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci), function(units) {
+  in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci), function(units) {
     values <- resample_terms(resample, with_any_threshold(slice_plan(plan, units)), terms, seed)
     lapply(outputs, \(output) percentile_interval(replicate_output(output, values), ci))
   })
-  intervals[wanted] <- replace_agreeing(found, function(chosen) {
-    analytic_intervals(
-      plan, list(outputs = outputs[chosen]), points, estimates[wanted][chosen], ci_analytic(ci$level)
-    )
-  })
-  intervals
 }
 
 # Where resamples agree, a percentile interval has no width. `analytic(chosen)` gives the analytic

@@ -110,3 +110,12 @@ why_no_interval <- function(output, plan, fixed_classes = plan$restated) {
   )
   if (all(names %in% fixed) || identical(output_term(output)$interval, "none")) NA_character_
 }
+
+# `none(estimate, note)` for each output that is exempt, and `compute(wanted)` for the others.
+with_exemptions <- function(estimates, exemptions, none, compute) {
+  wanted <- vapply(exemptions, is.null, NA)
+  results <- vector("list", length(estimates))
+  results[!wanted] <- Map(none, estimates[!wanted], exemptions[!wanted])
+  if (any(wanted)) results[wanted] <- compute(wanted)
+  results
+}

@@ -33,12 +33,10 @@ why_no_test <- function(output, comparison, stratify = FALSE) {
 
 analytic_tests <- function(comparison, outputs, ci) {
   exemptions <- lapply(outputs, why_no_test, comparison)
-  wanted <- vapply(exemptions, is.null, NA)
-  tests <- Map(\(estimate, why) no_test(estimate, why %||% NA_character_), comparison$estimates, exemptions)
-  if (any(wanted)) {
-    method <- if (comparison$paired) paired_tests else independent_tests
-    tests[wanted] <- method(pick_outputs(comparison, wanted), outputs[wanted], ci)
-  }
+  method <- if (comparison$paired) paired_tests else independent_tests
+  tests <- with_exemptions(comparison$estimates, exemptions, no_test, function(wanted) {
+    method(pick_outputs(comparison, wanted), outputs[wanted], ci)
+  })
   Map(\(test, estimate, output) {
     bound_interval(test, estimate, c(-1, 1) * diff(output_range(output)))
   }, tests, comparison$estimates, outputs)
@@ -70,18 +68,14 @@ resampled_tests <- function(comparison, outputs, ci, seeds, method) {
 
 bootstrap_tests <- function(comparison, outputs, ci) {
   exemptions <- lapply(outputs, why_no_test, comparison, ci$stratify)
-  wanted <- vapply(exemptions, is.null, NA)
-  tests <- Map(\(estimate, why) no_test(estimate, why %||% NA_character_), comparison$estimates, exemptions)
-  if (!any(wanted)) {
-    return(tests)
-  }
-  comparison <- pick_outputs(comparison, wanted)
-  seeds <- if (comparison$paired) new_seed() else c(new_seed(), new_seed())
-  found <- resampled_tests(comparison, outputs[wanted], ci, seeds, "bootstrap")
-  tests[wanted] <- replace_agreeing(found, function(chosen) {
-    analytic_tests(pick_outputs(comparison, chosen), outputs[wanted][chosen], ci_analytic(ci$level))
+  with_exemptions(comparison$estimates, exemptions, no_test, function(wanted) {
+    comparison <- pick_outputs(comparison, wanted)
+    outputs <- outputs[wanted]
+    seeds <- if (comparison$paired) new_seed() else c(new_seed(), new_seed())
+    replace_agreeing(resampled_tests(comparison, outputs, ci, seeds, "bootstrap"), function(chosen) {
+      analytic_tests(pick_outputs(comparison, chosen), outputs[chosen], ci_analytic(ci$level))
+    })
   })
-  tests
 }
 
 # A normal or t test from each point's variance. `sizes` lists the class sizes that it rests on.

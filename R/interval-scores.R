@@ -103,17 +103,15 @@ mean_interval <- function(term, estimate, plan, sizes, level) {
   share_interval(estimate, t_reach(term_variance(term, plan), level), size, level)
 }
 
-spread_note <- function(estimate, reach) {
-  note_where(is.finite(estimate) & is.na(reach), say("note.no_spread"))
-}
-
-log_loss_interval <- function(term, estimate, plan, sizes, level) {
-  reach <- t_reach(term_variance(term, plan), level)
-  factor <- exp(reach / estimate)
-  new_interval(estimate / factor, estimate * factor, "influence", spread_note(estimate, reach))
+# On the log scale for a metric that cannot be negative.
+unbounded_interval <- function(estimate, reach, range) {
+  note <- note_where(is.finite(estimate) & is.na(reach), say("note.no_spread"))
+  if (range[[1]] < 0) {
+    return(new_interval(estimate - reach, estimate + reach, "influence", note))
+  }
+  new_interval(estimate / exp(reach / estimate), estimate * exp(reach / estimate), "influence", note)
 }
 
 wald_interval <- function(term, estimate, plan, sizes, level) {
-  reach <- t_reach(term_variance(term, plan), level)
-  new_interval(estimate - reach, estimate + reach, "influence", spread_note(estimate, reach))
+  unbounded_interval(estimate, t_reach(term_variance(term, plan), level), term$range)
 }

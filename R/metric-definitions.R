@@ -155,6 +155,11 @@ ranking_metrics <- list(
     interval = "auc", aliases = "roc_auc", prevalence_free = TRUE
   ),
   ranking_metric(
+    "auc_pairs", "Pairwise AUC",
+    "Hand and Till's mean AUC over all pairs of classes; with two classes, the AUC.",
+    interval = "auc", prevalence_free = TRUE, reserved = FALSE
+  ),
+  ranking_metric(
     "gini", "Gini coefficient", "2 AUC - 1.",
     interval = "gini", range = c(-1, 1), prevalence_free = TRUE
   ),
@@ -205,7 +210,7 @@ probability_metrics <- list(
   probability_metric(
     "log_loss", "Log loss",
     "The mean of minus the natural logarithm of the true class's probability, not clipped.",
-    interval = "log_loss", range = c(0, Inf), better = "lower"
+    interval = "wald", range = c(0, Inf), better = "lower"
   ),
   probability_metric(
     "ece", "Expected calibration error",

@@ -30,9 +30,10 @@ new_term <- function(name, call = NULL, env = emptyenv()) {
     term$parameters <- as.double(read$parameters)
     term$range <- read$range %||% term$range
   }
-  id <- paste(c(term$name, sprintf("%.17g", term$parameters)), collapse = " ")
-  rlang::set_names(list(term), id)
+  rlang::set_names(list(term), term_id(term))
 }
+
+term_id <- function(term) paste(c(term$name, sprintf("%.17g", term$parameters)), collapse = " ")
 
 is_metric_name <- function(name, env) {
   found <- metric_names[name]

@@ -14,7 +14,7 @@ new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
   }
   list(
     tables = tables, joint = if (joint) x$joint, table_per_class = x$kind == "classes",
-    groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
+    layers = 1L, groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
     weighted = x$weighted, restated = !is.null(x$prevalence),
     group = rep(seq_len(groups), each = length(tables) * length(prevalences)),
     table = rep(rep(seq_along(tables), each = length(prevalences)), groups),
@@ -49,12 +49,12 @@ slice_plan <- function(plan, units) {
 
 # The key columns of each unit.
 unit_keys <- function(x, plan) {
-  per_class <- x$kind == "classes"
+  classes <- max(length(x[["classes"]]), 1L)
   c(
     slice_columns(x$groups, plan$group),
-    list(classifier = x$classifiers[if (per_class) rep(1L, unit_count(plan)) else plan$table]),
+    list(classifier = x$classifiers[(plan$table - 1L) %/% classes + 1L]),
     if (plan$restated) list(prevalence = plan$prevalence),
-    if (per_class) list(class = x$classes[plan$table])
+    if (x$kind == "classes") list(class = x$classes[(plan$table - 1L) %% classes + 1L])
   )
 }
 

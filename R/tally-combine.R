@@ -25,6 +25,30 @@ c.hitmiss_tally <- function(...) {
   add_tallies(tallies, keys)
 }
 
+#' Pool a tally's groups
+#'
+#' Gives the overall result from a grouped tally, with no second pass over the rows. To average
+#' the groups' results instead, as is usual for folds, see [average_over()].
+#'
+#' @param x A tally made with `by`. A plain threshold is kept; any other `at_*()` call belongs after
+#'   pooling.
+#' @param over The grouping columns to add up, picked as in `dplyr::select()`. `NULL` means all.
+#' @return A tally, equal to one made without those columns in `by`.
+#' @export
+#' @examples
+#' by_stage <- tally_scores(wilms_scores, relapse, last_col(), by = c(study, stage),
+#'                          positive = levels(factor(wilms_scores$relapse))[[2]])
+#' by_stage |> tally_pool(stage) |> assess(auc)
+#' by_stage |> tally_pool() |> assess(auc)
+tally_pool <- function(x, over = NULL) {
+  check_tally(x)
+  is_plain_threshold <- identical(x$decision$kind, "threshold") && is.null(x$decision$cut)
+  check_undecided(if (is_plain_threshold) set_field(x, "decision", NULL) else x, "pooled")
+  over <- rlang::enquo(over)
+  pooled <- if (rlang::quo_is_null(over)) names(x$groups) else select_groups(over, x$groups, "over")
+  add_tallies(list(x), x$groups[setdiff(names(x$groups), pooled)])
+}
+
 check_addable <- function(tallies) {
   for (tally in tallies) check_undecided(tally, "added")
   traits <- list(

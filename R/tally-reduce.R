@@ -2,7 +2,9 @@
 
 tally_rows <- function(rows, positive, direction = "higher", digits = NULL, paired = NULL,
                        na_rm = FALSE) {
-  rows <- complete_rows(plain_rows(rows), na_rm)
+  rows <- plain_rows(rows)
+  if (!is.null(rows$id)) rows <- widen_rows(rows, na_rm)
+  rows <- complete_rows(rows, na_rm)
   if (rows$kind == "labels") rows$outputs <- lapply(rows$outputs, align_labels, rows$truth)
   classes <- settle_classes(rows, positive)
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
@@ -10,13 +12,18 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   cases <- new_cases(rows$size, groups, row_amounts(rows), is_positive(rows$truth))
   paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
 
-  reduced <- if (rows$kind == "labels") {
-    reduce_flags(lapply(rows$outputs, is_positive), cases, paired)
-  } else {
-    reduce_scores(lapply(rows$outputs, round_scores, digits), cases, direction, paired)
+  reduce <- function(cases) {
+    if (rows$kind == "labels") {
+      reduce_flags(lapply(rows$outputs, is_positive), cases, paired)
+    } else {
+      reduce_scores(lapply(rows$outputs, round_scores, digits), cases, direction, paired)
+    }
   }
+  is_long <- !is.null(rows$classifier)
+  reduced <- if (is_long) reduce_long(rows$classifier, cases, reduce) else reduce(cases)
   new_tally(
-    rows$kind, names(rows$outputs), groups$keys, reduced$tables, reduced$joint,
+    rows$kind, reduced$classifiers %||% names(rows$outputs), groups$keys, reduced$tables,
+    reduced$joint,
     positive = to_value_labels(classes$positive, rows$truth$value_labels),
     negative = to_value_labels(classes$negative, rows$truth$value_labels),
     direction = direction, digits = digits, levels = rows$levels,
@@ -28,9 +35,11 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
 new_cases <- function(size, groups, amounts, positive = NULL) {
   list(
     size = size, group = groups$index, groups = nrow(groups$keys), amounts = amounts,
-    positive = positive, whole = sum(as.double(amounts$cases)) <= .Machine$integer.max
+    positive = positive, whole = fits_integer(amounts$cases)
   )
 }
+
+fits_integer <- function(cases) sum(as.double(cases)) <= .Machine$integer.max
 
 count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
   in_core(core_count_scores(
@@ -46,6 +55,25 @@ reduce_scores <- function(scores, cases, direction, paired) {
     count_joint(truth, lapply(counted, `[[`, "places"), cases)
   }
   list(tables = lapply(counted, `[[`, "table"), joint = joint)
+}
+
+# Long rows with no `id`: each model's groups are tallied as groups of their own, then parted.
+reduce_long <- function(classifier, cases, reduce) {
+  names <- sort_labels(classifier$text, classifier$levels)
+  model <- label_codes(classifier, match(classifier$text, names))
+  groups <- cases$groups
+  cases$group <- (model - 1L) * groups + (cases$group %||% 1L)
+  cases$groups <- groups * length(names)
+  whole <- reduce(cases)$tables[[1]]
+  tables <- lapply(seq_along(names), function(place) {
+    starts <- whole$starts[(place - 1) * groups + 1:(groups + 1)]
+    rows <- starts[[1]] + seq_len(starts[[groups + 1]] - starts[[1]])
+    list(
+      starts = starts - starts[[1]], score = whole$score[rows],
+      positive = lapply(whole$positive, `[`, rows), negative = lapply(whole$negative, `[`, rows)
+    )
+  })
+  list(classifiers = to_value_labels(names, classifier$value_labels), tables = tables)
 }
 
 # The distinct combinations of `truth` and the integer columns in `places`, within each group.
@@ -64,7 +92,8 @@ count_joint <- function(truth, places, cases) {
 reduce_flags <- function(flags, cases, paired) {
   is_plain <- cases$groups == 1 && is.null(cases$amounts$cases) && is.null(cases$amounts$weight)
   if (paired || !is_plain) {
-    return(reduce_scores(lapply(flags, core_mask_codes, cases$size, 1L, 0L), cases, "higher", paired))
+    scores <- lapply(flags, core_mask_codes, cases$size, 1L, 0L)
+    return(reduce_scores(scores, cases, "higher", paired))
   }
   count <- function(first, second) core_mask_count(first, second, cases$size)
   positives <- count(cases$positive, cases$positive)
@@ -77,7 +106,7 @@ reduce_flags <- function(flags, cases, paired) {
 }
 
 cell_table <- function(tp, fp, fn, tn) {
-  as_cases <- if (sum(as.double(c(tp, fp, fn, tn))) <= .Machine$integer.max) as.integer else as.double
+  as_cases <- if (fits_integer(c(tp, fp, fn, tn))) as.integer else as.double
   used <- c(tp > 0 || fp > 0, fn > 0 || tn > 0)
   list(
     starts = c(0L, sum(used)), score = c(1, 0)[used],

@@ -14,8 +14,9 @@
 #' never a column position. A classifier takes its column's name; an unnamed expression is called
 #' `score` or `predicted`.
 #'
-#' @param data A data frame, tibble or data.table; a dplyr grouping acts as `by`. Or `NULL`: the
-#'   other arguments are then vectors, with a named list for several classifiers or for `by`.
+#' @param data A data frame, tibble, data.table or [database table][hitmiss-databases]; a dplyr
+#'   grouping acts as `by`. Or `NULL`: the other arguments are then vectors, with a named list for
+#'   several classifiers, for `by` and for `id`.
 #' @param truth The true classes: a column (bare or as a string) or an expression such as
 #'   `grade >= 3`. Logical, numeric, character, factor or haven-labelled. Unused factor levels are
 #'   not classes.
@@ -39,6 +40,10 @@
 #'   many decimals, which keeps a huge tally small. Results describe the rounded scores.
 #' @param paired A logical: should several classifiers keep what the paired tests of
 #'   [assess_difference()] need? That can be as large as the rows. `NULL` means yes, in memory.
+#' @param classifier For long data, with a row per model and case: the column or expression that
+#'   names the model. The models come out sorted, or in a factor's order.
+#' @param id For long data: the columns, picked as `by` is, that identify a case within its group.
+#'   Paired tests need them. Every model must then have each case once, with the same truth.
 #' @param na_rm A logical. If `FALSE`, a missing value or blank label is an error. If `TRUE`, its
 #'   row is dropped for all classifiers, and printing the tally says how many were.
 #' @return A tally, of class `hitmiss_tally`.
@@ -52,7 +57,8 @@
 #' tally_labels(truth = c(1, 1, 1, 0, 0), predicted = c(1, 1, 0, 0, 0)) |> assess(recall)
 tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
                          direction = c("higher", "lower"), by = NULL, counts = NULL,
-                         weights = NULL, digits = NULL, paired = NULL, na_rm = FALSE) {
+                         weights = NULL, digits = NULL, paired = NULL, classifier = NULL,
+                         id = NULL, na_rm = FALSE) {
   check_no_dots(...)
   direction <- match_choice(direction, c("higher", "lower"))
   if (!is.null(digits)) {
@@ -61,7 +67,8 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
   }
   quos <- list(
     truth = rlang::enquo(truth), output = rlang::enquo(score), by = rlang::enquo(by),
-    counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+    counts = rlang::enquo(counts), weights = rlang::enquo(weights),
+    classifier = rlang::enquo(classifier), id = rlang::enquo(id)
   )
   tally_two_classes(data, quos, "scores", positive, direction, digits, paired, na_rm)
 }
@@ -69,11 +76,13 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
 #' @rdname tally_scores
 #' @export
 tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by = NULL,
-                         counts = NULL, weights = NULL, paired = NULL, na_rm = FALSE) {
+                         counts = NULL, weights = NULL, paired = NULL, classifier = NULL,
+                         id = NULL, na_rm = FALSE) {
   check_no_dots(...)
   quos <- list(
     truth = rlang::enquo(truth), output = rlang::enquo(predicted), by = rlang::enquo(by),
-    counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+    counts = rlang::enquo(counts), weights = rlang::enquo(weights),
+    classifier = rlang::enquo(classifier), id = rlang::enquo(id)
   )
   tally_two_classes(data, quos, "labels", positive, "higher", NULL, paired, na_rm)
 }
@@ -81,5 +90,9 @@ tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by
 tally_two_classes <- function(data, quos, kind, positive, direction, digits, paired, na_rm) {
   if (!is.null(paired)) check_flag(paired)
   check_flag(na_rm)
+  check_long_arguments(quos, paired)
+  if (inherits(data, "tbl_lazy")) {
+    return(tally_sql(data, quos, kind, positive, direction, digits, paired, na_rm))
+  }
   tally_rows(read_rows(data, quos, kind), positive, direction, digits, paired, na_rm)
 }

@@ -10,6 +10,65 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_class_estimates
+SEXP core_class_estimates(SEXP sets, SEXP terms, int threads);
+RcppExport SEXP _hitmiss_core_class_estimates(SEXP setsSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_estimates(sets, terms, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_class_cells
+SEXP core_class_cells(SEXP sets);
+RcppExport SEXP _hitmiss_core_class_cells(SEXP setsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_cells(sets));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_class_draws
+SEXP core_class_draws(SEXP sets, SEXP terms, int times, int threads);
+RcppExport SEXP _hitmiss_core_class_draws(SEXP setsSEXP, SEXP termsSEXP, SEXP timesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< int >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_draws(sets, terms, times, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_class_bootstrap
+SEXP core_class_bootstrap(SEXP sets, SEXP terms, SEXP stretch, int threads);
+RcppExport SEXP _hitmiss_core_class_bootstrap(SEXP setsSEXP, SEXP termsSEXP, SEXP stretchSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type stretch(stretchSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_bootstrap(sets, terms, stretch, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_most_probable
+SEXP core_most_probable(SEXP probabilities, int threads);
+RcppExport SEXP _hitmiss_core_most_probable(SEXP probabilitiesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_most_probable(probabilities, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_curve
 SEXP core_curve(SEXP plan_list, SEXP terms, bool from_nothing, int threads);
 RcppExport SEXP _hitmiss_core_curve(SEXP plan_listSEXP, SEXP termsSEXP, SEXP from_nothingSEXP, SEXP threadsSEXP) {
@@ -307,6 +366,11 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_hitmiss_core_class_estimates", (DL_FUNC) &_hitmiss_core_class_estimates, 3},
+    {"_hitmiss_core_class_cells", (DL_FUNC) &_hitmiss_core_class_cells, 1},
+    {"_hitmiss_core_class_draws", (DL_FUNC) &_hitmiss_core_class_draws, 4},
+    {"_hitmiss_core_class_bootstrap", (DL_FUNC) &_hitmiss_core_class_bootstrap, 4},
+    {"_hitmiss_core_most_probable", (DL_FUNC) &_hitmiss_core_most_probable, 2},
     {"_hitmiss_core_curve", (DL_FUNC) &_hitmiss_core_curve, 4},
     {"_hitmiss_core_cost_envelope", (DL_FUNC) &_hitmiss_core_cost_envelope, 2},
     {"_hitmiss_core_calibration_bins", (DL_FUNC) &_hitmiss_core_calibration_bins, 3},

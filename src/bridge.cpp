@@ -14,21 +14,6 @@ void require_shape(bool holds) {
   if (!holds) throw DamagedTally("a part is missing or has the wrong type or length");
 }
 
-// The rows of group `group`, from 1, in a table or joint table of `size` rows.
-struct Range {
-  Range(const int* starts, std::size_t groups, int group, std::size_t rows) {
-    require_shape(group >= 1 && static_cast<std::size_t>(group) <= groups);
-    const int from = starts[group - 1];
-    const int to = starts[group];
-    require_shape(from >= 0 && from <= to && static_cast<std::size_t>(to) <= rows);
-    begin = from;
-    size = to - from;
-  }
-
-  std::size_t begin;
-  std::size_t size;
-};
-
 // A classifier's table over all groups, and its view of the joint rows.
 struct WholeTable {
   hitmiss::Table table;
@@ -36,13 +21,6 @@ struct WholeTable {
   hitmiss::JointRows joint;
   const int* joint_starts = nullptr;
 };
-
-hitmiss::Amounts tally_amounts(SEXP list, std::size_t size) {
-  const hitmiss::Amounts read = amounts(list, size);
-  require_shape(read.cases && read.weight.integers == nullptr && read.square.integers == nullptr &&
-                static_cast<bool>(read.weight) == static_cast<bool>(read.square));
-  return read;
-}
 
 WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   SEXP list = VECTOR_ELT(element(plan, "tables"), index);
@@ -66,7 +44,9 @@ WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   require_shape(TYPEOF(places) == VECSXP && index < Rf_xlength(places));
   whole.joint.size = length(element(joint, "truth"));
   whole.joint.truth = integers(element(joint, "truth"), whole.joint.size);
-  whole.joint.place = integers(VECTOR_ELT(places, index), whole.joint.size);
+  whole.joint.layer_size = whole.joint.size;
+  whole.joint.layers = Rcpp::as<std::size_t>(element(plan, "layers"));
+  whole.joint.place = integers(VECTOR_ELT(places, index), whole.joint.layers * whole.joint.size);
   whole.joint.amounts = tally_amounts(element(joint, "amounts"), whole.joint.size);
   whole.joint.positive_class =
       Rcpp::as<bool>(element(plan, "table_per_class")) ? static_cast<int>(index + 1) : 1;
@@ -152,6 +132,22 @@ hitmiss::Column column(SEXP vector, std::size_t size) {
 hitmiss::Amounts amounts(SEXP list, std::size_t size) {
   return {column(element(list, "cases"), size), column(element(list, "weight"), size),
           column(element(list, "square"), size)};
+}
+
+hitmiss::Amounts tally_amounts(SEXP list, std::size_t size) {
+  const hitmiss::Amounts read = amounts(list, size);
+  require_shape(read.cases && read.weight.integers == nullptr && read.square.integers == nullptr &&
+                static_cast<bool>(read.weight) == static_cast<bool>(read.square));
+  return read;
+}
+
+Range::Range(const int* starts, std::size_t groups, int group, std::size_t rows) {
+  require_shape(group >= 1 && static_cast<std::size_t>(group) <= groups);
+  const int from = starts[group - 1];
+  const int to = starts[group];
+  require_shape(from >= 0 && from <= to && static_cast<std::size_t>(to) <= rows);
+  begin = from;
+  size = to - from;
 }
 
 void CellColumns::set(std::size_t row, const hitmiss::ObservedCells& cells) const {

@@ -50,6 +50,17 @@ hitmiss::Column column(SEXP vector, std::size_t size);  // NULL gives an absent 
 // From list(cases, weight, square).
 hitmiss::Amounts amounts(SEXP list, std::size_t size);
 
+// The same from a tally, where the cases, and both of the others or neither, must be there.
+hitmiss::Amounts tally_amounts(SEXP list, std::size_t size);
+
+// The rows of group `group`, from 1, in a table of `rows` rows.
+struct Range {
+  Range(const int* starts, std::size_t groups, int group, std::size_t rows);
+
+  std::size_t begin;
+  std::size_t size;
+};
+
 // Sums as list(cases, weight, square).
 struct SumColumns : Columns {
   explicit SumColumns(std::size_t size) : Columns({"cases", "weight", "square"}, size) {}

@@ -8,7 +8,9 @@ namespace {
 
 Resampler resampler_of(const Unit& unit, bool stratify) {
   const bool keep_class_sizes = stratify || !std::isnan(unit.prevalence);
-  if (unit.joint.size > 0) return {joint_strata(unit.joint), keep_class_sizes};
+  if (unit.joint.size > 0)
+    return {split_by_class(unit.joint.truth, unit.joint.amounts, unit.joint.size),
+            keep_class_sizes};
   const Table& table = unit.table;
   return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};
 }
@@ -18,11 +20,11 @@ void project(const Unit& unit, const Amounts& drawn, Resample& projected) {
   const std::size_t size = unit.table.size;
   projected.cases.assign(2 * size, 0);
   projected.weight.assign(drawn.weight ? 2 * size : 0, 0);
-  for (std::size_t row = 0; row < unit.joint.size; ++row) {
-    const std::size_t entry = unit.joint.table_row(row) + (unit.joint.is_positive(row) ? 0 : size);
+  unit.joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+    const std::size_t entry = place + (positive ? 0 : size);
     projected.cases[entry] += drawn.cases[row];
     if (drawn.weight) projected.weight[entry] += drawn.weight[row];
-  }
+  });
 }
 
 struct alignas(64) Scratch {
@@ -100,17 +102,6 @@ void read_curve(const Sample& sample, CurveKind kind, const double* grid, std::s
 }
 
 }  // namespace
-
-std::vector<Stratum> joint_strata(const JointRows& joint) {
-  std::vector<Stratum> strata;
-  for (std::size_t row = 0; row < joint.size; ++row) {
-    if (row == 0 || joint.truth[row] != joint.truth[row - 1]) {
-      strata.push_back({joint.amounts.from(row), 0});
-    }
-    ++strata.back().size;
-  }
-  return strata;
-}
 
 void bootstrap_metrics(const Plan& plan, const std::vector<Metric>& metrics,
                        const Bootstrap& bootstrap, const std::vector<double*>& columns,

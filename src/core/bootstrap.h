@@ -20,9 +20,6 @@ struct Bootstrap {
   bool stratify = false;
 };
 
-// Joint rows, split by class.
-std::vector<Stratum> joint_strata(const JointRows& joint);
-
 // Each of `columns` gets one metric: all the resamples of the first point, then of the next.
 void bootstrap_metrics(const Plan& plan, const std::vector<Metric>& metrics,
                        const Bootstrap& bootstrap, const std::vector<double*>& columns,

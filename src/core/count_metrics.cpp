@@ -1,10 +1,10 @@
 // Metrics of the four cells. Division by zero does the right thing: 0/0 is NaN, 1/0 is infinite.
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <type_traits>
 
+#include "association.h"
 #include "metric.h"
 
 namespace hitmiss {
@@ -39,6 +39,8 @@ double gmean(const Cells& c) { return std::sqrt(recall(c) * specificity(c)); }
 double balanced_accuracy(const Cells& c) { return (recall(c) + specificity(c)) / 2; }
 double youden(const Cells& c) { return recall(c) - fpr(c); }
 double markedness(const Cells& c) { return precision(c) - false_omission_rate(c); }
+double mcc(const Cells& c) { return Association().add(c).mcc(); }
+double kappa(const Cells& c) { return Association().add(c).kappa(); }
 double lift(const Cells& c) { return precision(c) / prevalence(c); }
 double lr_positive(const Cells& c) { return recall(c) / fpr(c); }
 double lr_negative(const Cells& c) { return fnr(c) / specificity(c); }
@@ -49,17 +51,6 @@ double fbeta(const Cells& c, const Parameters& parameters) {
   const double miss_share = 1 / (1 + 1 / (beta * beta));
   const double alarm_share = 1 / (1 + beta * beta);
   return share(c.tp, miss_share * c.fn + alarm_share * c.fp);
-}
-
-double mcc(const Cells& c) {
-  const double scale =
-      std::sqrt((c.tp + c.fp) * (c.tp + c.fn)) * std::sqrt((c.tn + c.fp) * (c.tn + c.fn));
-  return std::clamp((c.tp * c.tn - c.fp * c.fn) / scale, -1.0, 1.0);
-}
-
-double kappa(const Cells& c) {
-  return 2 * (c.tp * c.tn - c.fp * c.fn) /
-         ((c.tp + c.fp) * negatives(c) + (c.fn + c.tn) * positives(c));
 }
 
 template <auto formula>

@@ -15,11 +15,9 @@ Sums remainder(const Sums& total, const Sums& flagged) {
 }  // namespace
 
 void check_joint(const JointRows& joint, const Table& table) {
-  for (std::size_t row = 0; row < joint.size; ++row) {
-    const bool inside = joint.place[row] >= joint.first_place && joint.table_row(row) < table.size;
-    const bool sorted = row == 0 || joint.truth[row - 1] <= joint.truth[row];
-    if (!inside || !sorted) throw DamagedTally("its paired rows do not match its scores");
-  }
+  bool fits = std::is_sorted(joint.truth, joint.truth + joint.size);
+  joint.for_each_place([&](std::size_t, std::size_t place, bool) { fits &= place < table.size; });
+  if (!fits) throw DamagedTally("its paired rows do not match its scores");
   check_amounts(joint.amounts, joint.size);
 }
 

@@ -19,6 +19,22 @@ struct JointRows {
   int first_place = 1;         // ...where the unit's own rows start here.
   int positive_class = 1;
   Amounts amounts;
+  // A table that pools all classes holds each row once per class: `place` then has a layer for
+  // each.
+  std::size_t layers = 1;
+  std::size_t layer_size = 0;
+
+  // Calls body(row, its row in the table, whether it is a positive there).
+  template <typename Body>
+  void for_each_place(Body body) const {
+    for (std::size_t layer = 0; layer < layers; ++layer) {
+      const int* places = place + layer * layer_size;
+      const int positive = positive_class + static_cast<int>(layer);
+      for (std::size_t row = 0; row < size; ++row) {
+        body(row, static_cast<std::size_t>(places[row]) - first_place, truth[row] == positive);
+      }
+    }
+  }
 
   bool is_positive(std::size_t row) const { return truth[row] == positive_class; }
   std::size_t table_row(std::size_t row) const { return place[row] - first_place; }

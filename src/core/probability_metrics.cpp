@@ -25,6 +25,11 @@ struct Surprise {
   static double negative(double score) { return -std::log1p(-score); }
 };
 
+// One class's part of the log loss of many: the other classes account for its negatives.
+struct OwnSurprise : Surprise {
+  static double negative(double /*score*/) { return 0; }
+};
+
 template <typename Loss>
 Value mean(const Sample& sample, const Parameters& /*parameters*/) {
   double sum = 0;
@@ -47,9 +52,10 @@ void mean_influence(const Sample& sample, const Parameters& /*parameters*/, doub
   }
 }
 
+template <typename Loss>
 Value log_loss(const Sample& sample, const Parameters& parameters) {
   if (sample.rounded && has_certain_score(sample)) return {kUndefined, Reason::rounded_to_certain};
-  const double loss = mean<Surprise>(sample, parameters).number;
+  const double loss = mean<Loss>(sample, parameters).number;
   return {loss, std::isinf(loss) ? Reason::certain_and_wrong : Reason::none};
 }
 
@@ -77,7 +83,8 @@ Metric find_probability_metric(std::string_view name) {
   static const std::map<std::string_view, Metric> metrics{
       {"mean_score", {nullptr, mean<Score>, mean_influence<Score>}},
       {"brier", {nullptr, mean<SquaredError>, mean_influence<SquaredError>}},
-      {"log_loss", {nullptr, log_loss, mean_influence<Surprise>}},
+      {"log_loss", {nullptr, log_loss<Surprise>, mean_influence<Surprise>}},
+      {"own_log_loss", {nullptr, log_loss<OwnSurprise>, mean_influence<OwnSurprise>}},
       {"ece", {nullptr, ece}},
       {"calibration_intercept", calibration_metric<Coefficient::intercept_at_slope_one>()},
       {"calibration_slope", calibration_metric<Coefficient::slope>()},

@@ -37,6 +37,7 @@ Value at_level(const Sample& sample, const Parameters& parameters) {
 Metric find_ranking_metric(std::string_view name) {
   static const std::map<std::string_view, Metric> metrics{
       {"auc", {nullptr, auc, auc_influence}},
+      {"auc_pairs", {nullptr, auc, auc_influence}},
       {"gini", {nullptr, gini, gini_influence}},
       {"partial_auc", {nullptr, partial_auc, partial_auc_influence}},
       {"average_precision", {nullptr, average_precision, average_precision_influence}},

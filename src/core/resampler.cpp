@@ -15,6 +15,15 @@ constexpr double kMostListedCases = 1U << 30U;
 
 }  // namespace
 
+std::vector<Stratum> split_by_class(const int* truth, const Amounts& amounts, std::size_t size) {
+  std::vector<Stratum> strata;
+  for (std::size_t row = 0; row < size; ++row) {
+    if (row == 0 || truth[row] != truth[row - 1]) strata.push_back({amounts.from(row), 0});
+    ++strata.back().size;
+  }
+  return strata;
+}
+
 Resampler::Resampler(std::vector<Stratum> strata, bool keep_class_sizes)
     : strata_(std::move(strata)) {
   double cases = 0;

@@ -28,6 +28,9 @@ struct Stratum {
   std::size_t size;
 };
 
+// From entries that are sorted by `truth`.
+std::vector<Stratum> split_by_class(const int* truth, const Amounts& amounts, std::size_t size);
+
 // Draws cases with replacement from entries that each stand for any number of them. Entries are
 // numbered through the strata in order.
 class Resampler {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bootstrap.h"
+#include "resampler.h"
 
 namespace hitmiss {
 namespace {
@@ -80,19 +80,17 @@ Variance sum_variance(const UnitSum& sum, const Metric& metric, InfluenceScratch
   for (std::size_t at = 0; at < sum.size; ++at) {
     const JointRows& joint = sum.units[at].joint;
     if (!find_influence(sum.units[at].checked_sample(), metric, scratch)) return {};
-    for (std::size_t row = 0; row < influence.size(); ++row) {
-      const std::size_t place = joint.table_row(row);
-      influence[row] += joint.is_positive(row)
-                            ? sum.factors[at] * scratch.positive[place] + sum.shifts[at]
-                            : sum.factors[at] * scratch.negative[place];
-    }
+    joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+      influence[row] += positive ? sum.factors[at] * scratch.positive[place] + sum.shifts[at]
+                                 : sum.factors[at] * scratch.negative[place];
+    });
   }
   return joint_variance(sum.units[0].joint, influence.data());
 }
 
 Variance joint_variance(const JointRows& joint, const double* joint_influence) {
   VarianceSum sum;
-  for (const Stratum& stratum : joint_strata(joint)) {
+  for (const Stratum& stratum : split_by_class(joint.truth, joint.amounts, joint.size)) {
     sum.add_class(stratum.amounts, stratum.size, joint_influence);
     joint_influence += stratum.size;
   }

@@ -1,0 +1,157 @@
+# The results of a tally of many classes.
+
+class_averages <- c("none", "macro", "micro", "weighted")
+
+assess_classes <- function(x, request, ci, average) {
+  sources <- class_sources(x, request$terms, read_averages(average))
+  observed <- observe_classes(sources, request$terms)
+  described <- lapply(request$outputs, describe_class_output, observed, sources, x$classes)
+  estimates <- lapply(described, lapply, `[[`, "estimate")
+  intervals <- if (is.null(ci)) {
+    lapply(estimates, lapply, no_interval)
+  } else if (ci$method == "bootstrap") {
+    class_bootstrap_intervals(sources, request$outputs, observed, estimates, ci)
+  } else {
+    class_analytic_intervals(sources, request$outputs, observed, estimates, ci)
+  }
+  results <- Map(\(rows, limits) Map(with_interval, rows, limits), described, intervals)
+  stack_class_results(x, sources, request, results)
+}
+
+read_averages <- function(average) {
+  average <- average %||% c("none", "macro")
+  if (!is.character(average) || length(average) == 0) {
+    abort_argument("average", "a character vector, such as c(\"none\", \"macro\")", average)
+  }
+  average <- unique(vapply(average, match_choice, "", class_averages, "average", USE.NAMES = FALSE))
+  average[order(average != "none")]
+}
+
+# The terms' observed values, with each class's `cells` and the core's `reasons`.
+observe_classes <- function(sources, terms) {
+  reasons <- lapply(terms, \(term) numeric(set_count(sources) * sources$classes))
+  values <- class_values(
+    sources, terms, 1,
+    \(counted) in_core(core_class_estimates(sources$sets, counted, thread_count())),
+    function(kind, scored) {
+      found <- estimate_terms(set_field(sources$plans[[kind]], "joint", NULL), scored)
+      if (kind == "class") reasons[names(scored)] <<- found$reasons
+      found$values
+    }
+  )
+  c(values, list(reasons = reasons, cells = in_core(core_class_cells(sources$sets))))
+}
+
+# For each kind of row, list(estimate, note).
+describe_class_output <- function(output, observed, sources, classes) {
+  estimates <- lapply(output_rows(output, observed, sources, estimate_output), nan_as_na)
+  if (is_whole_output(output)) {
+    return(list(whole = list(
+      estimate = estimates$whole, note = whole_notes(output, estimates$whole, observed, classes)
+    )))
+  }
+  points <- list(values = observed$class, reasons = observed$reasons, cells = observed$cells)
+  by_class <- describe_output(output, sources$plans$class, points)
+  culprits <- name_classes(is.na(by_class$estimate), classes)
+  Map(function(estimate, kind) {
+    if (kind == "none") {
+      return(by_class)
+    }
+    cause <- if (kind != "micro") culprits else NA
+    note <- ifelse(
+      is.na(rep_len(cause, length(estimate))), say("note.undefined", say("note.no_value")),
+      say("classes.undefined_for", cause)
+    )
+    list(estimate = estimate, note = note_where(is.na(estimate), note))
+  }, estimates, names(estimates))
+}
+
+# For each set, the first few classes that are `marked`, or NA.
+name_classes <- function(marked, classes) {
+  marked <- matrix(marked, length(classes))
+  found <- which(marked, arr.ind = TRUE)
+  counts <- colSums(marked)
+  rank <- sequence(counts)
+  names <- rep(NA_character_, ncol(marked))
+  for (place in 1:3) {
+    at <- found[rank == place, , drop = FALSE]
+    quoted <- paste0('"', classes[at[, 1]], '"')
+    names[at[, 2]] <- join_notes(names[at[, 2]], quoted[seq_len(nrow(at))], say("note.list"))
+  }
+  ifelse(counts > 3, say("classes.and_more", names, format_count(counts - 3)), names)
+}
+
+whole_notes <- function(output, estimate, observed, classes) {
+  if (all(is.finite(estimate))) {
+    return(rep(NA_character_, length(estimate)))
+  }
+  held_by <- function(cells) sum_cells(observed$cells, cells)$weight > 0
+  count <- function(marked) sum_classes(marked, 1, length(classes))
+  absent <- name_classes(!held_by(c("tp", "fn")), classes)
+  needs_all <- any(names(output$terms) %in% c("balanced_accuracy", "gmean", "auc_pairs"))
+  cause <- rep(say("note.no_value"), length(estimate))
+  cause[count(held_by(c("tp", "fp"))) == 1] <- say("classes.one_predicted")
+  cause[count(held_by(c("tp", "fn"))) == 1] <- say("classes.one_true")
+  if (needs_all) cause[!is.na(absent)] <- say("classes.absent", absent[!is.na(absent)])
+  cause[count(held_by(c("tp", "fn"))) == 0] <- say("note.no_cases")
+  is_log_loss <- "log_loss" %in% names(output$terms)
+  join_notes(
+    note_where(is.na(estimate), say("note.undefined", cause)),
+    note_where(is.infinite(estimate) & is_log_loss, say("note.certain_and_wrong"))
+  )
+}
+
+# Within a set: the whole matrix's metrics, each class's, then each average's.
+stack_class_results <- function(x, sources, request, results) {
+  sets <- seq_len(set_count(sources))
+  parts <- unlist(lapply(seq_along(results), function(output) {
+    Map(function(fields, kind) {
+      by_class <- kind == "none"
+      size <- length(fields$estimate)
+      keys <- list(
+        set = rep(sets, each = size / length(sets)),
+        kind = rep(match(kind, c("whole", sources$averages)), size),
+        class = rep_len(if (by_class) seq_along(x$classes) else NA_integer_, size),
+        output = rep(output, size)
+      )
+      vctrs::new_data_frame(c(keys, fields))
+    }, results[[output]], names(results[[output]]))
+  }), recursive = FALSE)
+  rows <- vctrs::vec_rbind(!!!unname(parts))
+  rows <- vctrs::vec_slice(rows, order(rows$set, rows$kind, rows$class, rows$output))
+  keys <- list(
+    class = x$classes[rows$class], average = c(NA, sources$averages)[rows$kind],
+    metric = vapply(request$outputs, `[[`, "", "label")[rows$output]
+  )
+  new_result(
+    c(slice_columns(set_keys(x, sources$sets), rows$set), keys, as.list(rows)[-(1:4)]),
+    class = "hitmiss_assessment"
+  )
+}
+
+set_keys <- function(x, sets) {
+  c(slice_columns(x$groups, sets$group), list(classifier = x$classifiers[sets$matrix]))
+}
+
+most_confusion_cells <- 1e8
+
+class_confusion <- function(x) {
+  sets <- class_sources(x, list(), "none")$sets
+  in_core(core_class_cells(sets)) # Refuses a damaged matrix.
+  size <- as.double(sets$classes)^2
+  if (size * length(sets$group) > most_confusion_cells) {
+    abort_hitmiss(c(
+      "The result would have {format_count(size * length(sets$group))} cells; the limit is
+       {format_count(most_confusion_cells)}.",
+      i = "For each class's counts, use {.code assess(x, tp, fp, fn)}."
+    ))
+  }
+  n <- numeric(size * length(sets$group))
+  for (place in seq_along(x$matrices)) {
+    cells <- x$matrices[[place]]
+    set <- (group_of_rows(cells$starts, seq_len(sets$groups)) - 1) * length(x$matrices) + place
+    n[(set - 1) * size + (cells$truth - 1) * sets$classes + cells$predicted] <-
+      cells$amounts$weight %||% cells$amounts$cases
+  }
+  new_confusion(set_keys(x, sets), x$classes, n)
+}

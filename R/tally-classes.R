@@ -1,0 +1,202 @@
+# Beside a tally's usual fields, one of many classes has:
+# * classes, and class_order: the factor levels that order them.
+# * matrices: one per classifier, each list(starts, truth, predicted, amounts) with a row per cell
+#   that is not empty. A tie for the most probable class leaves fractions of cases.
+# * tables, joint: from probabilities, a table per class against the rest, and their joint rows.
+
+#' Tally a classifier of many classes
+#'
+#' From predicted labels, from a probability per class, or from both. [assess()] then gives the
+#' metrics of the whole matrix, a row for each class against the rest, and their averages.
+#' `vignette("many-classes")` explains them.
+#'
+#' The classes are those that occur in `truth` or `predicted` or have a column in `probs`. They come
+#' out sorted, or in the order of the factor's levels.
+#'
+#' @inheritParams tally_scores
+#' @param predicted One column or expression of labels per classifier, or `NULL`. Without it, the
+#'   decision is the most probable class, and a tie is shared equally.
+#' @param probs One classifier's probabilities, or `NULL`: columns picked as `score` is in
+#'   [tally_scores()], or a matrix or data frame. They are matched to the classes by name, with or
+#'   without a `.pred_` prefix. Each row must sum to 1, up to rounding.
+#' @return A tally, of class `hitmiss_tally`.
+#' @export
+#' @examples
+#' fit <- MASS::lda(Species ~ Sepal.Length + Sepal.Width, iris)
+#' flowers <- tally_classes(iris, Species, probs = predict(fit)$posterior)
+#' confusion_matrix(flowers)
+#' flowers |> assess(accuracy, f1, auc)
+tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NULL, by = NULL,
+                          counts = NULL, weights = NULL, na_rm = FALSE) {
+  check_no_dots(...)
+  check_flag(na_rm)
+  quos <- list(
+    truth = rlang::enquo(truth), output = rlang::enquo(predicted), probs = rlang::enquo(probs),
+    by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+  )
+  is_remote <- inherits(data, "tbl_lazy")
+  if (!is_remote) check_data(data, "probs")
+  check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
+  has_labels <- !rlang::quo_is_null(quos$output)
+  if (!has_labels && rlang::quo_is_null(quos$probs)) {
+    abort_hitmiss(c(
+      "Give {.arg predicted}, {.arg probs} or both.",
+      i = "For a tidymodels result: {.code predicted = .pred_class, probs = starts_with(\".pred_\")}."
+    ))
+  }
+  if (is_remote) {
+    return(tally_classes_sql(data, quos, na_rm))
+  }
+  rows <- read_cases(data, quos, "classes")
+  rows$outputs <- if (has_labels) read_classifiers(quos$output, data, "predicted") else list()
+  rows$probs <- read_probs(quos$probs, data)
+  if (length(rows$outputs) > 1 && !is.null(rows$probs)) {
+    abort_hitmiss(c(
+      "{.arg probs} belongs to one classifier, and {.arg predicted} has {length(rows$outputs)}.",
+      i = "Probability columns go in {.arg probs} alone. Tally each classifier's separately."
+    ))
+  }
+  tally_class_rows(rows, na_rm)
+}
+
+tally_class_rows <- function(rows, na_rm) {
+  rows <- complete_rows(plain_rows(rows), na_rm)
+  truth <- rows$truth
+  predicted <- lapply(rows$outputs, align_labels, truth)
+  seen <- seen_classes(truth, predicted)
+  probs <- if (!is.null(rows$probs)) match_probs(rows$probs, seen, truth$value_labels)
+  classes <- sort_labels(c(seen, names(probs)), truth$levels)
+  codes_of <- function(labels) label_codes(labels, match(labels$text, classes))
+  codes <- codes_of(truth)
+  groups <- index_groups(rows$groups)
+  cases <- new_cases(rows$size, groups, row_amounts(rows))
+  matrices <- lapply(unname(predicted), \(labels) count_matrix(codes, codes_of(labels), cases))
+
+  reduced <- list(tables = list())
+  if (!is.null(probs)) {
+    probs <- unname(probs[classes])
+    reduced <- reduce_probs(probs, codes, cases)
+    check_prob_range(reduced$tables, classes)
+    best <- in_core(core_most_probable(probs, thread_count()))
+    check_prob_sums(probs, best$sum)
+    if (length(matrices) == 0) matrices <- list(most_probable_matrix(codes, probs, best, cases))
+  }
+  new_tally(
+    "classes", if (length(predicted) > 0) names(predicted) else "probs", groups$keys,
+    reduced$tables, reduced$joint,
+    weighted = !is.null(rows$weights), dropped = rows$dropped,
+    classes = to_value_labels(classes, truth$value_labels), class_order = truth$levels,
+    matrices = matrices
+  )
+}
+
+seen_classes <- function(truth, predicted) {
+  guesses <- unique(unlist(lapply(predicted, `[[`, "text"), use.names = FALSE))
+  strangers <- setdiff(guesses, c(truth$text, truth$levels))
+  if (length(strangers) > 0 && looks_like_scores(strangers)) {
+    abort_hitmiss(c(
+      "{.arg predicted} must be labels, but it looks like scores: it holds {strangers[[1]]}.",
+      i = "Give a probability per class in {.arg probs}, or one score to {.fn tally_scores}."
+    ))
+  }
+  if (is.null(truth$levels) && !any(truth$text %in% guesses) && length(guesses) > 0 &&
+        looks_like_scores(truth$text)) {
+    abort_hitmiss("{.arg truth} looks like scores. It comes first: are the two arguments swapped?")
+  }
+  seen <- union(truth$text, guesses)
+  if (length(seen) > most_classes) {
+    abort_hitmiss(c(
+      "There are {format_count(length(seen))} classes; the limit is {format_count(most_classes)}.",
+      i = "Check that {.arg truth} and {.arg predicted} are classes, not scores or identifiers."
+    ))
+  }
+  warn_of_twins(seen)
+  seen
+}
+
+most_classes <- 1e5
+
+warn_of_twins <- function(classes) {
+  twins <- twins_bullets(classes)
+  if (!is.null(twins)) {
+    cli::cli_warn(c("Some classes look alike, and are kept apart.", twins), class = "hitmiss_warning")
+  }
+}
+
+reduce_probs <- function(probs, truth, cases) {
+  counted <- lapply(seq_along(probs), function(class) {
+    cases$positive <- core_mask_equal(truth, class, thread_count())
+    count_scores(probs[[class]], cases, keep_places = TRUE)
+  })
+  list(
+    tables = lapply(counted, `[[`, "table"),
+    joint = count_joint(truth, lapply(counted, `[[`, "places"), cases)
+  )
+}
+
+count_matrix <- function(truth, predicted, cases) {
+  shared <- is.double(cases$amounts$cases) && any(cases$amounts$cases %% 1 != 0)
+  cases$whole <- cases$whole && !shared
+  cells <- count_joint(truth, list(predicted), cases)
+  list(starts = cells$starts, truth = cells$truth, predicted = cells$places[[1]], amounts = cells$amounts)
+}
+
+most_probable_matrix <- function(truth, probs, best, cases) {
+  tied <- which(best$ties > 1L)
+  if (length(tied) == 0) {
+    return(count_matrix(truth, best$first, cases))
+  }
+  highest <- do.call(pmax, lapply(probs, `[`, tied))
+  winners <- lapply(probs, \(p) tied[p[tied] == highest])
+  rows <- c(seq_along(truth)[-tied], unlist(winners))
+  predicted <- c(best$first[-tied], rep(seq_along(probs), lengths(winners)))
+
+  amounts <- cases$amounts
+  amounts$cases <- amounts$cases %||% rep(1, length(truth))
+  if (!is.null(amounts$weight)) amounts$square <- amounts$square %||% amounts$weight^2
+  cases$amounts <- lapply(Filter(length, amounts), \(amount) amount[rows] / best$ties[rows])
+  cases$group <- cases$group[rows]
+  count_matrix(truth[rows], predicted, cases)
+}
+
+# `sum` is the first tally with the new groups; `new_groups` maps each tally's groups to those.
+add_class_tallies <- function(sum, tallies, new_groups) {
+  sum <- set_field(sum, "class_order", unique(unlist(lapply(tallies, `[[`, "class_order"))))
+  classes <- unique(lapply(tallies, `[[`, "classes"))
+  if (length(classes) > 1) {
+    sum$classes <- sort_labels(unlist(classes), sum$class_order)
+    warn_of_twins(sum$classes)
+  }
+  sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
+  recode <- function(x, codes) match(x$classes, sum$classes)[codes]
+
+  sum$matrices <- lapply(sum$classifiers, function(name) {
+    entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+      if (!name %in% x$classifiers) return(NULL)
+      cells <- x$matrices[[match(name, x$classifiers)]]
+      new_entries(
+        group_of_rows(cells$starts, group), recode(x, cells$truth),
+        list(recode(x, cells$predicted)), cells$amounts
+      )
+    }, tallies, unname(new_groups)))
+    count_matrix(entries$truth, entries$scores[[1]], entry_cases(entries, sum$groups))
+  })
+  if (has_scores(sum)) sum[c("tables", "joint")] <- add_probabilities(sum, tallies, new_groups)
+  sum
+}
+
+add_probabilities <- function(sum, tallies, new_groups) {
+  if (length(sum$classifiers) > 1 || any(lengths(lapply(tallies, `[[`, "classes")) < length(sum$classes))) {
+    abort_hitmiss(c(
+      "Tallies of probabilities can be added only for one classifier and the same classes.",
+      i = "Together these have the classifier{?s} {.val {sum$classifiers}}, and the classes
+           {.val {utils::head(sum$classes, 12)}}."
+    ))
+  }
+  entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+    entries <- joint_entries(x, group, match(sum$classes, x$classes))
+    entries$truth <- match(x$classes, sum$classes)[entries$truth]
+    entries
+  }, tallies, unname(new_groups)))
+  reduce_probs(as.list(entries$scores), entries$truth, entry_cases(entries, sum$groups))
+}
