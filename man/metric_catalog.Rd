@@ -59,6 +59,7 @@ Metrics are names inside \code{\link[=assess]{assess()}}, not functions, so hitm
 \item \code{lr_negative}: The false negative rate over specificity.
 \item \code{odds_ratio}: The two likelihood ratios' ratio: tp tn / (fp fn).
 \item \code{auc} (\code{roc_auc}): The chance that a positive outscores a negative, a tie counting half.
+\item \code{auc_pairs}: Hand and Till's mean AUC over all pairs of classes; with two classes, the AUC.
 \item \code{gini}: 2 AUC - 1.
 \item \code{ks}: The widest gap between recall and fpr, either way.
 \item \code{partial_auc(fpr = c(0, 0.1), tpr = NULL, standardize = FALSE)}: The ROC area over a range of fpr, or of tpr; McClish's standardising makes chance 0.5.

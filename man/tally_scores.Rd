@@ -17,6 +17,8 @@ tally_scores(
   weights = NULL,
   digits = NULL,
   paired = NULL,
+  classifier = NULL,
+  id = NULL,
   na_rm = FALSE
 )
 
@@ -30,12 +32,15 @@ tally_labels(
   counts = NULL,
   weights = NULL,
   paired = NULL,
+  classifier = NULL,
+  id = NULL,
   na_rm = FALSE
 )
 }
 \arguments{
-\item{data}{A data frame, tibble or data.table; a dplyr grouping acts as \code{by}. Or \code{NULL}: the
-other arguments are then vectors, with a named list for several classifiers or for \code{by}.}
+\item{data}{A data frame, tibble, data.table or \link[=hitmiss-databases]{database table}; a dplyr
+grouping acts as \code{by}. Or \code{NULL}: the other arguments are then vectors, with a named list for
+several classifiers, for \code{by} and for \code{id}.}
 
 \item{truth}{The true classes: a column (bare or as a string) or an expression such as
 \code{grade >= 3}. Logical, numeric, character, factor or haven-labelled. Unused factor levels are
@@ -67,6 +72,12 @@ many decimals, which keeps a huge tally small. Results describe the rounded scor
 
 \item{paired}{A logical: should several classifiers keep what the paired tests of
 \code{\link[=assess_difference]{assess_difference()}} need? That can be as large as the rows. \code{NULL} means yes, in memory.}
+
+\item{classifier}{For long data, with a row per model and case: the column or expression that
+names the model. The models come out sorted, or in a factor's order.}
+
+\item{id}{For long data: the columns, picked as \code{by} is, that identify a case within its group.
+Paired tests need them. Every model must then have each case once, with the same truth.}
 
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
 row is dropped for all classifiers, and printing the tally says how many were.}
