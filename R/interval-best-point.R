@@ -26,9 +26,13 @@ best_point_interval <- function(term, estimate, plan, sizes, level) {
 rate_at_limits <- function(rate, target, plan, other_class, level) {
   name <- paste0(rate, "_at")
   found <- best_point(name, plan, target)
-  targets <- wilson_limits(rep(target, unit_count(plan)), effective_size(other_class), level)
+  size <- effective_size(other_class)
+  targets <- wilson_limits(rep(target, unit_count(plan)), size, level)
+  # In a small class the true threshold may lie beyond every case, with chance target^size. The rate
+  # there is taken to be anywhere down to zero.
+  within_sample <- pmin(1, tail_levels(level)[[1]] / target^size)
   moved <- list(
-    low = best_point(name, plan, targets$high)$value,
+    low = best_point(name, plan, targets$high)$value * within_sample,
     high = best_point(name, plan, targets$low)$value
   )
   limits <- mover_limits(found$value, rate_limits(rate, found$cells, ci_analytic(level)), moved)

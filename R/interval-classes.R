@@ -1,6 +1,7 @@
 # Intervals for many classes. Each function gives, for each output, an interval per kind of row.
 
-class_draws <- 1000L
+# Draws cost more with every class, and an average of many is nearly normal, so it needs fewer.
+class_draw_count <- function(classes) if (classes <= 50) 2000L else 500L
 
 class_analytic_intervals <- function(sources, outputs, observed, estimates, ci) {
   intervals <- Map(function(output, rows) {
@@ -106,12 +107,13 @@ summarise_class_rows <- function(sources, outputs, times, values_of, summarise) 
 # to cover the draws shifted back by twice their offset.
 class_posterior_intervals <- function(sources, outputs, estimates, level) {
   sources$averages <- setdiff(sources$averages, "none")
+  times <- class_draw_count(sources$classes)
   draw <- function(block, terms) {
-    of_matrices <- \(counted) in_core(core_class_draws(block$sets, counted, class_draws, thread_count()))
-    class_values(block, terms, class_draws, of_matrices, NULL)
+    of_matrices <- \(counted) in_core(core_class_draws(block$sets, counted, times, thread_count()))
+    class_values(block, terms, times, of_matrices, NULL)
   }
-  summarise_class_rows(sources, outputs, class_draws, draw, function(draws, sets, place, kind) {
-    found <- replicate_quantiles(draws, class_draws, c(tail_levels(level), 0.5))
+  summarise_class_rows(sources, outputs, times, draw, function(draws, sets, place, kind) {
+    found <- replicate_quantiles(draws, times, c(tail_levels(level), 0.5))
     offset <- (found[[3]] - estimates[[place]][[kind]][sets]) * (1 - 2 / max(sources$classes, 2))
     offset[!is.finite(offset)] <- 0
     new_interval(

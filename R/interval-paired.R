@@ -35,11 +35,15 @@ influence_tests <- function(comparison, outputs, ci) {
   signs <- rep_len(c(1, -1), unit_count(plan))
   sizes <- list(class_sizes(comparison$first$cells))
   Map(function(output, estimate) {
-    parts <- in_core(core_joint_variance(plan, output_term(output), 2L, signs, 0 * signs, thread_count()))
+    term <- output_term(output)
+    parts <- in_core(core_joint_variance(plan, term, 2L, signs, 0 * signs, thread_count()))
     spread <- lapply(total_variance(parts, plan), \(field) per_point(plan, field))
-    delong <- is_delong(output)
-    freedom <- if (delong) Inf else pmax(spread$freedom, 1, na.rm = TRUE)
-    variance_test(estimate, spread$variance, freedom, sizes, ci$level, if (delong) "delong" else "influence")
+    variance <- spread$variance * few_cases_factor(term, sizes[[1]])
+    if (is_delong(output)) {
+      return(variance_test(estimate, variance, Inf, sizes, ci$level, "delong"))
+    }
+    freedom <- pmax(spread$freedom, 1, na.rm = TRUE)
+    variance_test(estimate, variance, freedom, sizes, ci$level, "influence")
   }, outputs, comparison$estimates)
 }
 

@@ -12,6 +12,19 @@ term_variance <- function(term, plan) {
   total_variance(in_core(core_variance(plan, term, thread_count())), plan)
 }
 
+# Where an area rests on a handful of cases, their influences understate its variance. These factors
+# bring the simulated error rates back to their nominal level, and vanish in a large sample.
+few_cases_factor <- function(term, sizes) {
+  switch(term$interval,
+    pr_area = 1 + 2 / effective_size(sizes$positive),
+    partial_auc = {
+      across <- if (term$parameters[[3]] == 1) sizes$positive else sizes$negative
+      1 + 1 / (effective_size(across) * diff(term$parameters[1:2]))
+    },
+    1
+  )
+}
+
 t_reach <- function(spread, level) {
   freedom <- ifelse(is.finite(spread$freedom), pmax(spread$freedom, 1), Inf)
   reach <- stats::qt((1 + level) / 2, freedom) * sqrt(spread$variance)
@@ -78,8 +91,10 @@ partial_auc_interval <- function(term, estimate, plan, sizes, level) {
   share <- pmin(pmax((estimate - term$range[[1]]) / width, 0), 1)
   share[which(share > 1 - 1e-12)] <- 1
   size <- effective_size(if (term$parameters[[3]] == 1) sizes$negative else sizes$positive)
-  influence <- logit_limits(share, t_reach(term_variance(term, plan), level) / width)
-  limits <- lapply(hull(influence, wilson_limits(share, size, level)), \(x) term$range[[1]] + width * x)
+  reach <- t_reach(term_variance(term, plan), level) * sqrt(few_cases_factor(term, sizes))
+  influence <- logit_limits(share, reach / width)
+  limits <- hull(influence, wilson_limits(share, size, level))
+  limits <- lapply(limits, \(limit) term$range[[1]] + width * limit)
   method <- ifelse(is.na(influence$low), "wilson", "influence-wilson")
   without_lone_cases(new_interval(limits$low, limits$high, method), sizes)
 }
@@ -94,8 +109,18 @@ share_interval <- function(estimate, reach, size, level) {
 }
 
 pr_area_interval <- function(term, estimate, plan, sizes, level) {
-  reach <- normal_quantile(level) * sqrt(term_variance(term, plan)$variance)
-  share_interval(estimate, replace(reach, which(reach == 0), NA), effective_size(sizes$positive), level)
+  variance <- term_variance(term, plan)$variance * few_cases_factor(term, sizes)
+  reach <- normal_quantile(level) * sqrt(replace(variance, which(variance == 0), NA))
+  interval <- share_interval(estimate, reach, effective_size(sizes$positive), level)
+  if (!plan$restated) {
+    return(interval)
+  }
+  # At a low prevalence each negative stands for many, and the area hangs on there being none at the
+  # very top. The lower limit moves down by as much as one unseen negative there would cost.
+  term$parameters <- 1
+  wary <- estimate_terms(plan, list(term))$values[[1]][seq(1, point_count(plan), plan$decisions)]
+  interval$conf.low <- interval$conf.low * wary / estimate
+  interval
 }
 
 mean_interval <- function(term, estimate, plan, sizes, level) {

@@ -37,12 +37,26 @@ Ranks halton_ranks() {
   return ranks;
 }
 
+// The weight of a typical case of a class, or of the other class if it has none.
+double typical_weight(const Sums& own_class, const Sums& other_class) {
+  const Sums& sums = own_class.square > 0 ? own_class : other_class;
+  return sums.square / sums.weight;
+}
+
 // A gamma distribution with the cell's summed weight as its mean and summed squares as its
-// variance, plus the prior. An empty cell borrows the typical weight of its class.
+// variance, after adding `prior` cases of a typical weight.
 Draws cell_variates(const GammaPoints& points, std::size_t dimension, const Sums& cell,
-                    double prior, const Sums& own_class, const Sums& other_class) {
-  const Sums& typical = cell.square > 0 ? cell : own_class.square > 0 ? own_class : other_class;
-  return points.variates(dimension, cell.effective_size() + prior, typical.square / typical.weight);
+                    double prior, double typical) {
+  const double mean = cell.weight + prior * typical;
+  const double scale = (cell.square + prior * typical * typical) / mean;
+  return points.variates(dimension, std::max(mean / scale, kJeffreys), scale);
+}
+
+// A few disagreements that happen to be light would make a difference look surer than it is.
+Draws disagreement_variates(const GammaPoints& points, std::size_t dimension, Sums cell,
+                            double typical) {
+  cell.square = std::max(cell.square, cell.weight * typical);
+  return cell_variates(points, dimension, cell, kDisagreementPrior, typical);
 }
 
 // Rescales drawn weights to the sample's total, or to each class's when the prevalence is set.
@@ -88,10 +102,12 @@ void draw_cells(const GammaPoints& points, const ObservedCells& observed, double
   const Sums positives = sum_of({observed.tp, observed.fn});
   const Sums negatives = sum_of({observed.fp, observed.tn});
   const Totals totals(positives, negatives, prevalence);
-  const Draws tp = cell_variates(points, 0, observed.tp, kJeffreys, positives, negatives);
-  const Draws fn = cell_variates(points, 1, observed.fn, kJeffreys, positives, negatives);
-  const Draws fp = cell_variates(points, 2, observed.fp, kJeffreys, negatives, positives);
-  const Draws tn = cell_variates(points, 3, observed.tn, kJeffreys, negatives, positives);
+  const double positive = typical_weight(positives, negatives);
+  const double negative = typical_weight(negatives, positives);
+  const Draws tp = cell_variates(points, 0, observed.tp, kJeffreys, positive);
+  const Draws fn = cell_variates(points, 1, observed.fn, kJeffreys, positive);
+  const Draws fp = cell_variates(points, 2, observed.fp, kJeffreys, negative);
+  const Draws tn = cell_variates(points, 3, observed.tn, kJeffreys, negative);
   const Cells centre = totals.cells(observed.tp, observed.fp);
   for (std::size_t at = 0; at < kDraws; ++at) {
     draws[at] = rescale(totals, tp[at], fp[at], fn[at], tn[at]);
@@ -132,16 +148,14 @@ void draw_paired_cells(const GammaPoints& points, const PairedCells& observed, d
     Draws both, first_only, second_only, neither;
   };
   // The disagreements drive a difference, so they get the evenest dimensions.
-  const auto draw = [&](const Agreement& cells, std::size_t first, const Sums& own,
-                        const Sums& other) {
-    return Drawn{
-        cell_variates(points, first + 4, cells.both, kJeffreys, own, other),
-        cell_variates(points, first, cells.first_only, kDisagreementPrior, own, other),
-        cell_variates(points, first + 1, cells.second_only, kDisagreementPrior, own, other),
-        cell_variates(points, first + 5, cells.neither, kJeffreys, own, other)};
+  const auto draw = [&](const Agreement& cells, std::size_t first, double typical) {
+    return Drawn{cell_variates(points, first + 4, cells.both, kJeffreys, typical),
+                 disagreement_variates(points, first, cells.first_only, typical),
+                 disagreement_variates(points, first + 1, cells.second_only, typical),
+                 cell_variates(points, first + 5, cells.neither, kJeffreys, typical)};
   };
-  const Drawn p = draw(observed.positive, 0, positives, negatives);
-  const Drawn n = draw(observed.negative, 2, negatives, positives);
+  const Drawn p = draw(observed.positive, 0, typical_weight(positives, negatives));
+  const Drawn n = draw(observed.negative, 2, typical_weight(negatives, positives));
   for (std::size_t at = 0; at < kDraws; ++at) {
     first_draws[at] = rescale(totals, p.both[at] + p.first_only[at], n.both[at] + n.first_only[at],
                               p.neither[at] + p.second_only[at], n.neither[at] + n.second_only[at]);

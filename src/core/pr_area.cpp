@@ -23,8 +23,12 @@ struct Step {
 };
 
 template <typename MeanPrecision>
-Value area(const Sample& sample, MeanPrecision mean_precision) {
+Value area(const Sample& sample, const Parameters& parameters, MeanPrecision mean_precision) {
   Step step;
+  const ClassTotal& negatives = sample.totals.negative;
+  if (parameters[0] > 0 && negatives.weight() > 0) {
+    step.flagged = parameters[0] * negatives.weight() / negatives.observed.effective_size();
+  }
   double sum = 0;
   for (std::size_t row = 0; row < sample.size; ++row) {
     step.advance(sample, row);
@@ -71,8 +75,8 @@ void area_influence(const Sample& sample, double estimate, std::initializer_list
 
 }  // namespace
 
-Value average_precision(const Sample& sample, const Parameters& /*parameters*/) {
-  return area(sample, [](const Step& step) {
+Value average_precision(const Sample& sample, const Parameters& parameters) {
+  return area(sample, parameters, [](const Step& step) {
     return (step.hits + step.new_hits) / (step.flagged + step.new_flagged);
   });
 }
@@ -82,8 +86,8 @@ void average_precision_influence(const Sample& sample, const Parameters& /*param
   area_influence(sample, estimate, {{1, 1}}, influence);
 }
 
-Value pr_auc(const Sample& sample, const Parameters& /*parameters*/) {
-  return area(sample, [](const Step& step) {
+Value pr_auc(const Sample& sample, const Parameters& parameters) {
+  return area(sample, parameters, [](const Step& step) {
     const double within = step.new_hits / step.new_flagged;
     if (step.flagged == 0 || step.new_hits == 0) return within;
     // Integrating precision over the step mixes the precision before it with that within it.

@@ -4,6 +4,7 @@
 
 namespace hitmiss {
 
+// Both areas' one parameter, normally 0, is a number of unseen negatives that outscore every case.
 Value average_precision(const Sample& sample, const Parameters& parameters);
 void average_precision_influence(const Sample& sample, const Parameters& parameters,
                                  double estimate, const Influence& influence);

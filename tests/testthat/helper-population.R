@@ -1,0 +1,118 @@
+# Populations for the coverage study, with true values that hitmiss has no part in.
+
+# A marker is N(0, 1) in negatives and N(separation, 1) in positives. The score is the calibrated
+# probability, so a threshold at the prevalence cuts the marker halfway between the classes.
+separation <- 1.5
+
+marker_to_score <- function(marker, prevalence) {
+  stats::plogis(stats::qlogis(prevalence) + separation * marker - separation^2 / 2)
+}
+
+score_to_marker <- function(score, prevalence) {
+  (stats::qlogis(score) - stats::qlogis(prevalence) + separation^2 / 2) / separation
+}
+
+# `score` and `rival` are equally good, and their errors correlate by a half.
+draw_samples <- function(samples, rows, prevalence) {
+  size <- samples * rows
+  truth <- stats::runif(size) < prevalence
+  shared <- stats::rnorm(size)
+  draw_score <- function() {
+    marker_to_score(separation * truth + (shared + stats::rnorm(size)) / sqrt(2), prevalence)
+  }
+  data.frame(
+    sample = rep(seq_len(samples), each = rows), truth = truth, score = draw_score(),
+    rival = draw_score(), weight = stats::rlnorm(size, sdlog = 0.75)
+  )
+}
+
+true_count_values <- function(cut, prevalence) {
+  recall <- stats::pnorm(separation - cut)
+  fpr <- stats::pnorm(-cut)
+  tp <- prevalence * recall
+  fp <- (1 - prevalence) * fpr
+  fn <- prevalence - tp
+  tn <- 1 - prevalence - fp
+  chance <- (tp + fp) * prevalence + (fn + tn) * (1 - prevalence)
+  list(
+    accuracy = tp + tn, recall = recall, specificity = 1 - fpr, precision = tp / (tp + fp),
+    npv = tn / (tn + fn), flag_rate = tp + fp, f1 = 2 * tp / (2 * tp + fp + fn),
+    `fbeta(2)` = 5 * tp / (5 * tp + 4 * fn + fp), gmean = sqrt(recall * (1 - fpr)),
+    youden = recall - fpr, markedness = tp / (tp + fp) - fn / (fn + tn),
+    mcc = (tp * tn - fp * fn) / sqrt((tp + fp) * (fn + tn) * prevalence * (1 - prevalence)),
+    kappa = (tp + tn - chance) / (1 - chance), lift = recall / (tp + fp),
+    lr_positive = recall / fpr, lr_negative = (1 - recall) / (1 - fpr),
+    odds_ratio = tp * tn / (fp * fn), cost = 5 * fn + fp
+  )
+}
+
+true_values <- function(prevalence) {
+  mean_in <- function(centre, value) {
+    stats::integrate(\(x) value(x) * stats::dnorm(x, centre), centre - 8, centre + 8)$value
+  }
+  mean_loss <- function(loss) {
+    prevalence * mean_in(separation, \(x) loss(marker_to_score(x, prevalence))) +
+      (1 - prevalence) * mean_in(0, \(x) loss(1 - marker_to_score(x, prevalence)))
+  }
+  at <- function(cut) true_count_values(cut, prevalence)
+  pr_area <- mean_in(separation, \(x) at(x)$precision)
+  at_recall <- at(separation - stats::qnorm(0.9))
+  c(at(separation / 2), list(
+    auc = stats::pnorm(separation / sqrt(2)), ks = at(separation / 2)$youden,
+    partial_auc = stats::integrate(\(fpr) at(-stats::qnorm(fpr))$recall, 0, 0.1)$value,
+    average_precision = pr_area, pr_auc = pr_area, recall_at = at(stats::qnorm(0.9))$recall,
+    specificity_at = at_recall$specificity, precision_at = at_recall$precision,
+    mean_score = prevalence, brier = mean_loss(\(p) (1 - p)^2), log_loss = mean_loss(\(p) -log(p)),
+    calibration_intercept = 0, calibration_slope = 1
+  ))
+}
+
+# Classes from common to half as common, found 60% to 90% of the time, and otherwise mistaken for
+# one of the next two. The result is each cell's probability.
+true_matrix <- function(classes) {
+  share <- seq(2, 1, length.out = classes)
+  recall <- rep_len(c(0.9, 0.6, 0.75), classes)
+  cells <- diag(recall)
+  own <- seq_len(classes)
+  cells[cbind(own, own %% classes + 1)] <- (1 - recall) * 0.7
+  cells[cbind(own, (own + 1) %% classes + 1)] <- (1 - recall) * 0.3
+  cells * share / sum(share)
+}
+
+true_class_values <- function(cells) {
+  hits <- diag(cells)
+  actual <- rowSums(cells)
+  called <- colSums(cells)
+  chance <- sum(actual * called)
+  f1 <- 2 * hits / (actual + called)
+  list(
+    accuracy = sum(hits), kappa = (sum(hits) - chance) / (1 - chance),
+    mcc = (sum(hits) - chance) / sqrt((1 - sum(actual^2)) * (1 - sum(called^2))),
+    balanced_accuracy = mean(hits / actual), gmean = exp(mean(log(hits / actual))),
+    `macro precision` = mean(hits / called), `macro f1` = mean(f1),
+    `weighted precision` = sum(actual * hits / called), `weighted f1` = sum(actual * f1),
+    `micro precision` = sum(hits), `micro f1` = sum(hits)
+  )
+}
+
+# Equally common classes, each with a marker as above, and their calibrated probabilities.
+draw_probabilities <- function(size, classes) {
+  truth <- sample.int(classes, size, replace = TRUE)
+  markers <- matrix(stats::rnorm(size * classes), size, dimnames = list(NULL, seq_len(classes)))
+  own <- cbind(seq_len(size), truth)
+  markers[own] <- markers[own] + separation
+  odds <- exp(separation * markers)
+  list(truth = truth, probs = odds / rowSums(odds))
+}
+
+# From one huge sample. The classes are alike, so every way to average their AUCs agrees.
+true_probability_values <- function(classes, size) {
+  drawn <- draw_probabilities(size, classes)
+  is_own <- col(drawn$probs) == drawn$truth
+  own <- drawn$probs[is_own]
+  auc <- mean(findInterval(own, sort(drawn$probs[!is_own]))) / sum(!is_own)
+  list(
+    brier = sum((drawn$probs - is_own)^2) / size / 2, log_loss = mean(-log(own)), auc_pairs = auc,
+    `macro auc` = auc, `micro auc` = auc, `weighted auc` = auc
+  )
+}
