@@ -1,0 +1,76 @@
+# Seeded rows, and short ways to ask for and check results.
+
+# Truth `y`, probabilities `s` and `s2` with ties, weights `w`, counts `k` and groups `g`.
+draw_rows <- function(seed, size = 60, digits = 1 + seed %% 2) {
+  withr::local_seed(seed)
+  y <- rep_len(c(1, 0, 0, 1, 0), size)
+  draw_score <- \(shift) 0.01 + 0.98 * round(plogis(rnorm(size) + shift * y - 0.5), digits)
+  rows <- data.frame(
+    y = y, s = draw_score(1.2), s2 = draw_score(0.5), w = runif(size, 0.2, 3),
+    k = sample(4, size, replace = TRUE), g = rep_len(c("b", "a", "c"), size)
+  )
+  rows[sample(size), ]
+}
+
+# Every way to tally drawn rows: with and without weights, counts and another prevalence.
+tally_settings <- function(directions = "higher", prevalences = c(NA, 0.07)) {
+  grid <- expand.grid(
+    weighted = c(FALSE, TRUE), counted = c(FALSE, TRUE), direction = directions,
+    prevalence = prevalences, stringsAsFactors = FALSE
+  )
+  grid$seed <- seq_len(nrow(grid))
+  lapply(grid$seed, \(row) as.list(grid[row, ]))
+}
+
+tally_setting <- function(rows, setting, ...) {
+  x <- tally_scores(
+    rows, "y", "s",
+    by = "g", direction = setting$direction,
+    weights = !!(if (setting$weighted) "w"), counts = !!(if (setting$counted) "k"), ...
+  )
+  if (is.na(setting$prevalence)) x else at_prevalence(x, setting$prevalence)
+}
+
+# The catalog's metrics with one of these needs, as strings that assess() takes.
+catalog_calls <- function(needs = c("truth", "decision", "scores", "probabilities")) {
+  rows <- metric_catalog()
+  sub("^fbeta$", "fbeta(2)", rows$metric[rows$needs %in% needs])
+}
+
+estimates_of <- function(x, ...) {
+  result <- assess(x, ..., ci = NULL)
+  stats::setNames(result$estimate, result$metric)
+}
+
+estimate_of <- function(x, ...) unname(estimates_of(x, ...))
+
+tally_of <- function(y, s, ...) tally_scores(truth = y, score = s, ...)
+
+pima_tally <- function(...) {
+  tally_scores(hitmiss::pima_scores, "diabetes", c("logistic", "tree"), positive = "Yes", ...)
+}
+
+# Every element agrees, which expect_equal() does not ask: it takes the mean difference.
+expect_close <- function(actual, expected, tolerance = 1e-12) {
+  actual <- unlist(actual)
+  expected <- unlist(expected)
+  if (length(actual) != length(expected) || length(actual) == 0) {
+    return(testthat::fail(sprintf("%d values for %d.", length(actual), length(expected))))
+  }
+  near <- is.finite(expected) & abs(actual - expected) <= tolerance * pmax(1, abs(expected))
+  same <- (near | actual == expected) %in% TRUE | (is.na(actual) & is.na(expected))
+  wrong <- utils::head(which(!same | is.nan(actual)), 5)
+  testthat::expect(length(wrong) == 0, paste(collapse = "\n", sprintf(
+    "[%s] is %.17g, not %.17g.", if (is.null(names(actual))) wrong else names(actual)[wrong],
+    actual[wrong], expected[wrong]
+  )))
+}
+
+# An error of our own, whose message holds each of the texts in `...`.
+expect_refused <- function(code, ...) {
+  error <- testthat::expect_error({{ code }}, class = "hitmiss_error")
+  if (inherits(error, "error")) {
+    message <- gsub("[[:space:]]+", " ", cli::ansi_strip(conditionMessage(error)))
+    for (text in c(...)) testthat::expect_match(message, text, fixed = TRUE)
+  }
+}
