@@ -57,6 +57,10 @@ check_no_dots <- function(...) {
       i = "Name it. The arguments are {.arg {known}}."
     ))
   }
+  abort_unknown_argument(name, known)
+}
+
+abort_unknown_argument <- function(name, known) {
   abort_hitmiss(c(
     "There is no argument called {.arg {name}}.",
     did_you_mean(name, known) %||% c(i = "The arguments are {.arg {known}}.")

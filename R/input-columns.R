@@ -37,7 +37,13 @@ select_names <- function(quo, data, arg) {
   }
   places <- rlang::try_fetch(tidyselect::eval_select(quo, data), error = function(error) {
     if (!is.null(plain) && !plain %in% names(data)) abort_no_column(plain, data, arg)
-    abort_hitmiss("{.arg {arg}} must select columns of {.arg data}.", parent = error)
+    abort_hitmiss(
+      c(
+        "{.arg {arg}} must select columns of {.arg data}.",
+        i = if (arg == "by") "To group by a computed value, make it a column first."
+      ),
+      parent = error
+    )
   })
   rlang::set_names(names(data)[places], names(places))
 }
@@ -66,7 +72,8 @@ named_column <- function(quo, data) {
 expand_columns <- function(quo, data, arg) {
   expr <- rlang::quo_get_expr(quo)
   if (rlang::is_call(expr, "c")) {
-    parts <- lapply(as.list(expr)[-1], rlang::as_quosure, env = rlang::quo_get_env(quo))
+    parts <- Filter(Negate(rlang::is_missing), as.list(expr)[-1])
+    parts <- lapply(parts, rlang::as_quosure, env = rlang::quo_get_env(quo))
     expanded <- Map(\(part, name) {
       columns <- expand_columns(part, data, arg)
       if (name != "") names(columns) <- paste0(name, if (length(columns) > 1) seq_along(columns))
@@ -108,9 +115,19 @@ abort_two_columns <- function(name) {
   abort_hitmiss(c("{.arg data} has two columns called {.field {name}}.", i = "Rename one."))
 }
 
+# Whether an optional argument is NULL, or a variable that is, as a caller's own default may be.
+is_left_out <- function(quo, data) {
+  name <- if (rlang::quo_is_symbol(quo)) rlang::as_name(quo)
+  rlang::quo_is_null(quo) || (
+    !is.null(name) && !name %in% names(data) &&
+      is.null(get0(name, rlang::quo_get_env(quo), ifnotfound = NA))
+  )
+}
+
 # The one quosure that a single-column argument stands for, or NULL.
 single_column <- function(quo, data, arg) {
-  if (rlang::quo_is_null(quo)) {
+  if (is_left_out(quo, data)) {
+    if (arg == "truth") abort_null(quo, arg)
     return(NULL)
   }
   if (is.null(data) || !is_selection(quo)) {
@@ -128,7 +145,10 @@ read_column <- function(quo, data, arg) {
   if (is.null(quo)) {
     return(NULL)
   }
-  evaluate_column(quo, data, arg) %||% abort_null(quo, arg)
+  column <- evaluate_column(quo, data, arg)
+  # A misspelt `d$weight` is NULL too, and must not pass for no weights.
+  if (is.null(column) && (arg == "truth" || !rlang::quo_is_call(quo, "if"))) abort_null(quo, arg)
+  column
 }
 
 abort_null <- function(quo, arg) {
@@ -161,25 +181,4 @@ name_classifiers <- function(columns, arg) {
     ))
   }
   rlang::set_names(columns, enc2utf8(names))
-}
-
-# The columns that `by` and a dplyr grouping pick, named as they will be in results.
-group_names <- function(quo, data, grouping) {
-  picked <- if (!rlang::quo_is_null(quo)) select_names(quo, data, "by")
-  c(rlang::set_names(setdiff(grouping, picked)), picked)
-}
-
-read_groups <- function(quo, data) {
-  if (!is.null(data)) {
-    grouping <- if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows")
-    return(lapply(group_names(quo, data, as.character(grouping)), \(name) .subset2(data, name)))
-  }
-  groups <- evaluate_column(quo, NULL, "by")
-  if (!is.null(groups) && !(is.list(groups) && rlang::is_named(groups))) {
-    abort_hitmiss(c(
-      "Without {.arg data}, {.arg by} must be a named list of vectors.",
-      i = "Write {.code by = list(group = {rlang::as_label(quo)})}."
-    ))
-  }
-  as.list(groups)
 }

@@ -1,3 +1,26 @@
+# Reads the groups, and numbers them.
+
+# The columns that `by` and a dplyr grouping pick, named as they will be in results.
+group_names <- function(quo, data, grouping) {
+  picked <- if (!is_left_out(quo, data)) select_names(quo, data, "by")
+  c(rlang::set_names(setdiff(grouping, picked)), picked)
+}
+
+read_groups <- function(quo, data) {
+  if (!is.null(data)) {
+    grouping <- if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows")
+    return(lapply(group_names(quo, data, as.character(grouping)), \(name) .subset2(data, name)))
+  }
+  groups <- evaluate_column(quo, NULL, "by")
+  if (!is.null(groups) && !(is.list(groups) && rlang::is_named(groups))) {
+    abort_hitmiss(c(
+      "Without {.arg data}, {.arg by} must be a named list of vectors.",
+      i = "Write {.code by = list(group = {rlang::as_label(quo)})}."
+    ))
+  }
+  as.list(groups)
+}
+
 # Names that results use beside the groups.
 result_columns <- c(
   "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",

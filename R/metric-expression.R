@@ -1,4 +1,4 @@
-# Users' expressions of metrics: finding the metrics in them, and evaluating them.
+# Users' expressions of metrics: finding the metrics in them.
 
 expression_output <- function(expr, env, label) {
   found <- new.env(parent = emptyenv())
@@ -56,6 +56,7 @@ bind_in_call <- function(expr, env, found, shadowed) {
     name <- if (rlang::is_call(expr, "$")) expr[[3]] else rlang::eval_tidy(expr[[3]], env = env)
     return(bind_metrics(as.symbol(name), env, found))
   }
+  if (rlang::is_call(expr, c("&&", "||"))) check_single_condition(expr, env, shadowed)
   places <- seq_along(expr)[-1]
   if (rlang::is_call(expr, c("::", ":::"))) places <- NULL
   if (rlang::is_call(expr, c("$", "@"))) places <- 2
@@ -72,6 +73,17 @@ bind_in_call <- function(expr, env, found, shadowed) {
   expr
 }
 
+check_single_condition <- function(expr, env, shadowed) {
+  inside <- new.env(parent = emptyenv())
+  for (side in as.list(expr)[-1]) bind_metrics(side, env, inside, shadowed)
+  if (length(inside$terms) > 0) {
+    abort_hitmiss(c(
+      "{.code {deparse_line(expr)}} does not work element by element.",
+      i = "Join conditions with {.code &} and {.code |}, not {.code &&} and {.code ||}."
+    ))
+  }
+}
+
 # Names a misspelt metric, if an expression uses a variable that does not exist.
 check_known_names <- function(quosure, bound = character(), mentioned_in = NULL) {
   env <- rlang::quo_get_env(quosure)
@@ -79,49 +91,4 @@ check_known_names <- function(quosure, bound = character(), mentioned_in = NULL)
     blamed <- is.null(mentioned_in) || grepl(name, mentioned_in, fixed = TRUE)
     if (blamed && !exists(name, env)) abort_unknown_metric(name)
   }
-}
-
-# One output, from `values`: a list with a vector per term.
-evaluate_output <- function(output, values) {
-  if (!is.null(output[["term"]])) {
-    return(values[[output[["term"]]]])
-  }
-  mask <- rlang::set_names(values[output$bindings], names(output$bindings))
-  result <- withCallingHandlers(rlang::eval_tidy(output$quosure, mask), error = function(error) {
-    check_known_names(output$quosure, names(mask), conditionMessage(error))
-    abort_hitmiss(
-      c(
-        "Can't compute {.code {output$label}}.",
-        i = "An expression gets vectors, and must work element by element."
-      ),
-      parent = error
-    )
-  })
-  if (!is.numeric(result) && !is.logical(result)) {
-    abort_hitmiss("{.code {output$label}} must give numbers, not {describe(result)}.")
-  }
-  if (length(result) != length(mask[[1]])) {
-    abort_hitmiss(c(
-      "{.code {output$label}} gave {length(result)} value{?s} for {length(mask[[1]])}.",
-      i = "An expression works element by element: use {.fn pmin}, {.fn pmax} and {.fn ifelse},
-           not {.fn min}, {.fn max} and {.code if}."
-    ))
-  }
-  if (is.null(attributes(result))) result else as.vector(result)
-}
-
-# An output at a result's points. A single point is doubled, so that an expression which does not
-# work element by element fails whatever the data.
-estimate_output <- function(output, values) {
-  if (is.null(output[["term"]]) && length(values[[1]]) == 1) {
-    return(estimate_output(output, lapply(values, rep, 2))[[1]])
-  }
-  estimate <- as.double(evaluate_output(output, values))
-  estimate[is.na(estimate)] <- NA
-  estimate
-}
-
-# An output at random or fixed draws, where a warning would speak of values that the user never had.
-replicate_output <- function(output, values) {
-  as.double(suppressWarnings(evaluate_output(output, values)))
 }

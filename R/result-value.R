@@ -17,12 +17,13 @@
 metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL) {
   check_given(missing(truth), "truth", "the true classes")
   check_given(missing(score), "score", "the classifier's scores")
+  if (is.null(truth)) abort_null(substitute(truth), "truth")
+  if (is.null(score)) abort_null(substitute(score), "score")
+  metric <- withCallingHandlers(metric, error = function(error) {
+    abort_hitmiss("{.arg metric} must be a string, as in {.code metric = \"auc\"}.", parent = error)
+  })
   if (!rlang::is_string(metric)) abort_argument("metric", "one metric's name, as a string", metric)
-  passed <- ...names()
-  if (...length() > sum(nzchar(passed))) {
-    abort_hitmiss("Name every argument after {.arg metric}, as in {.code threshold = 0.5}.")
-  }
-  if (any(c("by", "data") %in% passed)) abort_one_value()
+  check_passed_on(...names() %||% character(...length()))
   request <- request_of(metric)
   if (is.null(threshold) && request$terms[[1]]$needs == "decision") {
     abort_hitmiss(c(
@@ -36,6 +37,16 @@ metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL) {
   plan <- new_plan(x)
   if (point_count(plan) != 1) abort_one_value()
   estimate_output(request$outputs[[1]], estimate_points(plan, request$terms)$values)
+}
+
+check_passed_on <- function(names) {
+  if (any(names %in% c("", NA))) {
+    abort_hitmiss("Name every argument after {.arg metric}, as in {.code threshold = 0.5}.")
+  }
+  if (any(c("by", "data") %in% names)) abort_one_value()
+  known <- c(setdiff(names(formals(tally_scores)), c("data", "...", "by")), "metric", "threshold")
+  unknown <- setdiff(names, known)
+  if (length(unknown) > 0) abort_unknown_argument(unknown[[1]], known)
 }
 
 abort_one_value <- function() {

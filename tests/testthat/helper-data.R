@@ -26,7 +26,7 @@ tally_setting <- function(rows, setting, ...) {
   x <- tally_scores(
     rows, "y", "s",
     by = "g", direction = setting$direction,
-    weights = !!(if (setting$weighted) "w"), counts = !!(if (setting$counted) "k"), ...
+    weights = if (setting$weighted) rows$w, counts = if (setting$counted) rows$k, ...
   )
   if (is.na(setting$prevalence)) x else at_prevalence(x, setting$prevalence)
 }

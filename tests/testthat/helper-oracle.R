@@ -83,7 +83,7 @@ oracle_ranking <- function(rows) {
   middle <- oracle_area(sweep$fpr, sweep$recall, 0.2, 0.7)
   top <- oracle_area(sweep$recall, sweep$specificity, 0.8, 1)
   c(
-    auc = auc, gini = 2 * auc - 1, ks = max(abs(sweep$recall - sweep$fpr)),
+    auc = auc, auc_pairs = auc, gini = 2 * auc - 1, ks = max(abs(sweep$recall - sweep$fpr)),
     partial_auc = oracle_area(sweep$fpr, sweep$recall, 0, 0.1),
     "partial_auc(fpr = c(0.2, 0.7))" = middle, "partial_auc(tpr = c(0.8, 1))" = top,
     "partial_auc(fpr = c(0.2, 0.7), standardize = TRUE)" = (1 + (middle - 0.225) / 0.275) / 2,

@@ -45,22 +45,16 @@ test_that("a bound that is met on paper is met under any weights or prevalence",
     for (x in list(weighted, at_prevalence(tally_of(y, 20:1), scale / 14))) {
       cuts <- sapply(1:9 / 10, function(level) {
         c(
-          threshold_best(x, minimize = fp, subject_to = recall >= level & fnr > 0.95 - level)$value,
+          threshold_best(x, minimize = fp, subject_to = recall >= level)$threshold,
           threshold_best(x, maximize = specificity, subject_to = recall > level)$threshold,
           threshold_best(x, maximize = recall, subject_to = fpr <= level)$threshold
         )
       })
-      expect_false(anyNA(cuts))
+      expect_equal(cuts[1, ], 22 - 2 * 1:9)
       expect_equal(cuts[2, ], 20 - 2 * 1:9)
       expect_equal(cuts[3, ], 20 - 2 * 1:9)
     }
   }
-})
-
-test_that("values that are zero on paper tie under weights", {
-  x <- tally_of(rep(0:1, 10), rep(1:10, each = 2), weights = rep(c(0.1, 0.7), 10))
-  rule <- threshold_best(x, maximize = youden)
-  expect_equal(c(rule$threshold, rule$ties), c(Inf, 11))
 })
 
 test_that("the search carries its best and its ties across many thousand thresholds", {

@@ -4,8 +4,8 @@
 #' `direction = "lower"`), in each group and classifier.
 #'
 #' Among thresholds that tie, it drops any that another beats on true or false positives at no
-#' cost, and takes the one that flags fewest. It never averages them. Values tie if they agree to
-#' 12 digits.
+#' cost, and takes the one that flags fewest. It never averages them. Values tie, and a bound in
+#' `subject_to` is reached, if they agree to 12 digits.
 #'
 #' @section A guarantee:
 #' A threshold tuned to just reach a recall misses it on new cases about half the time. With
@@ -80,6 +80,18 @@ threshold_request <- function(quos, what) {
   request
 }
 
+# Reweighted, 9 of 10 can come to a hair under 0.9. `side` moves the bound past such a hair.
+compare_on_paper <- function(compare, side) {
+  function(left, right) {
+    if (is.numeric(right)) right <- right * (1 + side * sign(right) * 1e-12)
+    compare(left, right)
+  }
+}
+
+paper_comparisons <- Map(
+  compare_on_paper, list(">=" = `>=`, ">" = `>`, "<=" = `<=`, "<" = `<`), c(-1, 1, 1, -1)
+)
+
 # The function that the search calls on each block of thresholds.
 new_judge <- function(request, certified) {
   offered <- 0
@@ -87,14 +99,16 @@ new_judge <- function(request, certified) {
     names(values) <- names(request$terms)
     size <- length(values[[1]])
     allowed <- certified[offered + seq_len(if (is.null(certified)) 0 else size)]
+    is_first <- offered == 0
     offered <<- offered + size
     if (length(request$outputs) > 1) {
-      allowed <- evaluate_output(request$outputs[[2]], values)
+      allowed <- evaluate_output(request$outputs[[2]], values, paper_comparisons, is_first)
       if (!is.logical(allowed)) {
         abort_hitmiss("{.arg subject_to} must be a condition, such as {.code recall >= 0.9}.")
       }
     }
-    list(objective = as.double(evaluate_output(request$outputs[[1]], values)), allowed = allowed)
+    objective <- evaluate_output(request$outputs[[1]], values, probe = is_first)
+    list(objective = as.double(objective), allowed = allowed)
   }
 }
 
@@ -112,59 +126,4 @@ choice_notes <- function(best, plan, failure) {
   one_class <- Reduce(`|`, lapply(class_sizes(cells), \(sums) sums$cases == 0))
   reason <- note_where(!found & (one_class | is.null(failure)), undefined)
   join_notes(note, join_notes(note_where(!found, failure %||% NA_character_), reason))
-}
-
-#' Move the threshold to the base rate, or by costs
-#'
-#' Two thresholds that need no search, for calibrated probabilities. Both are strict.
-#' * `threshold_base_rate()` flags a case that is likelier than average to be positive. Give it the
-#'   rows that the model was trained on.
-#' * `threshold_cost()` flags a case when that is expected to cost less than passing it: above
-#'   `fp / (fp + fn)`. Its rule fits every classifier.
-#'
-#' @param x A tally of probabilities, from [tally_scores()].
-#' @param ... Must be empty.
-#' @param fp,fn Single numbers: the cost of a false alarm, and of a miss.
-#' @return A rule, for [at_threshold()] and [predict()][predict.hitmiss_rule]: a tibble of the
-#'   groups, `classifier`, `threshold`, `strict`, `direction`, `digits` and `note`.
-#' @seealso [threshold_best()], for scores that are not calibrated.
-#' @export
-#' @examples
-#' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
-#' threshold_base_rate(test)
-#' test |> at_threshold(threshold_cost(fp = 1, fn = 5)) |> assess(recall, cost = fp + 5 * fn)
-threshold_base_rate <- function(x) {
-  check_undecided_scores(x, "`threshold_base_rate()`")
-  check_probabilities(x, "`threshold_base_rate()`")
-  plan <- new_plan(x, decided = FALSE)
-  request <- request_of("prevalence")
-  rate <- describe_output(request$outputs[[1]], plan, estimate_terms(plan, request$terms))
-  threshold <- ifelse(plan$restated & !is.na(rate$estimate), plan$prevalence, rate$estimate)
-
-  plan[c("decision", "value", "strict")] <- list("threshold", threshold, rep(TRUE, length(threshold)))
-  cells <- estimate_terms(plan, list())$cells
-  extremes <- join_notes(
-    note_where(sum_cells(cells, c("tp", "fp"))$cases == 0, say("note.flags_none")),
-    note_where(sum_cells(cells, c("fn", "tn"))$cases == 0, say("note.flags_all"))
-  )
-  new_rule(unit_keys(x, plan), threshold, TRUE, x, note = join_notes(rate$note, extremes))
-}
-
-#' @rdname threshold_base_rate
-#' @export
-threshold_cost <- function(..., fp, fn) {
-  check_no_dots(...)
-  check_given(missing(fp), "fp", "the cost of a false alarm")
-  check_given(missing(fn), "fn", "the cost of a miss")
-  costs <- list(fp = fp, fn = fn)
-  for (arg in names(costs)) {
-    cost <- costs[[arg]]
-    if (!is_number(cost) || cost < 0 || cost == Inf) {
-      abort_argument(arg, "one finite cost of at least 0", cost)
-    }
-  }
-  if (fp == 0 && fn == 0) abort_hitmiss("{.arg fp} and {.arg fn} cannot both be 0.")
-  threshold <- unname(fp / (as.double(fp) + fn))
-  note <- note_where(threshold == 1, say("note.flags_none"))
-  new_rule(list(classifier = NA_character_), threshold, TRUE, note = note)
 }

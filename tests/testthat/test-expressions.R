@@ -1,0 +1,132 @@
+# tp 6, fp 2, fn 4, tn 8.
+small_matrix <- tally_counts(tp = 6, fp = 2, fn = 4, tn = 8)
+
+test_that("metrics are names, strings or all_of(), and keep the name that was written", {
+  names <- c("ppv", "fbeta(0)")
+  expect_equal(
+    estimates_of(small_matrix, tpr, "npv", all_of(names), fbeta(Inf), hits = tp, c(fp, "fn")),
+    c(tpr = 0.6, npv = 2 / 3, ppv = 0.75, "fbeta(0)" = 0.75, "fbeta(Inf)" = 0.6, hits = 6, fp = 2,
+      fn = 4)
+  )
+  expect_refused(assess(small_matrix, names), "all_of(names)")
+  expect_refused(assess(small_matrix, all_of(character())), "No metric")
+  expect_refused(assess(small_matrix, "fbeta(nchar('ab'))"), "nchar")
+})
+
+test_that("the default metrics follow what the tally has", {
+  expect_named(estimates_of(tally_of(0:1, 1:2)), c("auc", "average_precision"))
+  expect_named(estimates_of(small_matrix), c(
+    "accuracy", "recall", "specificity", "fpr", "fnr", "precision", "npv", "f1", "gmean"
+  ))
+  expect_equal(
+    estimate_of(tally_of(c(0, 1, 1, 1), 1:4), n, positives, negatives, prevalence), c(4, 3, 1, 0.75)
+  )
+  result <- assess(small_matrix, recall, ci = NULL)
+  expect_s3_class(result, "tbl_df")
+  expect_identical(as.list(result), list(
+    classifier = "counts", metric = "recall", estimate = 0.6, conf.low = NA_real_,
+    conf.high = NA_real_, method = NA_character_, note = NA_character_
+  ))
+})
+
+test_that("an expression uses the caller's variables and functions, and a metric's name wins", {
+  n <- 1000
+  miss <- 5
+  prices <- list(fp = 3)
+  cost_of <- function(misses, alarms) miss * misses + alarms
+  expect_equal(
+    estimate_of(
+      small_matrix,
+      a = miss * fn + fp, b = cost_of(fn, fp), c = tp / n, d = tp / .env$n, e = prices$fp * fp,
+      f = .data$tp + .data[["fp"]], g = fbeta(miss - 5) - base::pmin(recall, 0.5),
+      h = sapply(tp, \(fp) fp + 1), i = recall > 0.5, j = (miss > 1 && .env$n > 1) * tp
+    ),
+    c(22, 22, 0.3, 0.006, 6, 8, 0.25, 7, 1, 6)
+  )
+  x <- at_threshold(pima_tally())
+  parts <- matrix(estimates_of(x, auc, recall), 2)
+  expect_equal(estimate_of(x, mix = auc - recall), parts[1, ] - parts[2, ])
+  wrapped <- function(metric) estimate_of(small_matrix, twice = 2 * {{ metric }})
+  expect_equal(wrapped(fn * miss), 40)
+})
+
+test_that("an expression with no value is NA with a note", {
+  result <- assess(small_matrix, odd = (tp - 6) / (fp - 2))
+  expect_identical(result$estimate, NA_real_)
+  expect_match(result$note, "Undefined")
+})
+
+test_that("an expression must name a metric and work element by element", {
+  expect_refused(assess(small_matrix, level = 0.9), "names no metric", "ci_analytic(level = 0.9)")
+  expect_refused(assess(small_matrix, threshold = 0.3), "at_threshold")
+  expect_refused(assess(small_matrix, by = site), "tally_scores")
+  expect_refused(assess(small_matrix, ci_bootstrap()), "ci = ci_bootstrap()")
+  expect_refused(assess(small_matrix, recall()), "without brackets")
+  expect_refused(assess(small_matrix, x = paste(tp)), "must give numbers")
+  expect_refused(assess(small_matrix, x = if (tp > 1) 1 else 0), "element by element")
+  costs <- c(1, 5)
+  wrong <- rlang::exprs(min(tp, fp), c(tp, fp), costs * fn, tp / sum(tp), cumsum(tp))
+  for (expr in wrong) expect_refused(estimates_of(small_matrix, x = !!expr), "element by element")
+  expect_refused(assess(small_matrix, x = tp + max(fp, 1)), "pmax")
+  expect_refused(curve_metrics(pima_tally(), x = tp - mean(tp)), "element by element")
+})
+
+test_that("an unknown metric offers the nearest", {
+  expect_refused(assess(small_matrix, precison), "`precison`", "Did you mean `precision`")
+  expect_refused(assess(small_matrix, "AUC"), "Did you mean `auc`")
+  expect_refused(assess(small_matrix, x = 2 * recal + fp), "Did you mean `recall`")
+  expect_refused(assess(small_matrix, f_beta(2)), "Did you mean `fbeta`")
+})
+
+test_that("a metric says what it needs", {
+  expect_refused(assess(tally_of(0:1, 1:2), recall), "`recall`", "at_threshold")
+  expect_refused(assess(tally_of(0:1, 1:2), x = auc + tp), "`tp`", "at_threshold")
+  expect_refused(confusion_matrix(tally_of(0:1, 1:2)), "at_threshold")
+  expect_refused(assess(small_matrix, auc), "needs scores", "tally_scores")
+  expect_refused(assess(pima_scores), "must be a tally")
+  for (name in catalog_calls("probabilities")) {
+    expect_refused(metric_value(0:1, c(10, 90), name), "10 to 90", "percentages")
+    expect_refused(metric_value(0:1, 1:2 / 3, name, direction = "lower"), "1 - score")
+  }
+})
+
+test_that("metrics check their arguments", {
+  x <- at_threshold(pima_tally())
+  expect_refused(assess(x, fbeta), "fbeta(2)")
+  expect_refused(assess(x, fbeta(-1)), "`beta`", "at least 0")
+  expect_refused(assess(x, recall_at(recall = 0.9)), "recall_at(specificity = 0.9)")
+  expect_refused(assess(x, precision_at(90)), "percentage")
+  expect_refused(assess(x, partial_auc(fpr = c(0.2, 0.1))), "rising range")
+  expect_refused(assess(x, partial_auc(fpr = c(0, 1), tpr = c(0, 1))), "not both")
+  expect_refused(assess(x, ece(bins = 0)), "`bins`")
+})
+
+test_that("metric_value() gives assess()'s estimate as a bare number", {
+  rows <- draw_rows(1)
+  expected <- estimate_of(
+    at_threshold(tally_of(rows$y, rows$s, positive = 0, weights = rows$w), 0.4),
+    all_of(catalog_calls())
+  )
+  found <- lapply(catalog_calls(), function(name) {
+    metric_value(rows$y, rows$s, name, positive = 0, weights = rows$w, threshold = 0.4)
+  })
+  expect_identical(found, as.list(expected))
+  expect_identical(metric_value(c(1, 1), 1:2), NA_real_)
+  expect_refused(metric_value(0:1, 1:2, "f1"), "threshold = 0.5")
+  expect_refused(metric_value(0:1, 1:2, "f1", 0.5), "Name every argument")
+  expect_refused(metric_value(0:1, 1:2, "f1", thresh = 0.5), "Did you mean `threshold`")
+  expect_refused(metric_value(0:1, 1:2, by = list(g = 1:2)), "no `by`")
+  expect_refused(metric_value(0:1, 1:2, "f1", threshold = 1:2), "one number")
+  expect_refused(metric_value(0:1, 1:2, c("auc", "ks")), "one metric")
+  expect_refused(metric_value(0:1, 1:2, gini), "string")
+  expect_refused(metric_value(rows$y, rows$prob), "rows$prob", "spelling")
+})
+
+test_that("the catalog lists each metric once, in words", {
+  catalog <- metric_catalog()
+  names <- c(catalog$metric, unlist(strsplit(catalog$aliases, ", ")))
+  expect_equal(anyDuplicated(names), 0)
+  expect_true(all(nzchar(catalog$label) & nzchar(catalog$definition)))
+  expect_true(all(catalog$lowest < catalog$highest))
+  expect_refused(metric_catalog("fr"), '"en", "zh-TW"')
+})
