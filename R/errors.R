@@ -31,6 +31,8 @@ as_literal <- function(text) gsub("([{}])", "\\1\\1", text)
 # A bullet that offers the nearest of `known`, or none if nothing is near.
 did_you_mean <- function(name, known, within = max(2, nchar(name) / 2)) {
   distances <- utils::adist(name, known, ignore.case = TRUE)[1, ]
+  is_cut_short <- nchar(name) > 3 & startsWith(as.character(known), name)
+  distances[is_cut_short] <- pmin(distances[is_cut_short], 1.5)
   if (length(known) > 0 && min(distances) <= within) {
     c(i = paste0("Did you mean `", as_literal(known[[which.min(distances)]]), "`?"))
   }

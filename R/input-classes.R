@@ -27,7 +27,7 @@ settle_classes <- function(rows, positive) {
   if (length(seen) > 2) abort_third_class(rows, predicted, seen)
 
   if (is.null(positive)) {
-    positive <- usual_positive(seen, truth$levels)
+    positive <- usual_positive(seen, truth$levels, truth$value_labels)
   } else {
     positive <- match_positive(positive, seen, truth)
   }
@@ -38,7 +38,7 @@ settle_classes <- function(rows, positive) {
   list(positive = positive, negative = c(negative, NA_character_)[[1]])
 }
 
-usual_positive <- function(seen, levels) {
+usual_positive <- function(seen, levels, value_labels = NULL) {
   # With one class seen, the other levels of a factor show whether the coding is a usual one.
   classes <- if (length(seen) == 1) union(seen, levels) else seen
   for (coding in usual_codings) {
@@ -46,7 +46,7 @@ usual_positive <- function(seen, levels) {
       return(coding[[2]])
     }
   }
-  classes <- sort(classes, method = "radix")
+  classes <- to_value_labels(sort(classes, method = "radix"), value_labels)
   abort_hitmiss(c(
     "{.arg positive} must say which class is the one of interest.",
     i = "The classes are {.val {classes}}.",
@@ -59,7 +59,7 @@ match_positive <- function(positive, seen, truth) {
   if (!is.atomic(positive) || length(positive) != 1 || is.na(label_text(positive))) {
     abort_argument("positive", "one class", positive)
   }
-  text <- align_labels(list(text = label_text(positive)), truth)$text
+  text <- align_labels(list(text = label_text(as_vector(positive, "`positive`"))), truth)$text
   possible <- if (is.null(truth$levels)) {
     text %in% seen || length(seen) == 1
   } else {

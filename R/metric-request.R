@@ -17,7 +17,7 @@ new_term <- function(name, call = NULL, env = emptyenv()) {
   term <- catalog[[metric_names[[name]]]]
   if (!is.null(term$arguments)) {
     read <- withCallingHandlers(
-      rlang::eval_tidy(as.call(c(term$arguments, as.list(call)[-1])), env = env),
+      do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
       error = function(error) {
         if (inherits(error, "hitmiss_error")) return()
         problem <- conditionMessage(error)
@@ -111,6 +111,8 @@ stray_argument_bullet <- function(label) {
     c(i = "Set the interval with {.arg ci}, as in {.code ci = ci_analytic(level = 0.9)}.")
   } else if (label %in% c("threshold", "cutoff")) {
     c(i = "Set the threshold with {.fn at_threshold}.")
+  } else if (label %in% c("by", "positive", "weights", "counts", "direction", "na_rm")) {
+    c(i = paste0("Give `", label, "` as you make the tally, as with {.fn tally_scores}."))
   }
 }
 

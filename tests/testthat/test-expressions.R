@@ -66,7 +66,7 @@ test_that("an expression must name a metric and work element by element", {
   expect_refused(assess(small_matrix, x = if (tp > 1) 1 else 0), "element by element")
   costs <- c(1, 5)
   wrong <- rlang::exprs(min(tp, fp), c(tp, fp), costs * fn, tp / sum(tp), cumsum(tp))
-  for (expr in wrong) expect_refused(estimates_of(small_matrix, x = !!expr), "element by element")
+  for (expr in wrong) expect_refused(estimates_of(small_matrix, a = !!expr), "element by element")
   expect_refused(assess(small_matrix, x = tp + max(fp, 1)), "pmax")
   expect_refused(curve_metrics(pima_tally(), x = tp - mean(tp)), "element by element")
 })
