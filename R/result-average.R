@@ -1,0 +1,187 @@
+#' Average results over folds
+#'
+#' The mean across the folds of a cross-validation, each fold counting equally. There is no
+#' interval: folds share training rows, so their spread does not give one. If any fold is undefined,
+#' the mean is `NA` and the note names the fold; [tally_pool()] still gives a pooled value.
+#'
+#' Thresholds that every fold has are averaged one by one. Those that a rule chose fold by fold are
+#' taken as one decision: its `threshold` is `NA`, and the note gives their range.
+#'
+#' Curves are averaged vertically, in steps of 0.001. A ROC curve is read at each false positive
+#' rate, at the top of any vertical step. A PR curve is read at the first threshold that reaches
+#' each recall, as in average precision, so its points are never joined by straight lines. Its
+#' `prevalence` is the folds' mean, unless [at_prevalence()] set it. To show part of a curve, filter
+#' after averaging.
+#'
+#' @param result A data frame from [assess()], [assess_difference()], [curve_roc()] or [curve_pr()],
+#'   of a tally that has the folds in `by`.
+#' @param over The group columns that identify a fold, picked as in `dplyr::select()`.
+#' @return A tibble, which `autoplot()` draws. It has the other keys of `result`; then `metric`,
+#'   `fpr` or `recall`; then the mean (`estimate`), the standard deviation across folds (`sd`), the
+#'   number of `folds`, and a `note`.
+#' @seealso `vignette("comparing")`
+#' @export
+#' @examples
+#' scored <- transform(pima_scores, fold = rep_len(1:5, 332))
+#' folds <- tally_scores(scored, diabetes, c(logistic, tree), positive = "Yes", by = fold)
+#' folds |> assess(auc, brier) |> average_over(fold)
+#' folds |> curve_roc() |> average_over(fold)
+average_over <- function(result, over) {
+  kind <- averaged_kind(result)
+  check_given(missing(over), "over", "the column of folds, as in `average_over(result, fold)`")
+  over <- read_over(rlang::enquo(over), result)
+  groups <- setdiff(group_columns(result), over)
+  averaged <- switch(kind, table = average_table(result, over), average_curve(result, over, kind))
+  if (length(groups) == 0) {
+    return(averaged)
+  }
+  vctrs::vec_slice(averaged, order(vctrs::vec_rank(pick_columns(averaged, groups))))
+}
+
+averaged_kind <- function(result) {
+  wanted <- "a table from assess(), curve_roc() or curve_pr()"
+  if (!is.data.frame(result)) {
+    abort_argument(
+      "result", wanted, result,
+      i = "Compute first, as in {.code x |> assess(auc) |> average_over(fold)}."
+    )
+  }
+  needs <- list(
+    table = c("metric", "estimate"), roc = c("fpr", "tpr"),
+    pr = c("recall", "precision", "prevalence")
+  )
+  found <- vapply(needs, \(columns) mean(columns %in% names(result)), 0)
+  is_roc_or_pr <- inherits(result, c("hitmiss_roc", "hitmiss_pr"))
+  if (max(found) == 0 || (inherits(result, "hitmiss_curve") && !is_roc_or_pr)) {
+    abort_hitmiss(c(
+      "{.arg result} must be {wanted}.",
+      i = "For another curve, pool the folds with {.fn tally_pool} first."
+    ))
+  }
+  if ("folds" %in% names(result)) {
+    abort_hitmiss(c(
+      "{.arg result} is an average already.",
+      i = "Average over several columns at once, as in {.code over = c(id, id2)}."
+    ))
+  }
+  kind <- names(which.max(found))
+  check_columns(result, c("classifier", needs[[kind]]), "`average_over()`")
+  for (name in setdiff(needs[[kind]], "metric")) as_numbers(result[[name]], paste0("`", name, "`"))
+  if (nrow(result) == 0) abort_hitmiss("{.arg result} has no rows. Check how it was filtered.")
+  kind
+}
+
+read_over <- function(quo, result) {
+  groups <- group_columns(result)
+  over <- rlang::try_fetch(names(tidyselect::eval_select(quo, result)), error = \(error) NULL)
+  if (length(over) == 0 || !all(over %in% groups)) {
+    abort_hitmiss(c(
+      "{.arg over} must pick group columns of {.arg result}, and {.code {rlang::as_label(quo)}}
+       does not.",
+      i = if (length(groups) > 0) "Its groups, before {.field classifier}, are {.field {groups}}.",
+      i = if (length(groups) == 0) "It has none. Tally the folds apart, as with {.code by = fold}."
+    ))
+  }
+  over
+}
+
+pick_columns <- function(x, names) new_result(as.list(x)[names], nrow(x))
+
+# Numbers the distinct combinations of two vectors or data frames, in order of appearance.
+joint_id <- function(first, second) {
+  vctrs::vec_group_id(vctrs::data_frame(first = first, second = second))
+}
+
+average_table <- function(result, over) {
+  key_names <- names(result)[seq_len(match("metric", names(result)))]
+  keys <- pick_columns(result, setdiff(key_names, over))
+  folds <- pick_columns(result, over)
+  cuts <- intersect(c("threshold", "reference_threshold"), names(keys))
+  set <- match_across_folds(keys, cuts, folds)
+  repeated <- anyDuplicated(joint_id(set, folds))
+  if (repeated > 0) abort_repeated_fold(folds, repeated)
+
+  means <- fold_means(result$estimate, set, folds, fold_notes = result[["note"]])
+  averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
+  for (name in cuts) {
+    span <- set_ranges(keys[[name]], set)
+    varies <- (span$low != span$high) %in% TRUE
+    averaged[[name]] <- replace(span$low, varies, NA)
+    if (name == "threshold") {
+      told <- say("average.thresholds", signif(span$low, 4), signif(span$high, 4))
+      means$note <- join_notes(means$note, note_where(varies, told))
+    }
+  }
+  new_result(c(averaged, means), class = "hitmiss_assessment")
+}
+
+# Numbers the sets of rows to average, in order of appearance. The `loose` keys, a threshold or a
+# prevalence, are set by the caller or found fold by fold. A value that every fold has is the
+# caller's. The rest are one set, provided that no fold has two of them.
+match_across_folds <- function(keys, loose, folds) {
+  exact <- vctrs::vec_group_id(keys)
+  if (length(loose) == 0) {
+    return(exact)
+  }
+  family <- vctrs::vec_group_id(keys[setdiff(names(keys), loose)])
+  slot <- joint_id(family, folds)
+  fold_count <- \(set) tabulate(set[!duplicated(joint_id(set, folds))])[set]
+  own <- fold_count(exact) < fold_count(family)
+  crowded <- family[own][duplicated(slot[own])]
+  joint_id(family, replace(exact, own & !family %in% crowded, 0L))
+}
+
+abort_repeated_fold <- function(folds, row) {
+  abort_hitmiss(c(
+    "{.arg result} holds the same result more than once for {describe_folds(folds, row)}.",
+    i = "Keep every key column. If you stacked results, tell them apart by a column before
+         {.field classifier}."
+  ))
+}
+
+describe_folds <- function(folds, rows) {
+  parts <- Map(sprintf, "%s = %s", names(folds), lapply(slice_columns(folds, rows), as.character))
+  do.call(paste, c(unname(parts), sep = ", "))
+}
+
+# For each value, the largest or smallest in its group.
+group_extreme <- function(values, group, largest) {
+  ranked <- order(values, decreasing = largest)
+  values[ranked][match(group, group[ranked])]
+}
+
+set_ranges <- function(values, set) {
+  firsts <- !duplicated(set)
+  list(
+    low = group_extreme(values, set, largest = FALSE)[firsts],
+    high = group_extreme(values, set, largest = TRUE)[firsts]
+  )
+}
+
+# Taken about each set's first value, so that the mean of equal values is exactly that value.
+set_means <- function(values, set) {
+  origin <- values[!duplicated(set)]
+  origin[!is.finite(origin)] <- 0
+  nan_as_na(origin + as.vector(rowsum(values - origin[set], set)) / tabulate(set))
+}
+
+# list(estimate, sd, folds, note) for each set. `fold_of` gives each value's row of `folds`.
+fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes = NULL) {
+  sizes <- tabulate(set)
+  estimate <- set_means(as.double(values), set)
+  sd <- nan_as_na(sqrt(as.vector(rowsum((values - estimate[set])^2, set)) / (sizes - 1)))
+
+  blame <- function(marked, key) {
+    rows <- which(marked)
+    counts <- tabulate(set[rows], length(sizes))
+    at <- which(counts > 0)
+    first <- rows[match(at, set[rows])]
+    told <- say(key, counts[at], sizes[at], describe_folds(folds, fold_of[first]))
+    replace(rep(NA_character_, length(sizes)), at, join_notes(told, fold_notes[first]))
+  }
+  notes <- list(
+    blame(is.na(values), "average.undefined"), blame(is.infinite(values), "average.infinite"),
+    note_where(sizes == 1, say("average.one_fold"))
+  )
+  list(estimate = estimate, sd = sd, folds = sizes, note = Reduce(join_notes, notes))
+}

@@ -1,0 +1,134 @@
+pima_folds <- transform(pima_scores, fold = rep_len(1:4, 332), ill = diabetes == "Yes")
+fold_tally <- tally_scores(pima_folds, ill, c(logistic, tree), by = fold)
+
+per_fold <- function(f, rows = pima_folds) sapply(split(rows, rows$fold), f)
+
+test_that("a table gives each metric's mean and standard deviation", {
+  found <- fold_tally |> at_threshold(c(0.5, 0.3)) |> assess(recall, brier) |> average_over(fold)
+  expect_s3_class(found, "hitmiss_assessment")
+  expect_named(found, c("classifier", "threshold", "metric", "estimate", "sd", "folds", "note"))
+  expect_identical(found$threshold, rep(c(0.5, 0.5, 0.3, 0.3), 2))
+  recalls <- per_fold(\(rows) mean(rows$tree[rows$ill] >= 0.3))
+  expect_equal(c(found$estimate[[7]], found$sd[[7]]), c(mean(recalls), sd(recalls)))
+  expect_identical(found$folds, rep(4L, 8))
+  expect_identical(found$note, rep(NA_character_, 8))
+})
+
+test_that("thresholds chosen fold by fold are one decision", {
+  rule <- threshold_best(fold_tally, maximize = youden)
+  chosen <- fold_tally |> at_threshold(rule) |> assess(youden)
+  found <- average_over(chosen, fold)
+  expect_equal(found$estimate, as.vector(tapply(rule$value, rule$classifier, mean)))
+  expect_identical(found$threshold[[1]], NA_real_)
+  lowest <- signif(min(rule$threshold[rule$classifier == "logistic"]), 4)
+  expect_match(found$note[[1]], paste("differs by fold, from", lowest), fixed = TRUE)
+
+  fixed <- fold_tally |> at_threshold(0.5) |> assess(youden)
+  both <- average_over(rbind(chosen, fixed), fold)
+  expect_equal(both$estimate, c(found$estimate, average_over(fixed, fold)$estimate))
+})
+
+test_that("fixed thresholds stay apart when some folds' rows were filtered out", {
+  table <- fold_tally |> at_threshold(c(0.3, 0.5, 0.7)) |> assess(recall)
+  found <- average_over(subset(table, classifier == "tree" & (fold > 1 | threshold == 0.3)), fold)
+  expect_identical(found$threshold, c(0.3, 0.5, 0.7))
+  expect_identical(found$folds, c(4L, 3L, 3L))
+})
+
+test_that("an undefined or infinite fold is never dropped", {
+  rows <- data.frame(y = c(0, 1, 0, 0), p = c(0.2, 0.7, 0.3, 1), fold = c("a", "a", "b", "b"))
+  x <- tally_scores(rows, y, p, by = fold)
+  found <- x |> assess(auc, log_loss, mean_score) |> average_over(fold)
+  expect_equal(found$estimate, c(NA, Inf, 0.55))
+  expect_identical(found$sd[1:2], c(NA_real_, NA_real_))
+  expect_match(found$note[[1]], "1 of 2 folds, such as fold = b.*no positives")
+  expect_match(found$note[[2]], "Infinite in 1 of 2")
+  for (curve in list(curve_roc(x), curve_pr(x))) {
+    mean_curve <- average_over(curve, fold)
+    expect_true(all(is.na(mean_curve$estimate)))
+    expect_match(mean_curve$note, "fold = b")
+  }
+  alone <- average_over(assess(x, auc)[1, ], fold)
+  expect_identical(c(alone$estimate, alone$sd), c(1, NA))
+  expect_match(alone$note, "only one fold")
+})
+
+test_that("other groups are kept and sorted, and several columns may name a fold", {
+  rows <- transform(pima_folds, half = ifelse(fold == 1 | seq_along(fold) > 166, "z", "a"))
+  table <- assess(tally_scores(rows, ill, logistic, by = c(fold, half)), auc)
+  found <- average_over(table, "fold")
+  expect_identical(found$half, c("a", "z"))
+  expect_equal(found$estimate, as.vector(tapply(table$estimate, table$half, mean)))
+  expect_equal(average_over(table, c(fold, half))$sd, sd(table$estimate))
+  expect_equal(average_over(dplyr::group_by(as.data.frame(table), half), fold), found)
+})
+
+test_that("differences and many classes average too", {
+  means <- average_over(assess(fold_tally, auc), fold)$estimate
+  expect_equal(average_over(assess_difference(fold_tally, auc), fold)$estimate, diff(means))
+
+  flowers <- transform(iris, fold = 1:3)
+  probs <- predict(MASS::lda(Species ~ Sepal.Width, flowers))$posterior
+  x <- tally_classes(flowers, Species, probs = probs, by = fold)
+  table <- assess(x, accuracy, recall)
+  expect_equal(average_over(table, fold)$estimate, rowMeans(matrix(table$estimate, ncol = 3)))
+  expect_identical(unique(average_over(curve_pr(x), fold)$class), levels(iris$Species))
+})
+
+test_that("ROC curves are averaged vertically, across ties and at the top of a step", {
+  found <- average_over(curve_roc(fold_tally), fold)
+  expect_s3_class(found, "hitmiss_roc")
+  expect_named(found, c("classifier", "fpr", "estimate", "sd", "folds", "note"))
+  for (model in c("logistic", "tree")) {
+    heights <- per_fold(function(rows) {
+      cuts <- c(Inf, sort(unique(rows[[model]]), decreasing = TRUE))
+      rate <- \(class) sapply(cuts, \(cut) mean(rows[[model]][class] >= cut))
+      approx(rate(!rows$ill), rate(rows$ill), 0:1000 / 1000, ties = "ordered")$y
+    })
+    expect_equal(found$estimate[found$classifier == model], rowMeans(heights))
+    expect_equal(found$sd[found$classifier == model], apply(heights, 1, sd))
+  }
+})
+
+test_that("PR curves are read at the first threshold that reaches each recall", {
+  found <- average_over(curve_pr(fold_tally), fold)
+  expect_named(found, c("classifier", "prevalence", "recall", "estimate", "sd", "folds", "note"))
+  expect_equal(unique(found$prevalence), mean(per_fold(\(rows) mean(rows$ill))))
+  heights <- per_fold(function(rows) {
+    positives <- sort(rows$tree[rows$ill], decreasing = TRUE)
+    cuts <- positives[ceiling(1:1000 * length(positives) / 1000)]
+    sapply(cuts, \(cut) mean(rows$ill[rows$tree >= cut]))
+  })
+  expect_equal(found$estimate[found$classifier == "tree"], rowMeans(heights))
+  areas <- average_over(assess(fold_tally, average_precision), fold)$estimate
+  expect_equal(as.vector(tapply(found$estimate, found$classifier, mean)), areas, tolerance = 1e-3)
+})
+
+test_that("restated prevalences stay apart, and row order does not matter", {
+  curve <- fold_tally |> at_prevalence(c(0.1, 0.01)) |> curve_pr()
+  found <- average_over(curve, fold)
+  expect_identical(unique(found$prevalence), c(0.1, 0.01))
+  expect_identical(unique(found$folds), 4L)
+  one <- subset(curve, classifier == "tree" & prevalence == 0.1)
+  expect_equal(average_over(one[rev(seq_len(nrow(one))), ], fold), average_over(one, fold))
+  roc <- fold_tally |> at_prevalence(0.01) |> curve_roc() |> average_over(fold)
+  expect_equal(roc$estimate, average_over(curve_roc(fold_tally), fold)$estimate)
+})
+
+test_that("average_over() refuses what it cannot average", {
+  refuses <- \(call, text) expect_error(call, text, class = "hitmiss_error")
+  table <- assess(fold_tally, auc)
+  refuses(average_over(fold_tally, fold), "Compute first")
+  refuses(average_over(table), "`over` is missing")
+  refuses(average_over(table, fld), "are fold")
+  refuses(average_over(table, classifier), "group columns")
+  refuses(average_over(assess(tally_pool(fold_tally), auc), fold), "by = fold")
+  refuses(average_over(table[names(table) != "estimate"], fold), "estimate")
+  refuses(average_over(table[0, ], fold), "no rows")
+  refuses(average_over(curve_gain(fold_tally), fold), "tally_pool")
+  refuses(average_over(average_over(table, fold), fold), "already")
+  for (result in list(table, curve_roc(fold_tally), curve_pr(fold_tally))) {
+    result$classifier <- "same"
+    refuses(average_over(result, fold), "more than once for fold = 1")
+  }
+})
