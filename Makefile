@@ -3,6 +3,8 @@
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hitmiss
 LIBRARY := $(CURDIR)/build/library
 WITH_PACKAGE := R_LIBS="$(LIBRARY)"
+CONDA_BUILD := $(CURDIR)/build/conda
+WITH_CONDA := R_LIBS="$(CONDA_BUILD)/library" scripts/conda.sh "$(CACHE)/conda"
 COMPILE := MAKEFLAGS=-j2
 CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
 CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h)
@@ -11,7 +13,7 @@ R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
 
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy lint-compiler \
-  format docs bench
+  format docs bench library-conda test-conda coverage
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -32,6 +34,21 @@ library:
 test: library ## Run the tests; FILTER=pattern picks files
 	scripts/setup.sh test
 	$(WITH_PACKAGE) Rscript scripts/test.R $(FILTER)
+
+# Built from a copy, so that the two Rs never share object files. The copy keeps the files' times.
+library-conda:
+	mkdir -p "$(CONDA_BUILD)/library" "$(CONDA_BUILD)/source"
+	cd "$(CONDA_BUILD)/source" && rm -rf R data inst
+	tar -c --exclude='*.o' --exclude='*.so' DESCRIPTION NAMESPACE R data inst src | \
+	  tar -x -C "$(CONDA_BUILD)/source"
+	$(COMPILE) $(WITH_CONDA) R CMD INSTALL --no-docs --library="$(CONDA_BUILD)/library" \
+	  "$(CONDA_BUILD)/source"
+
+test-conda: library-conda ## Run the tests on conda-forge's newer R; needs micromamba
+	$(WITH_CONDA) Rscript scripts/test.R $(FILTER)
+
+coverage: library ## Measure by simulation how often the intervals hold the truth
+	$(WITH_PACKAGE) Rscript simulation/run.R
 
 check: ## Build the package with its vignettes and run R CMD check; any note fails it
 	scripts/setup.sh test
