@@ -1,0 +1,108 @@
+#' Show a confusion matrix as a table
+#'
+#' Rows are the truth and columns the prediction, with the positive class first. Printing adds the
+#' totals. In R Markdown, a confusion matrix knits as a real table, with no chunk option.
+#'
+#' Both methods read the columns, so they work after `filter()`, `mutate()` or `bind_rows()`. Rows
+#' that no longer make whole matrices print as a tibble, as do more than 30 classes.
+#'
+#' @param x A result of [confusion_matrix()].
+#' @param ... Must be empty.
+#' @param n A whole number, or `Inf`: the most matrices to print. Knitting shows them all.
+#' @inheritParams metric_catalog
+#' @return `print()` returns `x`, invisibly. `as.table()` returns a table of `truth` by `predicted`,
+#'   with a third dimension if there are several matrices, and `NA` for a cell that was removed.
+#' @export
+#' @examples
+#' confusion <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |>
+#'   at_threshold(0.5) |>
+#'   confusion_matrix()
+#' confusion
+#' as.table(confusion)[, , 1]
+print.hitmiss_confusion <- function(x, ..., n = 6, lang = NULL) {
+  check_no_dots(...)
+  check_whole_limit(n)
+  rlang::local_options(hitmiss.lang = match_lang(lang))
+  page <- confusion_page(x, n)
+  if (is.null(page)) print(tibble::as_tibble(x), n = if (!missing(n)) n) else print_page(page)
+  invisible(x)
+}
+
+check_whole_limit <- function(n) if (!identical(n, Inf)) check_whole_number(n, 1)
+
+#' @rawNamespace S3method(knitr::knit_print, hitmiss_confusion, knit_confusion)
+knit_confusion <- function(x, ...) {
+  page <- confusion_page(x, Inf)
+  if (is.null(page)) knitr::knit_print(tibble::as_tibble(x), ...) else knit_page(page)
+}
+
+#' @rdname print.hitmiss_confusion
+#' @export
+as.table.hitmiss_confusion <- function(x, ...) {
+  check_no_dots(...)
+  check_columns(x, cell_columns, "`as.table()`")
+  others <- setdiff(names(x), cell_columns)
+  leading <- intersect(others, names(x)[seq_len(match("truth", names(x)))])
+  found <- stack_matrices(x, leading) %||% stack_matrices(x, others)
+  if (is.null(found)) {
+    abort_hitmiss(c(
+      "{.fn as.table} needs each cell once, and some rows have the same keys and classes.",
+      i = "Keep the columns that tell the matrices apart, such as {.field classifier}."
+    ))
+  }
+  labels <- list(truth = found$classes, predicted = found$classes)
+  if (nrow(found$keys) != 1) labels$matrix <- as.character(name_rows(found$keys))
+  structure(array(found$n, unname(lengths(labels)), labels), class = "table")
+}
+
+cell_columns <- c("truth", "predicted", "n")
+
+most_printed_classes <- 30
+
+classes_of <- function(x) {
+  in_order <- \(column) levels(column) %||% format_key(unique(column))
+  union(in_order(x$truth), in_order(x$predicted))
+}
+
+# list(keys, classes, n), where `n` is truth by prediction by matrix. NULL if a cell is repeated.
+stack_matrices <- function(x, key_names) {
+  keys <- new_result(as.list(x)[key_names], nrow(x))
+  classes <- classes_of(x)
+  set <- vctrs::vec_group_id(keys)
+  place <- cbind(match(format_key(x$truth), classes), match(format_key(x$predicted), classes), set)
+  if (vctrs::vec_duplicate_any(place)) {
+    return(NULL)
+  }
+  n <- array(NA_real_, c(length(classes), length(classes), attr(set, "n")))
+  n[place] <- x$n
+  list(keys = vctrs::vec_unique(keys), classes = classes, n = n)
+}
+
+# NULL unless the rows make whole matrices of a readable size: totals of a part would mislead.
+confusion_page <- function(x, most) {
+  if (!all(cell_columns %in% names(x)) || !is.numeric(x$n) || nrow(x) == 0) {
+    return(NULL)
+  }
+  is_small <- length(classes_of(x)) <= most_printed_classes
+  found <- if (is_small) stack_matrices(x, setdiff(names(x), cell_columns))
+  if (length(found$n) != nrow(x)) {
+    return(NULL)
+  }
+  shown <- utils::head(found$keys, most)
+  titles <- say("confusion.title")
+  if (length(shown) > 0) titles <- say("table.about", titles, name_rows(shown))
+  pages <- lapply(seq_along(titles), function(place) {
+    n <- matrix(found$n[, , place], length(found$classes))
+    new_page(text_block("title", titles[[place]]), matrix_block(n, found$classes))
+  })
+  hidden <- nrow(found$keys) - nrow(shown)
+  more <- if (hidden > 0) say("confusion.more", format_count(hidden))
+  c(unlist(pages, recursive = FALSE), new_page(text_block("text", more)))
+}
+
+matrix_block <- function(n, classes) {
+  n <- rbind(n, colSums(n))
+  n <- cbind(n, rowSums(n))
+  labels <- c(classes, say("confusion.total"))
+  table_block(c(say("confusion.corner"), labels), c(list(labels), split(format_amount(n), col(n))))
+}

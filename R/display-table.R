@@ -1,0 +1,113 @@
+#' Format metrics as a table for a paper
+#'
+#' Gives a column per metric, with each estimate and its interval in one cell. In R Markdown it
+#' knits as a real table in HTML, Word and PDF, with no chunk option.
+#'
+#' A difference also shows its p-value. A mean over folds shows its standard deviation in place of
+#' an interval. Printing and knitting put labels over the columns, and the notes under the table.
+#'
+#' @param result A data frame from [assess()], [assess_difference()] or [average_over()]. The
+#'   columns before `metric` identify the rows of the table.
+#' @param ... Must be empty.
+#' @param digits A whole number: how many decimals to show. Whole counts have none.
+#' @inheritParams metric_catalog
+#' @return A tibble: the columns before `metric`; `folds`, if `result` has it; a character column
+#'   per metric, named as in `result`; and `note`, if there is any. Notes stay in the language
+#'   that they were computed in, which `options(hitmiss.lang)` sets.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test |> at_threshold(0.5) |> assess(sensitivity, specificity, auc) |> format_metrics()
+#' test |> assess_difference(auc) |> format_metrics(digits = 3)
+format_metrics <- function(result, ..., digits = 2, lang = NULL) {
+  check_no_dots(...)
+  check_whole_number(digits, 0, 15)
+  lang <- match_lang(lang)
+  rlang::local_options(hitmiss.lang = lang)
+  if (!is.data.frame(result)) {
+    abort_argument("result", "a table of metrics", result, i = "Make one with {.fn assess}.")
+  }
+  limits <- c("conf.low", "conf.high")
+  needed <- c("metric", "estimate", if (any(limits %in% names(result))) limits)
+  check_columns(result, needed, "`format_metrics()`")
+  rows <- vctrs::vec_unique(new_result(as.list(result)))
+  rows$metric <- as.character(rows$metric)
+  leading <- names(rows)[seq_len(match("metric", names(rows)) - 1)]
+  keys <- rows[union(leading, intersect("folds", names(rows)))]
+  row <- vctrs::vec_group_id(keys)
+  check_one_value_each(row, rows$metric)
+
+  blank <- rep("", attr(row, "n"))
+  places <- split(seq_along(row), factor(rows$metric, unique(rows$metric)))
+  cells <- lapply(places, \(at) replace(blank, row[at], format_estimates(rows[at, ], digits)))
+  names(cells) <- utils::tail(make.unique(c("note", names(keys), names(cells))), length(cells))
+  columns <- c(vctrs::vec_unique(keys), cells, list(note = row_notes(rows, row, places)))
+  structure(new_result(columns, length(blank), "hitmiss_table"), lang = lang)
+}
+
+check_one_value_each <- function(row, metric) {
+  repeated <- metric[vctrs::vec_duplicate_detect(vctrs::data_frame(row = c(row), metric = metric))]
+  if (length(repeated) > 0) {
+    abort_hitmiss(c(
+      "{.arg result} has several values of {.val {repeated[[1]]}} for one row of the table.",
+      i = "Put a column that tells them apart before {.field metric}."
+    ))
+  }
+}
+
+row_notes <- function(rows, row, places) {
+  if (all(is.na(rows[["note"]]))) {
+    return(NULL)
+  }
+  none <- rep(NA_character_, attr(row, "n"))
+  Reduce(join_notes, Map(function(at, label) {
+    at <- at[!is.na(rows$note[at])]
+    replace(none, row[at], say("table.about", label, rows$note[at]))
+  }, places, column_labels(names(places))))
+}
+
+#' @rdname format_metrics
+#' @param x A result of `format_metrics()`.
+#' @param n A whole number, or `Inf`: the most rows to print. Knitting shows them all.
+#' @export
+print.hitmiss_table <- function(x, ..., n = 30) {
+  check_no_dots(...)
+  check_whole_limit(n)
+  print_page(table_page(x, n))
+  invisible(x)
+}
+
+#' @rawNamespace S3method(knitr::knit_print, hitmiss_table, knit_table)
+knit_table <- function(x, ...) knit_page(table_page(x, Inf))
+
+table_page <- function(x, most) {
+  rlang::local_options(hitmiss.lang = match_lang(attr(x, "lang")))
+  shown <- utils::head(new_result(as.list(x), nrow(x)), most)
+  columns <- shown[names(shown) != "note"]
+  cells <- lapply(columns, format_key)
+  for (name in intersect(c("class", "average"), names(cells))) {
+    cells[[name]][is.na(columns[[name]])] <- ""
+  }
+  if (!is.null(cells[["average"]])) cells$average <- column_labels(cells$average)
+  is_key <- names(columns) %in% c(table_keys, if (!is.null(x[["classifier"]])) group_columns(x))
+  noted <- which(!is.na(shown[["note"]]))
+  notes <- shown[["note"]][noted]
+  if (any(is_key) && length(noted) > 0) {
+    # A blank class or average is no part of a row's name.
+    owners <- vapply(noted, \(at) {
+      name_rows(columns[at, is_key & vapply(cells, `[[`, "", at) != ""])
+    }, "")
+    notes <- say("table.row_note", owners, notes)
+  }
+  hidden <- nrow(x) - nrow(shown)
+  new_page(
+    if (length(cells) > 0) table_block(key_labels(columns), cells, left = sum(cumprod(is_key))),
+    text_block("bullets", notes),
+    text_block("text", if (hidden > 0) say("table.more", format_count(hidden)))
+  )
+}
+
+table_keys <- c(
+  "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
+  "class", "average", "folds"
+)

@@ -1,0 +1,122 @@
+#' Print a tally
+#'
+#' Shows the classifiers, the classes and their sizes, the direction of the scores, the groups, the
+#' decision, and how many rows were dropped. Long lists are cut short.
+#'
+#' @param x A tally.
+#' @param ... Must be empty.
+#' @inheritParams metric_catalog
+#' @return `x`, invisibly.
+#' @seealso [summary.hitmiss_tally()] for the results.
+#' @export
+#' @examples
+#' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |> at_threshold(0.5)
+print.hitmiss_tally <- function(x, ..., lang = NULL) {
+  check_no_dots(...)
+  check_tally(x)
+  rlang::local_options(hitmiss.lang = match_lang(lang))
+  print_page(new_page(text_block("title", say(paste0("tally.of_", x$kind))), tally_facts(x)))
+  invisible(x)
+}
+
+# `remark` follows the decision.
+tally_facts <- function(x, remark = NULL) {
+  facts <- c(
+    classifiers = list_some(x$classifiers, 8),
+    class_facts(x),
+    scores = if (x$kind == "scores") describe_scores(x),
+    groups = if (length(x$groups) > 0) describe_groups(x$groups),
+    decision = if (x$kind == "scores") paste0(describe_decision(x), remark),
+    prevalence = if (!is.null(x$prevalence)) {
+      say("tally.restated", list_some(format_percent(x$prevalence)))
+    },
+    missing = if (x$dropped > 0) say_count("tally.dropped", x$dropped)
+  )
+  facts_block(say(paste0("fact.", names(facts))), unname(facts))
+}
+
+say_count <- function(key, count) say(paste0(key, if (count == 1) "_one"), format_count(count))
+
+# A matrix with a row per class and a column per group and classifier, in the order of results.
+# `amount` is "cases" or "weight".
+class_totals <- function(x, amount = "cases") {
+  groups <- nrow(x$groups)
+  if (x$kind == "classes") {
+    cells <- confusion_cells(x, amount)
+    totals <- matrix(0, length(x$classes), groups * length(x$classifiers))
+    place <- (cells$set - 1) * length(x$classes) + cells$truth
+    totals[unique(place)] <- rowsum(cells$n, place, reorder = FALSE)
+    # Shared ties leave fractions that add up to whole cases.
+    return(if (amount == "cases") round(totals) else totals)
+  }
+  by_table <- lapply(x$tables, function(table) {
+    total <- \(side) diff(c(0, cumsum(as.double(side[[amount]])))[table$starts + 1])
+    rbind(total(table$positive), total(table$negative))
+  })
+  matrix(do.call(rbind, by_table), 2)
+}
+
+# The cells of a tally of many classes that are not empty. A set is a group and classifier.
+confusion_cells <- function(x, amount) {
+  vctrs::vec_rbind(!!!Map(function(cells, classifier) {
+    group <- group_of_rows(cells$starts, seq_len(nrow(x$groups)))
+    vctrs::data_frame(
+      set = (group - 1) * length(x$matrices) + classifier, truth = cells$truth,
+      predicted = cells$predicted, n = as.double(cells$amounts[[amount]])
+    )
+  }, x$matrices, seq_along(x$matrices)))
+}
+
+class_facts <- function(x) {
+  by_classifier <- function(amount) {
+    totals <- class_totals(x, amount)
+    t(rowsum(t(totals), rep_len(seq_along(x$classifiers), ncol(totals))))
+  }
+  cases <- by_classifier("cases")
+  amounts <- (if (x$weighted) by_classifier("weight") else cases)[, 1]
+  classes <- say(
+    if (x$weighted) "tally.weighted_class" else "tally.class",
+    if (x$kind == "classes") x$classes else class_labels(x),
+    format_count(cases[, 1]), format_percent(amounts / sum(amounts))
+  )
+  total <- format_count(sum(cases[, 1]))
+  # Long data without `id` may give each classifier its own rows.
+  if (any(cases != cases[, 1])) total <- say("tally.uneven", total, x$classifiers[[1]])
+  if (x$kind == "classes") {
+    listed <- list_some(classes, 6, separator = say("table.clauses"))
+    c(cases = total, classes = say("tally.listed", format_count(length(classes)), listed))
+  } else {
+    c(cases = total, positive = classes[[1]], negative = classes[[2]])
+  }
+}
+
+describe_scores <- function(x) {
+  span <- if (is.null(x$levels)) format_key(signif(score_range(x), 3)) else x$levels[score_range(x)]
+  text <- say(paste0("tally.", x$direction), span[[1]], span[[2]])
+  if (is.null(x$digits)) text else say("tally.rounded", text, x$digits)
+}
+
+describe_groups <- function(groups) {
+  values <- lapply(unname(utils::head(groups, 5)), format_key)
+  listed <- list_some(do.call(paste, c(values, sep = " / ")), total = nrow(groups))
+  say("tally.groups", format_count(nrow(groups)), paste(names(groups), collapse = " / "), listed)
+}
+
+describe_decision <- function(x) {
+  decision <- x$decision
+  if (is.null(decision)) {
+    return(say("tally.undecided"))
+  }
+  values <- unique(decision$value)
+  if (decision$kind != "threshold") {
+    shown <- if (decision$kind == "top") format_count(values) else format_percent(values)
+    return(say(paste0("tally.", decision$kind), list_some(shown)))
+  }
+  shown <- format_key(values)
+  is_level <- values %in% seq_along(x$levels)
+  shown[is_level] <- x$levels[values[is_level]]
+  signs <- paste0(if (x$direction == "lower") "<" else ">", ifelse(decision$strict, "", "="))
+  sign <- paste(unique(signs[!is.na(signs)]), collapse = " / ")
+  is_shared <- length(values) <= decision$size
+  say(if (is_shared) "tally.threshold" else "tally.own_threshold", sign, list_some(shown))
+}

@@ -1,0 +1,106 @@
+# The cautions of a summary. Each is list(name, points, text); ?summary.hitmiss_tally has the rules.
+
+few_cases <- 30
+
+# Odds or a slope within this factor of the ideal are close enough, however large the sample.
+calibration_tolerance <- 1.25
+
+# `...` has a value per point for each slot of the sentence.
+new_caution <- function(name, holds, ...) {
+  points <- which(holds)
+  if (length(points) > 0) {
+    slots <- lapply(list(...), `[`, points)
+    text <- do.call(say, c(paste0("caution.", name), slots))
+    list(list(name = name, points = points, text = rep_len(text, length(points))))
+  }
+}
+
+two_class_cautions <- function(x, rows) {
+  cases <- class_totals(x)
+  points <- nrow(rows[[1]])
+  set <- rep(seq_len(ncol(cases)), each = points / ncol(cases))
+  auc <- rows[["auc"]]$estimate
+  precision <- (rows[["precision"]] %||% rows$average_precision)$estimate
+  precision_label <- say(if (has_decision(x)) "metric.precision" else "metric.average_precision")
+  c(
+    if (has_decision(x)) decision_cautions(x, rows),
+    new_caution("reversed", auc < 0.5),
+    new_caution(
+      "false_alarms", auc >= 0.8 & precision < 0.5,
+      format_fixed(auc), rep(tolower(precision_label), points), format_fixed(precision)
+    ),
+    new_caution("few_positives", cases[1, set] < few_cases, cases[1, set]),
+    new_caution("few_negatives", cases[2, set] < few_cases, cases[2, set]),
+    if (has_probabilities(x)) calibration_cautions(x, set)
+  )
+}
+
+decision_cautions <- function(x, rows) {
+  prevalence <- assess(x, "prevalence", ci = NULL)$estimate
+  majority <- class_labels(x)[1 + (prevalence <= 0.5)]
+  precision <- rows$precision$estimate
+  recall <- rows$recall$estimate
+  gap <- round(precision - recall, 12)
+  c(
+    majority_cautions(rows$accuracy, pmax(prevalence, 1 - prevalence), majority),
+    new_caution("cautious", gap >= 0.2, format_fixed(precision), format_fixed(recall)),
+    new_caution("lenient", gap <= -0.2, format_fixed(precision), format_fixed(recall))
+  )
+}
+
+majority_cautions <- function(accuracy, share, class) {
+  is_beaten <- round(accuracy$estimate - share, 12) <= 0
+  caution <- function(name, holds) {
+    new_caution(name, holds, format_fixed(accuracy$estimate), class, format_fixed(share))
+  }
+  c(
+    caution("majority", is_beaten),
+    caution("near_majority", !is_beaten & accuracy$conf.low <= share)
+  )
+}
+
+# `set` is each point's group and classifier.
+calibration_cautions <- function(x, set) {
+  observed <- set_field(set_field(x, "decision", NULL), "prevalence", NULL)
+  rows_of <- function(...) lapply(split_metrics(assess(observed, ...)), \(rows) rows[set, ])
+  means <- rows_of("mean_score", "log_loss", ci = NULL)
+  rows <- rows_of("prevalence", "calibration_slope")
+  mean <- means$mean_score$estimate
+  share <- rows$prevalence
+  slope <- rows$calibration_slope
+  shift <- abs(stats::qlogis(pmin(mean, 1)) - stats::qlogis(share$estimate))
+  is_shifted <- (mean < share$conf.low | mean > share$conf.high) &
+    shift > log(calibration_tolerance)
+  # A slope under zero is a matter of direction, which has its own caution.
+  is_extreme <- slope$conf.high < 1 & slope$estimate > 0 &
+    slope$estimate < 1 / calibration_tolerance
+  is_timid <- slope$conf.low > 1 & slope$estimate > calibration_tolerance
+  c(
+    new_caution("shifted", is_shifted, format_percent(mean), format_percent(share$estimate)),
+    new_caution("too_extreme", is_extreme, format_fixed(slope$estimate)),
+    new_caution("too_timid", is_timid, format_fixed(slope$estimate)),
+    new_caution("certain", is.infinite(means$log_loss$estimate))
+  )
+}
+
+# Among many points, a caution is spelt out for the first and the others are named.
+caution_bullets <- function(caution, keys) {
+  points <- caution$points
+  if (nrow(keys) <= most_detailed_points || length(points) == 1) {
+    return(about_points(caution$text, keys, points))
+  }
+  others <- point_names(keys, utils::head(points[-1], 2))
+  say(
+    "caution.likewise", about_points(caution$text[[1]], keys, points[[1]]),
+    list_some(others, 2, length(points) - 1, say("table.clauses"))
+  )
+}
+
+caution_table <- function(cautions, keys) {
+  field <- \(name) lapply(cautions, `[[`, name)
+  points <- field("points")
+  new_result(c(slice_columns(keys, as.integer(unlist(points))), list(
+    caution = rep(as.character(field("name")), lengths(points)),
+    text = as.character(unlist(field("text")))
+  )))
+}

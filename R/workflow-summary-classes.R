@@ -1,0 +1,87 @@
+# The summary of a tally of many classes. Its points are the groups and classifiers.
+
+summarise_classes <- function(x) {
+  whole <- c("accuracy", "balanced_accuracy", "kappa", "mcc", if (has_scores(x)) "log_loss")
+  by_class <- c("recall", "precision", "f1", if (has_scores(x)) "auc")
+  metrics <- assess(x, !!!c(whole, by_class))
+  rows <- split_metrics(metrics[is.na(metrics$class), ])[c(whole, by_class)]
+  own <- split_metrics(metrics[!is.na(metrics$class), ])
+  keys <- keys_of(rows[[1]])
+  labels <- c(column_labels(whole), say("summary.macro", column_labels(by_class)))
+  cases <- class_totals(x)
+  cautions <- class_cautions(x, rows, cases)
+  recall <- matrix(own$recall$estimate, length(x$classes))
+
+  if (nrow(keys) <= most_detailed_points) {
+    tables <- c(
+      if (length(x$classes) <= most_listed_rows) summary_matrices(x, keys),
+      detailed_metrics(rows, keys, labels),
+      if (nrow(keys) == 1) class_metrics(own[c("recall", "precision", "f1")], cases)
+    )
+    points <- seq_len(nrow(keys))
+  } else {
+    brief <- names(rows) %in% c("accuracy", "f1", "auc")
+    tables <- brief_metrics(rows[brief], keys, labels[brief])
+    # Of many points, the one with the lowest recall of all stands for the rest.
+    points <- col(recall)[which.min(recall)]
+  }
+  cells <- confusion_cells(x, if (x$weighted) "weight" else "cases")
+  findings <- lapply(points, function(point) {
+    text <- c(
+      name_weakest(recall[, point], x$classes),
+      name_confusions(cells[cells$set == point, ], x$classes)
+    )
+    about_points(text, keys, point)
+  })
+  reading <- if (has_scores(x)) read_auc(rows$auc, keys, "reading.macro_auc")
+  foot <- summary_foot(metrics, keys, c(unlist(findings), reading), cautions)
+  page <- c(summary_head(x), tables, foot)
+  list(metrics = metrics, cautions = caution_table(cautions, keys), page = page)
+}
+
+class_metrics <- function(own, cases) {
+  shown <- seq_along(cases)
+  is_cut <- length(cases) > most_listed_rows
+  if (is_cut) shown <- utils::head(order(own$recall$estimate), most_listed_rows)
+  columns <- c(
+    list(format_key(own$recall$class[shown]), format_count(cases[shown])),
+    lapply(own, \(rows) format_estimates(rows[shown, ]))
+  )
+  new_page(
+    text_block("title", if (is_cut) say("summary.weakest_classes", length(shown))),
+    table_block(column_labels(c("class", "n", names(own))), columns)
+  )
+}
+
+# No class is the weakest when all are alike.
+name_weakest <- function(recall, classes) {
+  if (length(unique(recall[!is.na(recall)])) > 1) {
+    lowest <- min(recall, na.rm = TRUE)
+    say("reading.weakest", list_some(classes[which(recall == lowest)], 3), format_percent(lowest))
+  }
+}
+
+name_confusions <- function(cells, classes) {
+  wrong <- cells[cells$truth != cells$predicted & cells$n > 0, ]
+  if (nrow(wrong) == 0) {
+    return(NULL)
+  }
+  top <- utils::head(wrong[order(-wrong$n, wrong$truth, wrong$predicted), ], 3)
+  pairs <- say("reading.taken", classes[top$truth], classes[top$predicted], format_amount(top$n))
+  say("reading.confusions", paste(pairs, collapse = say("table.clauses")))
+}
+
+class_cautions <- function(x, rows, cases) {
+  amounts <- if (x$weighted) class_totals(x, "weight") else cases
+  largest <- max.col(t(amounts), "first")
+  smallest <- max.col(-t(cases), "first")
+  points <- seq_len(ncol(cases))
+  share <- amounts[cbind(largest, points)] / colSums(amounts)
+  fewest <- cases[cbind(smallest, points)]
+  c(
+    majority_cautions(rows$accuracy, share, x$classes[largest]),
+    new_caution("reversed", rows[["auc"]]$estimate < 0.5),
+    new_caution("few_cases", fewest < few_cases, x$classes[smallest], fewest),
+    new_caution("certain", is.infinite(rows[["log_loss"]]$estimate))
+  )
+}

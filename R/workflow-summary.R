@@ -1,0 +1,177 @@
+#' The whole picture of a classifier
+#'
+#' Reports the classes and their balance, the confusion matrix, the ten common metrics with 95%
+#' intervals, a plain reading of the AUC, and cautions that follow from these rows. In R Markdown it
+#' knits as real tables in HTML, Word and PDF, with no chunk option.
+#'
+#' Probabilities with no decision are summarised at a threshold of 0.5, and the report says so.
+#' Other scores with no decision get the ranking metrics alone. With more than three combinations
+#' of group, classifier and decision, the report shows a line for each of the first ten; its
+#' cautions and `as.data.frame()` still cover them all.
+#'
+#' For many classes it gives the metrics of the whole matrix, the macro averages, each class's own
+#' results, the class with the lowest recall, and the commonest confusions.
+#'
+#' @section Cautions:
+#' These are rules of thumb, and their absence is no guarantee.
+#'
+#' | `caution` | Given when |
+#' |---|---|
+#' | `majority` | Accuracy is no higher than the largest class's share. |
+#' | `near_majority` | It is higher, but its interval reaches that share. |
+#' | `reversed` | The AUC is under 0.5. |
+#' | `cautious`, `lenient` | Precision is 0.2 or more above recall, or below it. |
+#' | `few_positives`, `few_negatives`, `few_cases` | A class has fewer than 30 cases. |
+#' | `false_alarms` | The AUC is at least 0.8, and precision (or its average) is under 0.5. |
+#' | `shifted` | The mean probability is outside the prevalence's interval, by odds of over 1.25. |
+#' | `too_extreme`, `too_timid` | The calibration slope is under 0.8, or over 1.25, and not near 1. |
+#' | `certain` | A probability of exactly 0 or 1 is wrong. |
+#'
+#' "Not near 1" means that the slope's interval leaves out 1. Class sizes and calibration are judged
+#' on the observed rows, before any [at_prevalence()].
+#'
+#' @param object A tally.
+#' @param ... Must be empty.
+#' @inheritParams metric_catalog
+#' @return A list to print or knit. Its `metrics`, which `as.data.frame()` also gives, are an
+#'   [assess()] table. Its `cautions` are a tibble of the keys, `caution` and `text`.
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
+#' summary(test)
+#' test |> at_threshold(0.8) |> summary() |> as.data.frame()
+summary.hitmiss_tally <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  check_tally(object)
+  rlang::local_options(hitmiss.lang = match_lang(lang))
+  report <- if (object$kind == "classes") summarise_classes(object) else summarise_two(object)
+  structure(report, class = "hitmiss_summary")
+}
+
+#' @export
+print.hitmiss_summary <- function(x, ...) {
+  check_no_dots(...)
+  print_page(x$page)
+  invisible(x)
+}
+
+#' @rawNamespace S3method(knitr::knit_print, hitmiss_summary, knit_summary)
+knit_summary <- function(x, ...) knit_page(x$page)
+
+# `data.frame()` passes arguments of its own here.
+#' @export
+as.data.frame.hitmiss_summary <- function(x, ...) as.data.frame(x$metrics, ...)
+
+# A point is one group, classifier, decision and prevalence. A few get a column each.
+most_detailed_points <- 3
+
+most_listed_rows <- 10
+
+has_probabilities <- function(x) {
+  has_scores(x) && x$direction == "higher" && is.null(x$levels) && is_within_unit(score_range(x))
+}
+
+summarise_two <- function(x) {
+  is_assumed <- !has_decision(x) && has_probabilities(x)
+  if (is_assumed) x <- at_threshold(x, 0.5)
+  metrics <- assess(x)
+  rows <- split_metrics(metrics)
+  keys <- keys_of(rows[[1]])
+  cautions <- two_class_cautions(x, rows)
+  brief <- intersect(c("recall", "precision", "auc", "average_precision"), names(rows))
+  is_detailed <- nrow(keys) <= most_detailed_points
+  page <- c(
+    summary_head(x, if (is_assumed) say("summary.assumed")),
+    if (is_detailed && has_decision(x)) summary_matrices(x, keys),
+    if (is_detailed) detailed_metrics(rows, keys) else brief_metrics(rows[brief], keys),
+    summary_foot(metrics, keys, if (has_scores(x)) read_auc(rows$auc, keys), cautions)
+  )
+  list(metrics = metrics, cautions = caution_table(cautions, keys), page = page)
+}
+
+# A table per metric, each with a row per point.
+split_metrics <- function(metrics) split(metrics, factor(metrics$metric, unique(metrics$metric)))
+
+keys_of <- function(rows) {
+  leading <- names(rows)[seq_len(match("metric", names(rows)) - 1)]
+  new_result(as.list(rows)[setdiff(leading, c("class", "average"))])
+}
+
+# The keys that tell points apart. Beside the classifier, they are all that a name needs.
+varying_keys <- function(keys) {
+  keys[vapply(keys, vctrs::vec_unique_count, 0L) > 1 | names(keys) == "classifier"]
+}
+
+point_names <- function(keys, points = seq_len(nrow(keys))) name_rows(varying_keys(keys)[points, ])
+
+# Says which point each sentence is about, if there are several.
+about_points <- function(text, keys, points) {
+  if (nrow(keys) == 1) text else say("table.about", point_names(keys, points), text)
+}
+
+summary_head <- function(x, remark = NULL) {
+  new_page(text_block("title", say("summary.title")), tally_facts(x, remark))
+}
+
+summary_matrices <- function(x, keys) {
+  confusion <- confusion_matrix(x)
+  classes <- levels(confusion$truth)
+  n <- array(confusion$n, c(length(classes), length(classes), nrow(keys)))
+  unlist(recursive = FALSE, lapply(seq_len(nrow(keys)), function(point) {
+    new_page(
+      text_block("title", if (nrow(keys) > 1) point_names(keys, point)),
+      matrix_block(t(n[, , point]), classes)
+    )
+  }))
+}
+
+detailed_metrics <- function(rows, keys, labels = say(paste0("summary.", names(rows)))) {
+  cells <- do.call(rbind, lapply(rows, format_estimates))
+  header <- c(say("summary.metric"), point_names(keys))
+  new_page(table_block(header, c(list(labels), split(cells, col(cells)))))
+}
+
+brief_metrics <- function(rows, keys, labels = column_labels(names(rows))) {
+  shown <- utils::head(varying_keys(keys), most_listed_rows)
+  cells <- lapply(rows, \(metric) format_estimates(utils::head(metric, most_listed_rows)))
+  columns <- c(lapply(shown, format_key), cells)
+  new_page(
+    table_block(c(key_labels(shown), labels), columns, left = length(shown)),
+    text_block("text", say("summary.brief", nrow(shown), format_count(nrow(keys))))
+  )
+}
+
+summary_foot <- function(metrics, keys, findings, cautions) {
+  notes <- describe_notes(metrics$metric, metrics$note)
+  if (length(notes) > 5) notes <- c(notes[1:4], say("summary.more_notes", length(notes) - 4))
+  warnings <- unlist(lapply(cautions, caution_bullets, keys), use.names = FALSE)
+  new_page(
+    text_block("bullets", c(findings, notes)),
+    text_block("title", if (length(warnings) > 0) say("summary.cautions")),
+    text_block("bullets", warnings)
+  )
+}
+
+# The AUC does not depend on the decision or the prevalence, so it is read once for them all.
+read_auc <- function(auc, keys, sentence = "reading.auc") {
+  units <- keys[seq_len(match("classifier", names(keys)))]
+  auc <- auc[vctrs::vec_unique_loc(units), ]
+  units <- vctrs::vec_unique(units)
+  known <- which(!is.na(auc$estimate))
+  if (length(known) == 0) {
+    return(NULL)
+  }
+  if (nrow(units) > most_detailed_points) {
+    ends <- known[c(which.min(auc$estimate[known]), which.max(auc$estimate[known]))]
+    values <- format_fixed(auc$estimate[ends])
+    names <- point_names(units, ends)
+    return(say("reading.range", values[[1]], names[[1]], values[[2]], names[[2]]))
+  }
+  auc <- auc[known, ]
+  verdict <- ifelse(auc$estimate > 0.5, "better", "worse")
+  verdict[auc$estimate == 1] <- "perfect"
+  verdict[which(auc$conf.low <= 0.5 & auc$conf.high >= 0.5 & auc$estimate < 1)] <- "unclear"
+  verdict[auc$estimate == 0.5] <- "coin"
+  text <- say(sentence, format_percent(auc$estimate), say(paste0("reading.", verdict)))
+  about_points(text, units, known)
+}
