@@ -62,9 +62,13 @@ column_labels <- function(names) {
 }
 
 key_labels <- function(keys) {
-  groups <- if ("classifier" %in% names(keys)) group_columns(keys)
-  ifelse(names(keys) %in% groups, names(keys), column_labels(names(keys)))
+  ifelse(names(keys) %in% table_keys, column_labels(names(keys)), names(keys))
 }
+
+table_keys <- c(
+  "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
+  "class", "average", "folds"
+)
 
 # A name for each row of key columns, such as "site = A, logistic, threshold = 0.5".
 name_rows <- function(keys) {

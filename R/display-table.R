@@ -88,7 +88,7 @@ table_page <- function(x, most) {
   for (name in intersect(c("class", "average"), names(cells))) {
     cells[[name]][is.na(columns[[name]])] <- ""
   }
-  if (!is.null(cells[["average"]])) cells$average <- column_labels(cells$average)
+  if (!is.null(cells[["average"]])) cells$average <- column_labels(sub("^none$", "", cells$average))
   is_key <- names(columns) %in% c(table_keys, if (!is.null(x[["classifier"]])) group_columns(x))
   noted <- which(!is.na(shown[["note"]]))
   notes <- shown[["note"]][noted]
@@ -100,14 +100,10 @@ table_page <- function(x, most) {
     notes <- say("table.row_note", owners, notes)
   }
   hidden <- nrow(x) - nrow(shown)
+  header <- ifelse(is_key, key_labels(columns), column_labels(names(columns)))
   new_page(
-    if (length(cells) > 0) table_block(key_labels(columns), cells, left = sum(cumprod(is_key))),
+    if (length(cells) > 0) table_block(header, cells, left = sum(cumprod(is_key))),
     text_block("bullets", notes),
     text_block("text", if (hidden > 0) say("table.more", format_count(hidden)))
   )
 }
-
-table_keys <- c(
-  "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
-  "class", "average", "folds"
-)

@@ -83,8 +83,7 @@ class_facts <- function(x) {
   # Long data without `id` may give each classifier its own rows.
   if (any(cases != cases[, 1])) total <- say("tally.uneven", total, x$classifiers[[1]])
   if (x$kind == "classes") {
-    listed <- list_some(classes, 6, separator = say("table.clauses"))
-    c(cases = total, classes = say("tally.listed", format_count(length(classes)), listed))
+    c(cases = total, classes = list_some(classes, 6))
   } else {
     c(cases = total, positive = classes[[1]], negative = classes[[2]])
   }

@@ -41,10 +41,12 @@ decision_cautions <- function(x, rows) {
   precision <- rows$precision$estimate
   recall <- rows$recall$estimate
   gap <- round(precision - recall, 12)
+  is_cautious <- gap >= 0.2 & recall < rows$precision$conf.low
+  is_lenient <- gap <= -0.2 & precision < rows$recall$conf.low
   c(
     majority_cautions(rows$accuracy, pmax(prevalence, 1 - prevalence), majority),
-    new_caution("cautious", gap >= 0.2, format_fixed(precision), format_fixed(recall)),
-    new_caution("lenient", gap <= -0.2, format_fixed(precision), format_fixed(recall))
+    new_caution("cautious", is_cautious, format_fixed(precision), format_fixed(recall)),
+    new_caution("lenient", is_lenient, format_fixed(precision), format_fixed(recall))
   )
 }
 

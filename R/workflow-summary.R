@@ -20,7 +20,8 @@
 #' | `majority` | Accuracy is no higher than the largest class's share. |
 #' | `near_majority` | It is higher, but its interval reaches that share. |
 #' | `reversed` | The AUC is under 0.5. |
-#' | `cautious`, `lenient` | Precision is 0.2 or more above recall, or below it. |
+#' | `cautious` | Recall is 0.2 or more under precision, and under precision's interval. |
+#' | `lenient` | Precision is 0.2 or more under recall, and under recall's interval. |
 #' | `few_positives`, `few_negatives`, `few_cases` | A class has fewer than 30 cases. |
 #' | `false_alarms` | The AUC is at least 0.8, and precision (or its average) is under 0.5. |
 #' | `shifted` | The mean probability is outside the prevalence's interval, by odds of over 1.25. |
@@ -29,6 +30,14 @@
 #'
 #' "Not near 1" means that the slope's interval leaves out 1. Class sizes and calibration are judged
 #' on the observed rows, before any [at_prevalence()].
+#'
+#' @section A full report:
+#' The template "Classifier evaluation" (in RStudio: File > New File > R Markdown > From Template)
+#' adds curves, comparisons and subgroups. Change its `params` to point at your own data. Elsewhere,
+#' start it with `rmarkdown::draft("report.Rmd", "evaluation", "hitmiss")`.
+#'
+#' A PDF with Chinese text needs `latex_engine: xelatex` under `pdf_document`, and an installed font
+#' in the header, such as `CJKmainfont: Noto Sans CJK TC`.
 #'
 #' @param object A tally.
 #' @param ... Must be empty.
@@ -97,9 +106,10 @@ keys_of <- function(rows) {
   new_result(as.list(rows)[setdiff(leading, c("class", "average"))])
 }
 
-# The keys that tell points apart. Beside the classifier, they are all that a name needs.
+# The keys that tell points apart, or else the classifier.
 varying_keys <- function(keys) {
-  keys[vapply(keys, vctrs::vec_unique_count, 0L) > 1 | names(keys) == "classifier"]
+  varies <- vapply(keys, vctrs::vec_unique_count, 0L) > 1
+  keys[if (any(varies)) varies else "classifier"]
 }
 
 point_names <- function(keys, points = seq_len(nrow(keys))) name_rows(varying_keys(keys)[points, ])

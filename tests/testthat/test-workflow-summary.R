@@ -1,0 +1,110 @@
+cautions_of <- function(tally) summary(tally)$cautions$caution
+
+test_that("one classifier's summary has the whole picture on one screen", {
+  report <- summary(pima_report_tally())
+  expected <- assess(at_threshold(pima_report_tally(), 0.5))
+  expect_identical(as.data.frame(report), as.data.frame(expected))
+  for (text in c("Yes (109, 33%)", ">= 0.5 (assumed", "Yes 66 43 109", "87% of the time",
+                 "Recall (TPR) 0.61 (0.51–0.69)", "better than a coin")) {
+    expect_printed(report, text)
+  }
+  expect_lte(length(printed_lines(report)), 30)
+  expect_identical(nrow(report$cautions), 0L)
+  expect_false(grepl("assumed", printed_text(summary(at_threshold(pima_report_tally())))))
+  expect_error(summary(pima_report_tally(), level = 0.9), "level", class = "hitmiss_error")
+})
+
+test_that("only probabilities get a threshold that nobody chose", {
+  logits <- tally_scores(pima_scores, diabetes, qlogis(logistic), positive = "Yes")
+  for (tally in list(logits, pima_report_tally(direction = "lower"))) {
+    expect_identical(as.data.frame(summary(tally))$metric, c("auc", "average_precision"))
+    expect_printed(summary(tally), "none yet")
+  }
+})
+
+test_that("cautions follow from the counts", {
+  of_counts <- \(...) cautions_of(tally_counts(...))
+  expect_identical(of_counts(tp = 0, fp = 0, fn = 50, tn = 950), "majority")
+  expect_identical(of_counts(tp = 26, fp = 22, fn = 24, tn = 928), "near_majority")
+  expect_identical(of_counts(tp = 200, fp = 5, fn = 300, tn = 495), "cautious")
+  expect_identical(of_counts(tp = 495, fp = 300, fn = 5, tn = 200), "lenient")
+  expect_identical(of_counts(tp = 29, fp = 0, fn = 0, tn = 30), "few_positives")
+  expect_identical(of_counts(tp = 30, fp = 0, fn = 0, tn = 29), "few_negatives")
+  trap <- summary(tally_counts(tp = 0, fp = 0, fn = 5, tn = 95))
+  expect_printed(trap, "Accuracy (0.95) is no better than always guessing negative (0.95)")
+  expect_printed(trap, "Precision: Undefined: no case is flagged.")
+})
+
+test_that("cautions follow from the scores", {
+  withr::local_seed(1)
+  logit <- stats::rnorm(5000, sd = 1.5)
+  y <- stats::rbinom(5000, 1, stats::plogis(logit))
+  of_logits <- \(logit) cautions_of(tally_scores(truth = y, score = stats::plogis(logit)))
+  expect_identical(of_logits(logit), character())
+  expect_identical(of_logits(2 * logit), "too_extreme")
+  expect_identical(of_logits(logit / 2), "too_timid")
+  expect_identical(of_logits(logit + 0.5), "shifted")
+  expect_identical(of_logits(-logit), c("majority", "reversed"))
+  expect_true("certain" %in% cautions_of(pima_report_tally("tree")))
+  rare <- at_prevalence(pima_report_tally(), 0.01)
+  expect_identical(cautions_of(rare), c("majority", "lenient", "false_alarms"))
+})
+
+test_that("few cases are counted as cases, for the right group and classifier", {
+  rows <- data.frame(y = c(0, 1, 0, 1), g = c("a", "a", "b", "b"), k = c(50, 50, 50, 7), w = 100)
+  tally <- tally_scores(rows, y, c(p = y * 2, q = y * 3), by = g, counts = k, weights = w)
+  cautions <- summary(at_threshold(tally, c(1, 1.5)))$cautions
+  few <- cautions[cautions$caution == "few_positives", ]
+  expect_identical(few$g, rep("b", 4))
+  expect_match(few$text, "(7)", fixed = TRUE)
+})
+
+test_that("the AUC is read plainly", {
+  of_scores <- \(y, s) summary(tally_scores(truth = y, score = s))
+  expect_printed(of_scores(c(0, 0, 1, 1), 1:4), "a perfect ranking")
+  expect_printed(of_scores(c(1, 0, 0, 1), 1:4), "the same as a coin")
+  expect_printed(of_scores(c(0, 1, 0, 1), 1:4), "75% of the time (a tie counts half): these cases")
+  expect_printed(summary(pima_report_tally(direction = "lower")), "worse than a coin")
+  expect_printed(of_scores(c(0, 0), 1:2), "there are no positives")
+})
+
+test_that("many groups stay short, and lose no number", {
+  withr::local_seed(1)
+  rows <- data.frame(y = 0:1, s = stats::runif(4000), g = rep(1:200, each = 20))
+  report <- summary(tally_scores(rows, y, s, by = g))
+  expect_lte(length(printed_lines(report)), 50)
+  expect_printed(report, "10 of 200 rows")
+  expect_identical(nrow(as.data.frame(report)), 2000L)
+  expect_identical(sum(report$cautions$caution == "few_positives"), 200L)
+})
+
+test_that("a Chinese summary has Chinese notes, fits the console and keeps its keys", {
+  tally <- at_threshold(pima_report_tally(), 2)
+  report <- summary(tally, lang = "zh-TW")
+  expect_printed(report, "精確率：無定義")
+  expect_lte(max(nchar(printed_lines(report), "width")), 80)
+  expect_identical(report$metrics[1:6], summary(tally)$metrics[1:6])
+  expect_null(getOption("hitmiss.lang"))
+})
+
+test_that("many classes get their weakest class and commonest confusions", {
+  rows <- data.frame(
+    y = c("a", "a", "b", "b", "c", "c"), p = c("a", "b", "b", "a", "c", "b"),
+    k = c(90, 10, 60, 20, 5, 15)
+  )
+  tally <- tally_classes(rows, y, p, counts = k)
+  report <- summary(tally)
+  expect_printed(report, "Weakest class: c, with 25%")
+  expect_printed(report, "b taken for a (20); c taken for b (15); a taken for b (10).")
+  expect_printed(report, "c 0 15 5 20")
+  expect_identical(report$cautions$caution, "few_cases")
+  expect_printed(summary(tally, lang = "zh-TW"), "最弱的類別：c")
+
+  y <- rep(1:50, 4)
+  many <- summary(tally_classes(truth = y, predicted = replace(y, y == 37, 2)))
+  expect_printed(many, "Weakest class: 37")
+  expect_printed(many, "37 4 0.00")
+  expect_lte(length(printed_lines(many)), 45)
+  grouped <- tally_classes(truth = y, predicted = replace(y, 200, 2), by = list(g = gl(4, 50)))
+  expect_printed(summary(grouped), "g = 4: Weakest class: 50")
+})
