@@ -19,7 +19,7 @@ format_percent <- function(share) {
   percent <- 100 * share
   margin <- pmin(percent, 100 - percent)
   digits <- ifelse(is.na(margin) | margin <= 0, 0, pmin(pmax(1 - floor(log10(margin)), 0), 10))
-  paste0(sub("[.]0+$", "", sprintf("%.*f", as.integer(digits), percent)), "%")
+  paste0(sub("[.]0+$|([.].*[1-9])0+$", "\\1", sprintf("%.*f", as.integer(digits), percent)), "%")
 }
 
 # A dash between limits could be taken for a minus sign, so negative limits get a word.

@@ -39,7 +39,8 @@ These are rules of thumb, and their absence is no guarantee.\tabular{ll}{
    \code{majority} \tab Accuracy is no higher than the largest class's share. \cr
    \code{near_majority} \tab It is higher, but its interval reaches that share. \cr
    \code{reversed} \tab The AUC is under 0.5. \cr
-   \code{cautious}, \code{lenient} \tab Precision is 0.2 or more above recall, or below it. \cr
+   \code{cautious} \tab Recall is 0.2 or more under precision, and under precision's interval. \cr
+   \code{lenient} \tab Precision is 0.2 or more under recall, and under recall's interval. \cr
    \code{few_positives}, \code{few_negatives}, \code{few_cases} \tab A class has fewer than 30 cases. \cr
    \code{false_alarms} \tab The AUC is at least 0.8, and precision (or its average) is under 0.5. \cr
    \code{shifted} \tab The mean probability is outside the prevalence's interval, by odds of over 1.25. \cr
@@ -50,6 +51,16 @@ These are rules of thumb, and their absence is no guarantee.\tabular{ll}{
 
 "Not near 1" means that the slope's interval leaves out 1. Class sizes and calibration are judged
 on the observed rows, before any \code{\link[=at_prevalence]{at_prevalence()}}.
+}
+
+\section{A full report}{
+
+The template "Classifier evaluation" (in RStudio: File > New File > R Markdown > From Template)
+adds curves, comparisons and subgroups. Change its \code{params} to point at your own data. Elsewhere,
+start it with \code{rmarkdown::draft("report.Rmd", "evaluation", "hitmiss")}.
+
+A PDF with Chinese text needs \code{latex_engine: xelatex} under \code{pdf_document}, and an installed font
+in the header, such as \verb{CJKmainfont: Noto Sans CJK TC}.
 }
 
 \examples{
