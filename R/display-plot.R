@@ -1,3 +1,108 @@
 #' @importFrom ggplot2 autoplot
 #' @export
 ggplot2::autoplot
+
+# What all plots share. Beside a result's own columns, their data has `.panel`, `.series` (what a
+# colour stands for) and `.curve` (what a line joins).
+
+# Okabe and Ito's colours, without the yellow that is faint on white.
+series_palette <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+guide_grey <- "grey55"
+most_legend_entries <- 30
+
+series_colours <- function(count) {
+  if (count <= length(series_palette)) {
+    return(series_palette[seq_len(count)])
+  }
+  scales::viridis_pal(end = 0.9)(count)
+}
+
+# One legend for all of a series' aesthetics. Where colours are many, dashes and shapes help them.
+series_scales <- function(series, title, labels = levels(series),
+                          aesthetics = c("colour", "linetype")) {
+  count <- nlevels(series)
+  helpers <- if (count > length(series_palette)) 1:4 else 1
+  values <- list(
+    colour = series_colours(count), fill = series_colours(count),
+    linetype = c("solid", "42", "11", "4111")[helpers], shape = c(16, 17, 15, 18)[helpers]
+  )
+  lapply(aesthetics, function(aesthetic) {
+    ggplot2::scale_discrete_manual(
+      aesthetic,
+      name = title, values = rep_len(values[[aesthetic]], count), limits = levels(series),
+      labels = labels, guide = if (count > most_legend_entries) "none" else "legend"
+    )
+  })
+}
+
+plot_font <- function(lang) {
+  if (lang == "en") {
+    return("")
+  }
+  font <- switch(Sys.info()[["sysname"]],
+    Darwin = "PingFang TC", Windows = "Microsoft JhengHei", "Noto Sans CJK TC"
+  )
+  # pdf() stops at a family that it does not know, so the name stands for its own Chinese font.
+  if (!font %in% names(grDevices::pdfFonts())) {
+    do.call(grDevices::pdfFonts, rlang::set_names(grDevices::pdfFonts("CNS1"), font))
+  }
+  font
+}
+
+plot_theme <- function(lang) {
+  ggplot2::theme_bw(base_family = plot_font(lang)) +
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(),
+      panel.spacing = ggplot2::unit(0.9, "lines"),
+      strip.background = ggplot2::element_blank(),
+      strip.text = ggplot2::element_text(size = ggplot2::rel(0.9)),
+      plot.caption = ggplot2::element_text(colour = "grey35", hjust = 0)
+    )
+}
+
+panel_facets <- function(panel, ...) {
+  if (any(levels(panel) != "")) ggplot2::facet_wrap(".panel", ...)
+}
+
+short_numbers <- function(x) trimws(formatC(x, digits = 12, format = "fg", big.mark = ","))
+
+unit_square <- function() {
+  list(
+    ggplot2::scale_x_continuous(labels = short_numbers),
+    ggplot2::scale_y_continuous(labels = short_numbers),
+    ggplot2::coord_fixed(xlim = c(0, 1), ylim = c(0, 1))
+  )
+}
+
+# A dashed line to judge a curve by. Its data has no `.panel` unless it differs between panels.
+guide_line <- function(data = data.frame(x = 0:1, y = 0:1)) {
+  ggplot2::geom_path(
+    ggplot2::aes(.data$x, .data$y), data,
+    colour = guide_grey, linetype = "dashed", linewidth = 0.4, inherit.aes = FALSE
+  )
+}
+
+# `numbers` are the columns that the plot places on an axis.
+check_drawable <- function(x, numbers, others = NULL) {
+  check_columns(x, c("classifier", others, numbers), "`autoplot()`")
+  if (nrow(x) == 0) {
+    abort_hitmiss(c("There are no rows to draw.", i = "Check the filter that made this table."))
+  }
+  for (name in numbers) {
+    if (!is.numeric(x[[name]]) && !all(is.na(x[[name]]))) {
+      abort_hitmiss(c(
+        "{.fn autoplot} needs numbers in {.field {name}}, not {describe(x[[name]])}.",
+        i = "Draw the result before you format it."
+      ))
+    }
+  }
+}
+
+# A bare data frame of these columns: a dplyr grouping or a result's class would only get in the way.
+plain_columns <- function(x, names = base::names(x)) {
+  vctrs::new_data_frame(.subset(x, names), n = nrow(x))
+}
+
+interval_columns <- function(x) {
+  if (any(c("conf.low", "conf.high") %in% names(x))) c("conf.low", "conf.high")
+}

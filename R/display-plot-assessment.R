@@ -1,0 +1,125 @@
+#' Plot metrics with their intervals
+#'
+#' A point for each estimate and a line for its interval, with a colour per classifier and a panel
+#' per group. Each metric is a row. Where the table has several thresholds, prevalences or classes,
+#' those are the rows, and each metric has a panel; so it has if some value lies beyond -1 to 1.
+#'
+#' Differences have a dashed line at zero. For an [average_over()] table, the line is one standard
+#' deviation either side of the mean, and is not an interval.
+#'
+#' @inheritSection autoplot.hitmiss_roc All plots
+#' @inheritParams autoplot.hitmiss_roc
+#' @param object A tibble from [assess()] or [assess_difference()], or from [average_over()] of one.
+#' @return A ggplot.
+#' @family plots
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test |> at_threshold(0.5) |> assess() |> autoplot()
+#' test |> at_threshold(c(0.3, 0.5, 0.7)) |> assess(precision, recall) |> autoplot()
+#' test |> assess_difference(auc, average_precision) |> autoplot()
+autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  rows <- estimate_rows(object)
+  groups <- group_columns(rows)
+  settings <- inner_keys(rows, c("reference", decision_keys))
+  telling <- telling_keys(rows, settings, c(groups, "classifier"))
+  if (length(inner_keys(rows, c("class", "average"))) > 0) {
+    rows$.row <- class_rows(rows, lang)
+    telling <- c(telling, ".row")
+  }
+  shared <- share_an_axis(rows$estimate)
+  by_metric <- length(telling) > 0 || !shared
+  down <- if (length(telling) > 0) telling else if (shared) "metric" else "classifier"
+  rows$.row <- key_factor(rows, down, lang)
+  rows$.series <- key_factor(rows, "classifier", lang)
+  rows$.panel <- key_factor(rows, c(groups, if (by_metric) "metric"), lang)
+  # The whole matrix's metrics and the classes' have different rows.
+  ragged <- vctrs::vec_unique_count(rows[c(".panel", ".row")]) <
+    nlevels(rows$.panel) * nlevels(rows$.row)
+  free <- c("fixed", "free_x", "free_y", "free")[[1 + (!shared) + 2 * ragged]]
+  is_constant <- function(name) name != "reference" && vctrs::vec_unique_count(rows[[name]]) == 1
+  constant <- Filter(is_constant, settings)
+
+  ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$.row)) +
+    (if ("reference" %in% settings) zero_line() else if (all(is.na(rows$estimate))) unit_range()) +
+    estimate_layer(NULL, dodged = !identical(down, "classifier")) +
+    series_scales(
+      rows$.series, say("plot.key.classifier", lang = lang),
+      aesthetics = c("colour", "shape")
+    ) +
+    ggplot2::scale_y_discrete(limits = rev, breaks = \(all) all[named_places(length(all), 60)]) +
+    panel_facets(rows$.panel, scales = free) +
+    ggplot2::labs(
+      x = estimate_title(rows, lang), y = NULL,
+      subtitle = if (length(constant) > 0) levels(key_factor(rows, constant, lang)),
+      caption = estimate_caption(rows, lang)
+    ) +
+    plot_theme(lang)
+}
+
+# The table with the ends of each line, `.low` and `.high`.
+estimate_rows <- function(x) {
+  spread <- if (any(c("sd", "folds") %in% names(x))) "sd" else interval_columns(x)
+  check_drawable(x, c("estimate", spread), "metric")
+  rows <- plain_columns(x)
+  ends <- if (identical(spread, "sd")) {
+    list(rows$estimate - rows$sd, rows$estimate + rows$sd)
+  } else {
+    list(rows[["conf.low"]] %||% NA, rows[["conf.high"]] %||% NA)
+  }
+  rows[c("estimate", ".low", ".high")] <- lapply(c(list(rows$estimate), ends), as.double)
+  rows
+}
+
+class_rows <- function(rows, lang) {
+  class <- rows[["class"]] %||% rep(NA, nrow(rows))
+  average <- as.character(rows[["average"]] %||% rep(NA, nrow(rows)))
+  average[!average %in% class_averages[-1]] <- "whole"
+  ifelse(is.na(class), say(paste0("plot.average.", average), lang = lang), key_text(class))
+}
+
+zero_line <- function() {
+  ggplot2::geom_vline(xintercept = 0, colour = guide_grey, linetype = "dashed", linewidth = 0.4)
+}
+
+unit_range <- function() ggplot2::expand_limits(x = 0:1)
+
+# An estimate with no interval gets a line of no length, which keeps its point in the plot.
+estimate_layer <- function(rows, dodged = TRUE, ...) {
+  ggplot2::geom_pointrange(
+    ggplot2::aes(
+      xmin = ifelse(is.na(.data$.low), .data$estimate, .data$.low),
+      xmax = ifelse(is.na(.data$.high), .data$estimate, .data$.high),
+      colour = .data$.series, shape = .data$.series,
+      # Dodging counts upward, and the first series belongs on top, as in the legend.
+      group = nlevels(.data$.series) + 1L - as.integer(.data$.series)
+    ),
+    rows, ...,
+    position = if (dodged) ggplot2::position_dodge(width = 0.6) else "identity",
+    orientation = "y", size = 0.35, linewidth = 0.6, na.rm = TRUE
+  )
+}
+
+estimate_title <- function(rows, lang) {
+  reference <- if (length(inner_keys(rows, "reference")) > 0) unique(key_text(rows$reference))
+  if (length(reference) == 1) {
+    return(say("plot.difference_from", reference, lang = lang))
+  }
+  key <- if (is.null(reference)) "estimate" else "difference"
+  say(paste0("plot.", if ("sd" %in% names(rows) && is.null(reference)) "mean" else key), lang = lang)
+}
+
+estimate_caption <- function(rows, lang) {
+  undefined <- sum(is.na(rows$estimate))
+  sentences <- c(
+    if ("sd" %in% names(rows)) {
+      say("plot.lines_sd", lang = lang)
+    } else if (!all(is.na(rows$.low))) {
+      say("plot.lines_interval", lang = lang)
+    },
+    if (undefined > 0) say("plot.undefined", format_count(undefined), lang = lang)
+  )
+  if (length(sentences) > 0) paste(sentences, collapse = "\n")
+}

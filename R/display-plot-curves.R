@@ -1,0 +1,180 @@
+#' Plot trade-off, gain, cost, decision and calibration curves
+#'
+#' Each has a colour per classifier and a panel per group, unless said otherwise.
+#'
+#' * [curve_metrics()]: each numeric column after `threshold`, in steps. Metrics that lie between
+#'   -1 and 1 share a panel per classifier, and take the colours. Otherwise each has its own panel.
+#' * [curve_gain()]: recall, lift or precision against the share flagged. The dashed line is a
+#'   random order.
+#' * [curve_cost()]: the least expected cost. The dashed line is the better of flagging every case
+#'   and flagging none.
+#' * [curve_benefit()]: net benefit, beside that of flagging every case or none. The axis stops a
+#'   little below zero.
+#' * [curve_calibration()]: each bin with its interval. The dashed line is perfect calibration.
+#'
+#' @inheritSection autoplot.hitmiss_roc All plots
+#' @inheritParams autoplot.hitmiss_roc
+#' @param object A tibble from one of the functions above.
+#' @param metric A string: the column of a gain curve to draw.
+#' @return A ggplot.
+#' @family plots
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test |> curve_metrics(precision, recall, f1) |> autoplot()
+#' test |> curve_gain() |> autoplot(metric = "lift")
+#' test |> curve_cost() |> autoplot()
+#' test |> curve_benefit() |> autoplot()
+#' test |> curve_calibration(bins = 5) |> autoplot()
+autoplot.hitmiss_metrics <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  metrics <- metric_columns(object)
+  trace <- trace_curves(object, c("threshold", metrics))
+  points <- stack_metrics(trace, metrics)
+  inner <- telling_keys(points, inner_keys(trace$keys, c("prevalence", "class")))
+  shared <- length(metrics) > 1 && share_an_axis(points$.value)
+  coloured <- if (shared) "metric" else "classifier"
+  apart <- telling_keys(points, if (shared) "classifier" else "metric")
+  points$.series <- key_factor(points, coloured, lang)
+  points$.panel <- key_factor(points, c(group_columns(points), inner, apart), lang)
+
+  ggplot2::ggplot(points, ggplot2::aes(
+    .data$threshold, .data$.value,
+    colour = .data$.series, group = .data$.curve
+  )) +
+    line_layers(points, c("threshold", ".value")) +
+    series_scales(points$.series, say(paste0("plot.key.", coloured), lang = lang)) +
+    panel_facets(points$.panel, scales = if (shared || length(metrics) == 1) "fixed" else "free_y") +
+    ggplot2::labs(
+      x = say("plot.key.threshold", lang = lang),
+      y = if (length(metrics) == 1) metric_labels(metrics, lang) else say("plot.value", lang = lang)
+    ) +
+    plot_theme(lang)
+}
+
+metric_columns <- function(x) {
+  check_drawable(x, "threshold")
+  later <- names(x)[-seq_len(match("threshold", names(x)))]
+  metrics <- later[vapply(.subset(x, later), is.numeric, NA)]
+  if (length(metrics) == 0) {
+    abort_hitmiss(c(
+      "{.fn autoplot} needs a metric's column after {.field threshold}.",
+      i = "Keep one, such as {.field recall}, when you select columns."
+    ))
+  }
+  metrics
+}
+
+# Rows run from the best score, so a value holds until the next row's threshold.
+stack_metrics <- function(trace, metrics) {
+  stairs <- stair_points(trace$points, "threshold", forward = TRUE)
+  curve <- rep(stairs$.curve, length(metrics))
+  place <- rep(seq_along(metrics), each = nrow(stairs))
+  new_result(c(slice_columns(trace$keys, curve), list(
+    threshold = rep(stairs$threshold, length(metrics)), metric = metrics[place],
+    .value = unlist(stairs[metrics], use.names = FALSE),
+    .curve = (place - 1L) * nrow(trace$keys) + curve
+  )))
+}
+
+share_an_axis <- function(values) all(abs(values) <= 1, na.rm = TRUE)
+
+#' @rdname autoplot.hitmiss_metrics
+#' @export
+autoplot.hitmiss_gain <- function(object, ..., metric = c("recall", "lift", "precision"),
+                                  lang = NULL) {
+  check_no_dots(...)
+  metric <- match_choice(metric, c("recall", "lift", "precision"))
+  lang <- match_lang(lang)
+  trace <- trace_gain(object, metric)
+  labels <- ggplot2::labs(x = say("plot.prop", lang = lang), y = metric_labels(metric, lang))
+  if (metric == "recall") {
+    return(plot_curves(trace, lang, guide_line()) + unit_square() + labels)
+  }
+  chance <- if (metric == "lift") {
+    guide_line(data.frame(x = 0:1, y = 1))
+  } else {
+    keys <- arrange_series(trace$keys, lang)$keys
+    keys$prevalence <- ifelse(is_near(trace$last$prop, 1), trace$last$precision, NA)
+    prevalence_lines(keys)
+  }
+  plot_curves(trace, lang, chance, steps = TRUE) + ggplot2::expand_limits(y = 0:1) + labels
+}
+
+trace_gain <- function(x, metric = "recall", whole = FALSE) {
+  trace <- trace_curves(x, c("prop", metric), if (metric == "recall") "climbing" else "free")
+  trace$points <- lead_in(trace, whole | starts_at_top(trace), y = if (metric == "recall") 0)
+  trace
+}
+
+#' @rdname autoplot.hitmiss_metrics
+#' @export
+autoplot.hitmiss_cost <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  trace <- trace_curves(object, c("probability_cost", "expected_cost"))
+  plot_curves(trace, lang, guide_line(data.frame(x = c(0, 0.5, 1), y = c(0, 0.5, 0)))) +
+    ggplot2::scale_x_continuous(labels = short_numbers) +
+    ggplot2::labs(
+      x = say("plot.probability_cost", lang = lang), y = say("plot.expected_cost", lang = lang)
+    )
+}
+
+#' @rdname autoplot.hitmiss_metrics
+#' @export
+autoplot.hitmiss_benefit <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  trace <- trace_curves(object, c("threshold", "net_benefit", "flag_all"))
+  # The net benefit of a poor policy falls without limit, and would flatten the rest.
+  top <- max(trace$points$net_benefit, trace$points$flag_all, 0.01, na.rm = TRUE)
+  plot_curves(trace, lang, default_policies(trace, lang), aesthetics = "colour") +
+    ggplot2::coord_cartesian(ylim = c(-0.15, 1) * top) +
+    ggplot2::labs(
+      x = say("plot.risk_threshold", lang = lang), y = say("plot.net_benefit", lang = lang)
+    )
+}
+
+# The lines of flagging every case and of flagging none, once for the curves that share them.
+default_policies <- function(trace, lang) {
+  keys <- arrange_series(trace$keys, lang)$keys
+  cases <- vctrs::data_frame(keys$.panel, signif(trace$first$flag_all, 12), .name_repair = "minimal")
+  points <- vctrs::vec_slice(trace$points, trace$points$.curve %in% vctrs::vec_unique_loc(cases))
+  points <- keyed_points(defined_rows(points, "flag_all"), keys)
+  if (!anyDuplicated(points$.curve)) points <- vctrs::vec_slice(points, 0)
+  policies <- say(c("plot.flag_all", "plot.flag_none"), lang = lang)
+  list(
+    ggplot2::geom_path(
+      ggplot2::aes(y = .data$flag_all, linetype = policies[[1]]), points,
+      colour = guide_grey, linewidth = 0.4
+    ),
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = 0, linetype = policies[[2]]), data.frame(row = 1),
+      colour = guide_grey, linewidth = 0.4
+    ),
+    ggplot2::scale_linetype_manual(
+      name = NULL, values = c("dashed", "solid"), limits = policies,
+      guide = ggplot2::guide_legend(order = 99)
+    ),
+    ggplot2::guides(colour = ggplot2::guide_legend(order = 1))
+  )
+}
+
+#' @rdname autoplot.hitmiss_metrics
+#' @export
+autoplot.hitmiss_calibration <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  trace <- trace_curves(object, c("predicted", "observed", interval_columns(object)))
+  bars <- if (!is.null(interval_columns(object))) {
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
+      alpha = 0.5, na.rm = TRUE, show.legend = FALSE
+    )
+  }
+  plot_curves(trace, lang, list(guide_line(), bars), band = FALSE) +
+    ggplot2::geom_point(size = 1.8, na.rm = TRUE) +
+    unit_square() +
+    ggplot2::labs(x = say("plot.probability", lang = lang), y = say("plot.observed", lang = lang))
+}

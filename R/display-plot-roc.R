@@ -1,0 +1,125 @@
+#' Plot ROC and precision-recall curves
+#'
+#' Draws [curve_roc()] and [curve_pr()], or their [average_over()], in square panels: a colour per
+#' classifier, a panel per group, and a dashed line for chance. A lone classifier's classes or
+#' prevalences take the colours. A band is the curve's `conf.low` to `conf.high`, or for an average,
+#' one standard deviation either side.
+#'
+#' PR points are joined by steps, never by slopes, so the area under the line is the average
+#' precision (AP).
+#'
+#' @section Areas:
+#' The AUC or AP stands in the legend, or with several panels, in each panel that has up to six
+#' curves. It is computed from the rows drawn, and left out if an end of the curve is missing. Rows
+#' do not always show what was filtered out of them:
+#' * A gap in the middle of a curve looks like a tie. Use `areas = FALSE` if you made one.
+#' * A PR curve whose first step flags more cases than any later one is taken to have lost its
+#'   start. If that step is a real tie at the best score, use `areas = TRUE`.
+#'
+#' @section All plots:
+#' A plot is read from the table's columns, so you can filter, change and bind rows first. Columns
+#' before `classifier` are groups. Make a key a factor to set its order. Undefined values are not
+#' drawn, and infinite ones lie on the panel's edge. A long curve is thinned to within 0.001 of
+#' either axis. Colours are safe for colour-blind readers; with more than 30, there is no legend.
+#'
+#' Chinese text is set in Noto Sans CJK TC (Debian: `fonts-noto-cjk`), or PingFang TC on macOS and
+#' Microsoft JhengHei on Windows. Save it with a ragg or cairo device, such as `cairo_pdf()`:
+#' `pdf()` embeds no Chinese font, and leaves the reader to supply one. A complete theme resets the
+#' font of titles and legends. Those devices then find one themselves, or you can name it, as in
+#' `theme_minimal(base_family = "Noto Sans CJK TC")`.
+#'
+#' @param object A tibble from [curve_roc()] or [curve_pr()], or from [average_over()] of one.
+#' @param ... Must be empty.
+#' @param areas `NULL` to give the areas of curves that look whole, `TRUE` if you know that they
+#'   are, or `FALSE` for none. An average has none.
+#' @param lang A string, `"en"` or `"zh-TW"`: the language of the labels. By default,
+#'   `getOption("hitmiss.lang", "en")`.
+#' @return A ggplot.
+#' @family plots
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' test |> curve_roc() |> autoplot()
+#' test |> curve_pr(ci = ci_bootstrap(200)) |> autoplot() + ggplot2::theme_classic()
+autoplot.hitmiss_roc <- function(object, ..., areas = NULL, lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  trace <- trace_or_average(object, c("fpr", "tpr"), trace_roc, areas)
+  plot_curves(trace, lang, guide_line(), area = "roc") +
+    unit_square() +
+    ggplot2::labs(x = say("plot.fpr", lang = lang), y = say("plot.tpr", lang = lang))
+}
+
+#' @rdname autoplot.hitmiss_roc
+#' @export
+autoplot.hitmiss_pr <- function(object, ..., areas = NULL, lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  trace <- trace_or_average(object, c("recall", "precision"), trace_pr, areas)
+  chance <- if ("prevalence" %in% names(trace$keys)) {
+    prevalence_lines(arrange_series(trace$keys, lang)$keys)
+  }
+  plot_curves(trace, lang, chance, steps = TRUE, area = "pr") +
+    unit_square() +
+    ggplot2::labs(x = metric_labels("recall", lang), y = metric_labels("precision", lang))
+}
+
+trace_or_average <- function(x, axes, trace_whole, areas) {
+  if (!is.null(areas)) check_flag(areas)
+  if (axes[[2]] %in% names(x) || !any(c("estimate", "sd", "folds") %in% names(x))) {
+    trace <- trace_whole(x, whole = isTRUE(areas))
+    return(if (isFALSE(areas)) set_field(trace, "area", NULL) else trace)
+  }
+  trace <- trace_curves(x, c(axes[[1]], "estimate", "sd"))
+  trace$points$conf.low <- pmax(trace$points$estimate - trace$points$sd, 0)
+  trace$points$conf.high <- pmin(trace$points$estimate + trace$points$sd, 1)
+  trace
+}
+
+# Chance on a PR plot: grey where a panel's curves share it, and otherwise in each one's colour.
+prevalence_lines <- function(keys) {
+  keys <- vctrs::vec_slice(keys, !is.na(keys$prevalence))
+  if (nrow(keys) == 0) {
+    return(NULL)
+  }
+  keys$prevalence <- signif(keys$prevalence, 12)
+  line <- function(data, mapping, ...) {
+    ggplot2::geom_hline(
+      mapping, data, ...,
+      linetype = "dashed", linewidth = 0.4, show.legend = FALSE
+    )
+  }
+  if (length(telling_keys(keys, "prevalence", ".panel")) > 0) {
+    return(line(keys, ggplot2::aes(yintercept = .data$prevalence, colour = .data$.series)))
+  }
+  keys <- vctrs::vec_slice(keys, !duplicated(keys$.panel))
+  line(keys, ggplot2::aes(yintercept = .data$prevalence), colour = guide_grey)
+}
+
+area_text <- function(area, view, lang) {
+  ifelse(is.na(area), NA, say(paste0("plot.area.", view), sprintf("%.3f", area), lang = lang))
+}
+
+# The legend's labels, from a text (or NA) for each of `series`.
+labels_with_areas <- function(series, text, lang) {
+  text <- text[match(levels(series), series)]
+  ifelse(is.na(text), levels(series), say("plot.aside", levels(series), text, lang = lang))
+}
+
+# Stacks each panel's areas in the corner that its curves leave free.
+area_layer <- function(keys, text, view, lang) {
+  keys$label <- text
+  keys <- vctrs::vec_slice(keys, order(keys$.panel, -as.integer(keys$.series)))
+  keys <- vctrs::vec_slice(keys, !is.na(keys$label))
+  counts <- tabulate(keys$.panel)
+  if (nrow(keys) == 0 || max(counts) > 6) {
+    return(NULL)
+  }
+  # In lines of text, which keep their spacing at any size of panel.
+  keys$.line <- -1.4 * (sequence(counts) - 1)
+  side <- as.double(view == "roc")
+  ggplot2::geom_text(
+    ggplot2::aes(side, 0, label = .data$label, colour = .data$.series, vjust = .data$.line), keys,
+    hjust = side, size = 2.9, family = plot_font(lang), inherit.aes = FALSE, show.legend = FALSE
+  )
+}

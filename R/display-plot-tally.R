@@ -1,0 +1,111 @@
+#' Plot the main views of a tally
+#'
+#' One ggplot with a panel per view, and a row of them per group.
+#'
+#' | Tally | Views |
+#' |---|---|
+#' | Scores | ROC, PR, calibration (of probabilities) and gain |
+#' | Scores with a decision | ROC and PR with the operating point, calibration or gain, confusion |
+#' | Labels or counts | Confusion, and the common metrics with their intervals |
+#' | Many classes | Confusion, and each class's curves or, from labels, its recall |
+#'
+#' Confusion matrices are left out where a group has more than three. An operating point can lie
+#' off the drawn line: when [at_top()] cuts a tie, or when the most probable of many classes
+#' decides. For many groups, use [tally_pool()] first, or plot one curve.
+#'
+#' @inheritSection autoplot.hitmiss_roc All plots
+#' @inheritParams autoplot.hitmiss_roc
+#' @param object A tally.
+#' @return A ggplot.
+#' @family plots
+#' @export
+#' @examples
+#' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
+#' autoplot(test)
+#' test |> at_threshold(0.5) |> autoplot()
+#' autoplot(tally_counts(tp = 66, fp = 23, fn = 43, tn = 200))
+autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
+  check_no_dots(...)
+  lang <- match_lang(lang)
+  check_tally(object)
+  matrices <- length(object$classifiers) * max(1, object$decision$size) *
+    max(1, length(object$prevalence))
+  if (!has_decision(object) || matrices > 3) matrices <- 0
+  traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
+  views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices
+  board <- new_board(object, lang, columns = if (nrow(object$groups) > 1) views)
+
+  parts <- c(
+    if (!is.null(traces)) list(curve_views(object, traces, board)),
+    if (matrices > 0) list(confusion_view(object, board, views)),
+    if (is.null(traces)) list(metric_view(object, board))
+  )
+  gather <- function(field) unlist(lapply(parts, `[[`, field), recursive = FALSE)
+  panels <- vctrs::vec_rbind(!!!lapply(parts, `[[`, "panels"))
+  panels <- vctrs::vec_slice(panels, order(panels$group))
+  panels$.panel <- factor(panels$.panel, panels$.panel)
+
+  # The first layer sets the order of the panels.
+  ggplot2::ggplot(panels, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_blank() +
+    gather("layers") +
+    board_axis(ggplot2::scale_x_continuous, gather("x_places")) +
+    board_axis(ggplot2::scale_y_continuous, gather("y_places")) +
+    ggplot2::facet_wrap(".panel", ncol = board$columns %||% (if (views == 4) 2 else 3), scales = "free") +
+    ggplot2::labs(x = NULL, y = NULL, caption = gather("caption")) +
+    plot_theme(lang) +
+    ggplot2::theme(aspect.ratio = 1, legend.position = "bottom", legend.box = "vertical")
+}
+
+tally_traces <- function(x, with_gain) {
+  calibrated <- x$direction == "higher" && is_within_unit(score_range(x))
+  c(
+    list(roc = trace_roc(curve_roc(x), whole = TRUE), pr = trace_pr(curve_pr(x), whole = TRUE)),
+    if (calibrated) list(calibration = trace_curves(curve_calibration(x), c("predicted", "observed"))),
+    if (with_gain || !calibrated) list(gain = trace_gain(curve_gain(x), whole = TRUE))
+  )
+}
+
+# What the views share: how keys become series and panels.
+new_board <- function(x, lang, columns) {
+  coloured <- c(
+    if (x$kind == "classes" && has_scores(x)) "class" else "classifier",
+    if (length(x$prevalence) > 1) "prevalence"
+  )
+  groups <- names(x$groups)
+  headings <- as.character(key_factor(new_result(c(x$groups, list(classifier = character(nrow(x$groups))))), groups, lang))
+  list(
+    lang = lang, columns = columns, coloured = coloured,
+    group_of = \(keys) if (length(groups) > 0) vctrs::vec_match(keys[groups], x$groups) else rep(1L, nrow(keys)),
+    headings = if (length(groups) > 0) paste0(headings, "\n") else ""
+  )
+}
+
+# Adds `.panel` to `keys`. The strip is the only place for a panel's own axis titles.
+on_board <- function(keys, board, view, detail = NULL) {
+  title <- say(paste0("plot.view.", view), lang = board$lang)
+  if (!is.null(detail)) {
+    title <- ifelse(detail == "", title, say("plot.key", title, detail, lang = board$lang))
+  }
+  axes <- say(paste0("plot.axes.", view), lang = board$lang)
+  keys$.panel <- paste0(board$headings[board$group_of(keys)], title, "\n", axes)
+  keys
+}
+
+# A row per panel, with a point inside it.
+board_panels <- function(keys, board, x = 0, y = 0) {
+  keys <- vctrs::vec_slice(keys, !duplicated(keys$.panel))
+  vctrs::data_frame(.panel = keys$.panel, group = board$group_of(keys), x = x, y = y)
+}
+
+# Panels share one continuous scale, so each axis of names takes a stretch of it far from [0, 1].
+# `places` are the named positions there.
+board_axis <- function(scale, places) {
+  scale(
+    breaks = function(limits) {
+      if (limits[[2]] < 2) 0:4 / 4 else unname(places[places > limits[[1]] & places < limits[[2]]])
+    },
+    labels = function(at) ifelse(at %in% places, names(places)[match(at, places)], short_numbers(at)),
+    expand = ggplot2::expansion(0.03), guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+}

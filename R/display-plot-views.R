@@ -1,0 +1,123 @@
+# The views of a tally's plot. Each gives list(panels, layers), and may add the `x_places` and
+# `y_places` of names on its axes, and a `caption`.
+
+curve_views <- function(x, traces, board) {
+  lang <- board$lang
+  keys <- Map(function(trace, view) {
+    keys <- on_board(trace$keys, board, view)
+    keys$.series <- key_factor(keys, board$coloured, lang)
+    keys
+  }, traces, names(traces))
+  areas <- Map(area_text, lapply(traces[c("roc", "pr")], `[[`, "area"), c("roc", "pr"), lang)
+  series <- keys$roc$.series
+  in_legend <- nrow(x$groups) == 1 && nlevels(series) <= 2
+  both <- join_notes(areas$roc, areas$pr, say("plot.separator", lang = lang))
+  marks <- if (has_decision(x)) operating_points(x, board)
+  panels <- vctrs::vec_rbind(!!!unname(lapply(keys, board_panels, board)))
+
+  list(
+    panels = panels, caption = if (!is.null(marks)) say("plot.operating_point", lang = lang),
+    layers = c(
+      list(
+        ggplot2::geom_blank(data = diagonals(panels$.panel)),
+        guide_line(diagonals(setdiff(panels$.panel, keys$pr$.panel))),
+        prevalence_lines(keys$pr)
+      ),
+      unname(Map(view_lines, traces, keys, names(traces))),
+      if (!in_legend) {
+        Map(function(keys, text, view) {
+          keys$.panel <- factor(keys$.panel)
+          area_layer(keys, text, view, lang)
+        }, unname(keys[c("roc", "pr")]), areas, c("roc", "pr"))
+      },
+      list(marks, series_scales(
+        series, say(paste0("plot.key.", board$coloured[[1]]), lang = lang),
+        labels_with_areas(series, if (in_legend) both else NA, lang)
+      ))
+    )
+  )
+}
+
+diagonals <- function(panels) data.frame(.panel = rep(panels, each = 2), x = 0:1, y = 0:1)
+
+view_lines <- function(trace, keys, view) {
+  points <- trace$points
+  if (view == "pr") points <- stair_points(points, "recall")
+  points <- vctrs::data_frame(
+    .panel = keys$.panel[points$.curve], .series = keys$.series[points$.curve],
+    .curve = points$.curve, x = points[[1]], y = points[[2]]
+  )
+  points <- defined_rows(points, c("x", "y"))
+  mapping <- ggplot2::aes(colour = .data$.series, linetype = .data$.series, group = .data$.curve)
+  list(
+    if (anyDuplicated(points$.curve)) ggplot2::geom_path(mapping, points, linewidth = 0.6),
+    if (view == "calibration") {
+      ggplot2::geom_point(ggplot2::aes(colour = .data$.series), points, show.legend = FALSE)
+    }
+  )
+}
+
+operating_points <- function(x, board) {
+  rates <- assess(
+    x, "fpr", "recall", "precision",
+    ci = NULL, average = if (x$kind == "classes") "none"
+  )
+  rate <- split(rates$estimate, rates$metric)
+  keys <- vctrs::vec_slice(plain_columns(rates), rates$metric == "recall")
+  points <- vctrs::data_frame(
+    .panel = c(on_board(keys, board, "roc")$.panel, on_board(keys, board, "pr")$.panel),
+    .series = rep(key_factor(keys, board$coloured, board$lang), 2),
+    x = c(rate$fpr, rate$recall), y = c(rate$recall, rate$precision)
+  )
+  ggplot2::geom_point(
+    ggplot2::aes(colour = .data$.series), defined_rows(points, c("x", "y")),
+    shape = 21, fill = "white", size = 2.4, stroke = 1.1, show.legend = FALSE
+  )
+}
+
+confusion_view <- function(x, board, views) {
+  cells <- confusion_cells(confusion_matrix(x), board$lang)
+  classes <- levels(cells$truth)
+  if (x$kind != "classes") classes <- class_labels(x, board$lang)
+  telling <- telling_keys(cells, c("classifier", inner_keys(cells, decision_keys)), names(x$groups))
+  cells <- on_board(cells, board, "confusion", as.character(key_factor(cells, telling, board$lang)))
+  origin <- 1e5
+  shown <- vctrs::data_frame(
+    .panel = cells$.panel, n = cells$n, .share = cells$.share,
+    x = origin + as.integer(cells$predicted), y = origin - as.integer(cells$truth)
+  )
+  named <- named_places(length(classes), 15)
+  across <- length(classes) * (board$columns %||% if (views %in% c(2, 4)) 2 else 3)
+  list(
+    panels = board_panels(cells, board, origin + 1, origin - 1),
+    layers = list(cell_layers(shown, across, board$lang), ggplot2::guides(fill = "none")),
+    x_places = rlang::set_names(origin + named, classes[named]),
+    y_places = rlang::set_names(origin - named, classes[named])
+  )
+}
+
+# The common metrics, or with many classes, each one's recall.
+metric_view <- function(x, board) {
+  by_class <- x$kind == "classes"
+  rows <- estimate_rows(if (by_class) assess(x, "recall", average = "none") else assess(x))
+  down <- key_factor(rows, if (by_class) "class" else "metric", board$lang)
+  rows <- on_board(rows, board, if (by_class) "recall" else "metrics")
+  origin <- 1e6
+  shown <- rows[c(".panel", "estimate", ".low", ".high")]
+  shown$.series <- key_factor(rows, board$coloured, board$lang)
+  shown[c("x", "y")] <- list(rows$estimate, origin - as.integer(down))
+  panels <- board_panels(rows, board, 0, origin - 1)
+  corners <- diagonals(panels$.panel)
+  corners$y <- origin - c(0.6, nlevels(down) + 0.4)
+  named <- named_places(nlevels(down), 15)
+  list(
+    panels = panels, y_places = rlang::set_names(origin - named, levels(down)[named]),
+    layers = list(
+      ggplot2::geom_blank(data = corners), estimate_layer(shown),
+      series_scales(
+        shown$.series, say("plot.key.classifier", lang = board$lang),
+        aesthetics = c("colour", "shape")
+      )
+    )
+  )
+}

@@ -1,0 +1,47 @@
+// What plots need from long curves. `sizes` gives the rows of each curve, one after another.
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+#include "bridge.h"
+#include "core/thinning.h"
+
+// The rows to draw, counted from 1.
+// [[Rcpp::export(rng = false)]]
+SEXP core_thin(SEXP columns, const std::vector<int>& sizes, double share, int threads) {
+  const std::vector<std::size_t> lengths(sizes.begin(), sizes.end());
+  const std::size_t rows = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  std::vector<const double*> axes(bridge::length(columns));
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    axes[axis] = bridge::reals(VECTOR_ELT(columns, static_cast<R_xlen_t>(axis)), rows);
+  }
+  const std::vector<std::size_t> kept =
+      hitmiss::thin_curves(axes, lengths, share, bridge::workers(threads));
+  Rcpp::NumericVector places = bridge::allocate<REALSXP>(kept.size());
+  std::transform(kept.begin(), kept.end(), places.begin(),
+                 [](std::size_t row) { return static_cast<double>(row + 1); });
+  return places;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_outline(SEXP x, SEXP y, const std::vector<int>& sizes, const std::string& course) {
+  const std::size_t rows = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+  const double* across = bridge::reals(x, rows);
+  const double* up = bridge::reals(y, rows);
+  hitmiss::Course kind = hitmiss::Course::free;
+  if (course == "climbing") kind = hitmiss::Course::climbing;
+  if (course == "precision") kind = hitmiss::Course::precision;
+  const bridge::Columns values({"in_order", "area", "first_step", "widest_later_step"},
+                               sizes.size());
+  for (std::size_t curve = 0, start = 0; curve < sizes.size(); ++curve) {
+    const auto size = static_cast<std::size_t>(sizes[curve]);
+    const hitmiss::Outline outline = hitmiss::outline_curve(across + start, up + start, size, kind);
+    values.data[0][curve] = outline.in_order ? 1 : 0;
+    values.data[1][curve] = outline.area;
+    values.data[2][curve] = outline.first_step;
+    values.data[3][curve] = outline.widest_later_step;
+    start += size;
+  }
+  return values.list;
+}
