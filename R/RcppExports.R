@@ -69,6 +69,14 @@ core_best_threshold <- function(plan_list, terms, judge, sign, threads) {
     .Call(`_hitmiss_core_best_threshold`, plan_list, terms, judge, sign, threads)
 }
 
+core_thin <- function(columns, sizes, share, threads) {
+    .Call(`_hitmiss_core_thin`, columns, sizes, share, threads)
+}
+
+core_outline <- function(x, y, sizes, course) {
+    .Call(`_hitmiss_core_outline`, x, y, sizes, course)
+}
+
 core_draw_cells <- function(cells, prevalences, terms, table, threads) {
     .Call(`_hitmiss_core_draw_cells`, cells, prevalences, terms, table, threads)
 }

@@ -213,6 +213,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_thin
+SEXP core_thin(SEXP columns, const std::vector<int>& sizes, double share, int threads);
+RcppExport SEXP _hitmiss_core_thin(SEXP columnsSEXP, SEXP sizesSEXP, SEXP shareSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_thin(columns, sizes, share, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_outline
+SEXP core_outline(SEXP x, SEXP y, const std::vector<int>& sizes, const std::string& course);
+RcppExport SEXP _hitmiss_core_outline(SEXP xSEXP, SEXP ySEXP, SEXP sizesSEXP, SEXP courseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type course(courseSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_outline(x, y, sizes, course));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_draw_cells
 SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, SEXP table, int threads);
 RcppExport SEXP _hitmiss_core_draw_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP, SEXP tableSEXP, SEXP threadsSEXP) {
@@ -383,6 +409,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_range", (DL_FUNC) &_hitmiss_core_range, 2},
     {"_hitmiss_core_estimate", (DL_FUNC) &_hitmiss_core_estimate, 3},
     {"_hitmiss_core_best_threshold", (DL_FUNC) &_hitmiss_core_best_threshold, 5},
+    {"_hitmiss_core_thin", (DL_FUNC) &_hitmiss_core_thin, 4},
+    {"_hitmiss_core_outline", (DL_FUNC) &_hitmiss_core_outline, 4},
     {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 5},
     {"_hitmiss_core_pair_cells", (DL_FUNC) &_hitmiss_core_pair_cells, 2},
     {"_hitmiss_core_draw_paired_cells", (DL_FUNC) &_hitmiss_core_draw_paired_cells, 5},
