@@ -42,7 +42,7 @@ say_count <- function(key, count) say(paste0(key, if (count == 1) "_one"), forma
 class_totals <- function(x, amount = "cases") {
   groups <- nrow(x$groups)
   if (x$kind == "classes") {
-    cells <- confusion_cells(x, amount)
+    cells <- filled_cells(x, amount)
     totals <- matrix(0, length(x$classes), groups * length(x$classifiers))
     place <- (cells$set - 1) * length(x$classes) + cells$truth
     totals[unique(place)] <- rowsum(cells$n, place, reorder = FALSE)
@@ -57,7 +57,7 @@ class_totals <- function(x, amount = "cases") {
 }
 
 # The cells of a tally of many classes that are not empty. A set is a group and classifier.
-confusion_cells <- function(x, amount) {
+filled_cells <- function(x, amount) {
   vctrs::vec_rbind(!!!Map(function(cells, classifier) {
     group <- group_of_rows(cells$starts, seq_len(nrow(x$groups)))
     vctrs::data_frame(

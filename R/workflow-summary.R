@@ -25,7 +25,7 @@
 #' | `few_positives`, `few_negatives`, `few_cases` | A class has fewer than 30 cases. |
 #' | `false_alarms` | The AUC is at least 0.8, and precision (or its average) is under 0.5. |
 #' | `shifted` | The mean probability is outside the prevalence's interval, by odds of over 1.25. |
-#' | `too_extreme`, `too_timid` | The calibration slope is under 0.8, or over 1.25, and not near 1. |
+#' | `too_extreme`, `too_timid` | The calibration slope is under 0.8 or over 1.25, and not near 1. |
 #' | `certain` | A probability of exactly 0 or 1 is wrong. |
 #'
 #' "Not near 1" means that the slope's interval leaves out 1. Class sizes and calibration are judged

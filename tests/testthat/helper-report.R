@@ -1,5 +1,5 @@
 pima_report_tally <- function(scores = "logistic", ...) {
-  tally_scores(pima_scores, "diabetes", all_of(scores), positive = "Yes", ...)
+  tally_scores(hitmiss::pima_scores, "diabetes", tidyselect::all_of(scores), positive = "Yes", ...)
 }
 
 printed_lines <- function(x, ...) cli::ansi_strip(utils::capture.output(print(x, ...)))
