@@ -1,0 +1,12 @@
+# Builds the fuzzer in the current folder, for scripts/sanitize.sh.
+
+FOLDERS := $(ROOT)/src/core $(ROOT)/tests/core
+OBJECTS := $(notdir $(patsubst %.cpp,%.o,$(wildcard $(FOLDERS:=/*.cpp))))
+CXXFLAGS := -std=c++17 -O1 -g1 -pthread -MMD -MP -D_GLIBCXX_ASSERTIONS -I$(ROOT)/src/core \
+  -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all
+vpath %.cpp $(FOLDERS)
+
+fuzz: $(OBJECTS)
+	$(CXX) $(CXXFLAGS) $^ -o $@
+
+-include $(OBJECTS:.o=.d)

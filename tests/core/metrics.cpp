@@ -1,0 +1,133 @@
+// Runs the metrics, curves, searches, variances and resamples. R's tests check their values; here
+// they must stay in bounds, and give the same bits on any number of threads.
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "bootstrap.h"
+#include "curves.h"
+#include "fuzz.h"
+#include "search.h"
+#include "variance.h"
+
+namespace fuzz {
+namespace {
+
+using namespace hitmiss;
+
+struct Columns {
+  Columns(std::size_t columns, std::size_t size) : values(columns, std::vector<double>(size)) {
+    for (std::vector<double>& column : values) data.push_back(column.data());
+  }
+  void append_to(std::vector<double>& all) const {
+    for (const auto& column : values) all.insert(all.end(), column.begin(), column.end());
+  }
+
+  std::vector<std::vector<double>> values;
+  std::vector<double*> data;
+};
+
+void add_metrics(std::vector<Metric>& metrics, Metric (*find)(std::string_view),
+                 std::initializer_list<const char*> names, const Parameters& parameters) {
+  for (const char* name : names) {
+    metrics.push_back(find(name));
+    require(static_cast<bool>(metrics.back()), name);
+    metrics.back().parameters = parameters;
+  }
+}
+
+std::vector<double> run_all(const Plan& plan, bool probabilities, const Workers& workers) {
+  std::vector<Metric> counts;
+  add_metrics(counts, find_count_metric, {"mcc", "kappa", "fbeta", "odds_ratio"}, {2});
+  std::vector<Metric> all = counts;
+  add_metrics(all, find_ranking_metric,
+              {"auc", "gini", "ks", "partial_auc", "average_precision", "pr_auc", "recall_at",
+               "specificity_at", "precision_at"},
+              {0.8, 1, 1, 1});
+  if (probabilities) {
+    add_metrics(all, find_probability_metric,
+                {"brier", "log_loss", "ece", "calibration_intercept", "calibration_slope"}, {10});
+  }
+  std::vector<double> results;
+  const std::vector<Sample> samples = plan.checked_samples(workers);
+
+  std::size_t rows = samples.size();
+  InfluenceScratch scratch;
+  for (const Sample& sample : samples) {
+    rows += sample.size;
+    for (const CostCorner& corner : cost_envelope(sample)) results.push_back(corner.expected_cost);
+    for (const Metric& metric : all) {
+      if (metric.influence != nullptr) {
+        results.push_back(metric_variance(sample, metric, scratch).within);
+      }
+    }
+  }
+  const Columns curves(counts.size() + 1, rows);
+  write_curves(plan, CurveStart::flag_nothing, counts, curves.data.back(), curves.data, workers);
+  curves.append_to(results);
+
+  ThresholdSearch search(plan, counts, workers);
+  while (search.block_size() > 0) {
+    const Columns block(counts.size(), search.block_size());
+    search.fill_block(block.data);
+    search.judge_block(block.data[0], 1, nullptr);
+  }
+  for (const Choice& choice : search.choices()) results.push_back(choice.value);
+
+  const Bootstrap bootstrap{1, 0, 3, false};
+  const Columns resamples(all.size(), plan.points() * bootstrap.times);
+  bootstrap_metrics(plan, all, bootstrap, resamples.data, workers);
+  resamples.append_to(results);
+
+  std::vector<double> grid;
+  std::vector<int> starts{0};
+  for (std::size_t unit = 0; unit < samples.size(); ++unit) {
+    grid.insert(grid.end(), {0, 0.3, 1});
+    starts.push_back(static_cast<int>(grid.size()));
+  }
+  for (const CurveKind kind : {CurveKind::roc, CurveKind::pr}) {
+    const Columns band(1, grid.size() * bootstrap.times);
+    bootstrap_curve(plan, kind, grid.data(), starts.data(), bootstrap, band.data[0], workers);
+    band.append_to(results);
+  }
+  return results;
+}
+
+}  // namespace
+
+void check_metrics(Random& random, Rows rows, const Workers& workers) {
+  const bool probabilities = std::all_of(rows.score.begin(), rows.score.end(),
+                                         [](double score) { return score >= 0 && score <= 1; });
+  if (probabilities) rows.direction = Direction::higher;
+  const Counted counted = count_weighted(rows, workers);
+  const bool weighted = below(random, 2) == 0;
+  const auto amounts = [&](std::size_t side) {
+    const Column cases{counted.cases[side].data()};
+    if (!weighted) return Amounts{cases, {}, {}};
+    return Amounts{
+        cases, {nullptr, counted.weight[side].data()}, {nullptr, counted.square[side].data()}};
+  };
+
+  const std::array<double, 4> values{0.5, 0, 1, kUndefined};
+  const std::array<int, 4> strict{0, 1, 0, 0};
+  Plan plan;
+  plan.decisions = values.size();
+  for (std::size_t group = 0; group < rows.groups; ++group) {
+    const std::size_t start = counted.starts[group];
+    Unit& unit = plan.units.emplace_back();
+    unit.table = {counted.starts[group + 1] - start, counted.score.data() + start,
+                  amounts(1).from(start), amounts(0).from(start), rows.direction};
+    unit.prevalence = below(random, 3) == 0 ? 0.01 : kUndefined;
+    unit.decisions = {static_cast<DecisionKind>(below(random, 4)), values.size(), values.data(),
+                      strict.data()};
+  }
+
+  const std::vector<double> alone = run_all(plan, probabilities, Workers(1));
+  const std::vector<double> shared = run_all(plan, probabilities, workers);
+  require(alone.size() == shared.size() &&
+              std::memcmp(alone.data(), shared.data(), alone.size() * sizeof(double)) == 0,
+          "the same bits on any number of threads");
+}
+
+}  // namespace fuzz

@@ -1,0 +1,148 @@
+// The core's sorts, against std::sort.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "combinations.h"
+#include "count_scores.h"
+#include "fuzz.h"
+#include "mask.h"
+
+namespace fuzz {
+namespace {
+
+Counted count_slowly(const Rows& rows) {
+  const double sign = rows.direction == hitmiss::Direction::higher ? -1 : 1;
+  std::vector<std::tuple<int, double, std::size_t>> order;
+  for (std::size_t row = 0; row < rows.score.size(); ++row) {
+    order.emplace_back(rows.group[row], sign * rows.score[row], row);
+  }
+  std::sort(order.begin(), order.end());
+
+  Counted counted;
+  counted.places.resize(order.size());
+  counted.starts.resize(rows.groups + 1);
+  std::pair<int, double> previous{0, 0};
+  for (const auto& [group, key, row] : order) {
+    if (std::exchange(previous, {group, key}) != std::pair(group, key)) {
+      counted.score.push_back(rows.score[row]);
+      ++counted.starts[group];
+      for (const std::size_t side : {0, 1}) {
+        counted.cases[side].push_back(0);
+        counted.weight[side].push_back(0);
+        counted.square[side].push_back(0);
+      }
+    }
+    const std::size_t side = rows.truth[row] == 1 ? 1 : 0;
+    ++counted.cases[side].back();
+    counted.weight[side].back() += rows.weight[row];
+    counted.square[side].back() += rows.weight[row] * rows.weight[row];
+    counted.places[row] = static_cast<int>(counted.score.size());
+  }
+  std::partial_sum(counted.starts.begin(), counted.starts.end(), counted.starts.begin());
+  return counted;
+}
+
+// Sorts as the bindings do, and has `write` fill the table.
+template <typename Item, typename Write>
+Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, Write write) {
+  const std::size_t size = rows.score.size();
+  std::vector<std::uint64_t> mask(hitmiss::mask_words(size));
+  require(hitmiss::mark_equal(rows.truth.data(), size, 1, 2, mask.data(), workers), "two classes");
+  const int* group = rows.groups > 1 ? rows.group.data() : nullptr;
+  const hitmiss::ScoredRows scored{size, score, rows.direction, mask.data(), group, rows.groups};
+  std::vector<Item> items(size);
+  hitmiss::SortedRows<Item> sorted(scored, items.data(), workers);
+
+  Counted counted;
+  for (std::size_t at = 0; at <= rows.groups; ++at) {
+    counted.starts.push_back(sorted.group_start(at));
+  }
+  counted.score.resize(sorted.distinct());
+  counted.places.resize(size);
+  hitmiss::TableOutput output;
+  output.score = counted.score.data();
+  for (const std::size_t side : {0, 1}) {
+    counted.cases[side].resize(sorted.distinct());
+    counted.weight[side].resize(sorted.distinct());
+    counted.square[side].resize(sorted.distinct());
+    output.classes[side] = {counted.cases[side].data(), nullptr, counted.weight[side].data(),
+                            counted.square[side].data()};
+  }
+  write(sorted, output, counted.places.data());
+  return counted;
+}
+
+Counted count_plain(const Rows& rows, hitmiss::Column score, const Workers& workers) {
+  return count<hitmiss::Key>(rows, score, workers, [](auto& sorted, const auto& output, int*) {
+    hitmiss::count_scores(sorted, output);
+  });
+}
+
+void require_same_cases(const Counted& found, const Counted& expected) {
+  require(found.score == expected.score, "the distinct scores");
+  require(found.starts == expected.starts, "the groups' starts");
+  require(found.cases == expected.cases, "the cases at each score");
+}
+
+bool is_integer(double score) {
+  return std::abs(score) <= std::numeric_limits<int>::max() && score == std::floor(score);
+}
+
+}  // namespace
+
+Counted count_weighted(const Rows& rows, const Workers& workers) {
+  const hitmiss::Amounts amounts{{}, {nullptr, rows.weight.data()}, {}};
+  return count<hitmiss::KeyedRow>(rows, {nullptr, rows.score.data()}, workers,
+                                  [&](auto& sorted, const auto& output, int* places) {
+                                    hitmiss::sum_scores(sorted, amounts, output, places);
+                                  });
+}
+
+void check_sort(const Rows& rows, const Workers& workers) {
+  const Counted expected = count_slowly(rows);
+  require_same_cases(count_plain(rows, {nullptr, rows.score.data()}, workers), expected);
+  if (std::all_of(rows.score.begin(), rows.score.end(), is_integer)) {
+    const std::vector<int> whole(rows.score.begin(), rows.score.end());
+    require_same_cases(count_plain(rows, {whole.data()}, workers), expected);
+  }
+  const Counted weighted = count_weighted(rows, workers);
+  require_same_cases(weighted, expected);
+  require(weighted.weight == expected.weight && weighted.square == expected.square, "the weights");
+  require(weighted.places == expected.places, "each row's place");
+}
+
+void check_combinations(Random& random, std::size_t size, const Workers& workers) {
+  constexpr std::size_t kColumns = 4;
+  std::vector<std::array<int, kColumns>> expected(size);
+  std::vector<std::vector<int>> columns(kColumns, std::vector<int>(size));
+  std::vector<const int*> inputs;
+  for (std::size_t column = 0; column < kColumns; ++column) {
+    const std::size_t values = std::array<std::size_t, 4>{1, 2, 50, 2147483647}[below(random, 4)];
+    for (std::size_t row = 0; row < size; ++row) {
+      expected[row][column] = columns[column][row] = static_cast<int>(1 + below(random, values));
+    }
+    inputs.push_back(columns[column].data());
+  }
+  std::sort(expected.begin(), expected.end());
+
+  const hitmiss::Combinations combinations(inputs, size, workers);
+  std::vector<std::vector<int>> found(kColumns, std::vector<int>(combinations.size()));
+  combinations.write_columns({found[0].data(), found[1].data(), found[2].data(), found[3].data()},
+                             workers);
+  auto next = expected.begin();
+  for (std::size_t at = 0; at < combinations.size(); ++at) {
+    const std::array combination{found[0][at], found[1][at], found[2][at], found[3][at]};
+    const auto end =
+        std::find_if(next, expected.end(), [&](auto row) { return row != combination; });
+    require(combinations.total(at, {}).cases == static_cast<double>(end - next), "a combination");
+    next = end;
+  }
+  require(next == expected.end(), "every combination");
+}
+
+}  // namespace fuzz
