@@ -1,6 +1,8 @@
 # Checks of simple arguments.
 
-is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+is_numbers <- function(x) is.numeric(x) && length(x) > 0 && !anyNA(x)
+
+is_number <- function(x) length(x) == 1 && is_numbers(x)
 
 is_whole_number <- function(x) is_number(x) && is.finite(x) && x == round(x)
 
@@ -21,7 +23,7 @@ check_whole_number <- function(x, least, most = Inf, arg = rlang::caller_arg(x))
 
 # Shares, such as a prevalence or a level. `ends` says whether 0 and 1 will do.
 check_shares <- function(x, single = FALSE, ends = FALSE, arg = rlang::caller_arg(x)) {
-  shaped <- is.numeric(x) && length(x) > 0 && !anyNA(x) && (!single || length(x) == 1)
+  shaped <- if (single) is_number(x) else is_numbers(x)
   if (shaped && all(if (ends) x >= 0 & x <= 1 else x > 0 & x < 1)) {
     return(invisible())
   }

@@ -66,7 +66,7 @@ read_thresholds <- function(threshold, levels) {
     }
     threshold <- positions
   }
-  if (!is.numeric(threshold) || length(threshold) == 0 || anyNA(threshold)) {
+  if (!is_numbers(threshold)) {
     abort_argument("threshold", "numbers with none missing, or a rule", threshold)
   }
   as.double(threshold)
@@ -110,7 +110,7 @@ at_top <- function(x, n = NULL, ..., prop = NULL) {
   }
   if (is.null(n)) {
     check_shares(prop, ends = TRUE)
-  } else if (!is.numeric(n) || length(n) == 0 || !all(is.finite(n) & n >= 0 & n == round(n))) {
+  } else if (!is_numbers(n) || !all(is.finite(n) & n >= 0 & n == round(n))) {
     abort_argument(
       "n", "whole numbers of at least 0", n,
       i = "For a share of the cases, use {.arg prop}."

@@ -11,7 +11,9 @@ guarantee_metrics <- c(
 certify <- function(x, plan, constraint, confidence) {
   check_shares(confidence, single = TRUE)
   if (rlang::quo_is_null(constraint)) {
-    abort_hitmiss("{.arg confidence} guarantees a constraint: add {.code subject_to = recall >= 0.9}.")
+    abort_hitmiss(
+      "{.arg confidence} guarantees a constraint: add {.code subject_to = recall >= 0.9}."
+    )
   }
   if (x$weighted || plan$restated) {
     abort_hitmiss(c(
@@ -70,7 +72,8 @@ certify_bound <- function(bound, cells, sizes, risk) {
   used <- sort(c(bound$hits, bound$misses))
   ends <- cumsum(sizes)
   among <- switch(paste(used, collapse = " "),
-    "fn tp" = "positives", "fp tn" = "negatives", "fp tp" = "flagged", "fn tn" = "unflagged", "cases"
+    "fn tp" = "positives", "fp tn" = "negatives", "fp tp" = "flagged", "fn tn" = "unflagged",
+    "cases"
   )
 
   if (among %in% c("flagged", "unflagged")) {
@@ -87,7 +90,8 @@ certify_bound <- function(bound, cells, sizes, risk) {
   }
   needed <- ceiling(log(risk) / log(bound$level))
   too_few <- say(
-    "note.too_few", bound$text, format_count(total), say(paste0("note.", among)), format_count(needed)
+    "note.too_few", bound$text, format_count(total), say(paste0("note.", among)),
+    format_count(needed)
   )
   list(allowed = allowed | bound$level == 0, note = note_where(total < needed, too_few))
 }

@@ -60,22 +60,22 @@ match_positive <- function(positive, seen, truth) {
     abort_argument("positive", "one class", positive)
   }
   text <- align_labels(list(text = label_text(as_vector(positive, "`positive`"))), truth)$text
-  possible <- if (is.null(truth$levels)) {
-    text %in% seen || length(seen) == 1
-  } else {
-    text %in% truth$levels && (text %in% seen || length(seen) == 1)
+  alike <- seen[label_key(seen) == label_key(text)]
+  may_be_absent <- length(seen) == 1 && length(alike) == 0
+  if (!text %in% seen && !may_be_absent) {
+    abort_not_a_class(text, to_value_labels(seen, truth$value_labels), alike)
   }
-  alike <- setdiff(seen[label_key(seen) == label_key(text)], text)
-  if (!possible || (length(alike) > 0 && !text %in% seen)) {
-    classes <- to_value_labels(seen, truth$value_labels)
-    abort_hitmiss(c(
-      "{.arg positive} is {.val {text}}, which is not a class of {.arg truth}.",
-      i = "Its classes are {.val {sort(classes, method = 'radix')}}.",
-      "!" = if (length(alike) > 0) "{.val {alike}} differs only by letter case or spaces.",
-      i = "Give one of them exactly."
-    ))
-  }
+  if (!text %in% (truth$levels %||% text)) abort_not_a_class(text, truth$levels, NULL)
   text
+}
+
+abort_not_a_class <- function(text, classes, alike) {
+  abort_hitmiss(c(
+    "{.arg positive} is {.val {text}}, which is not a class of {.arg truth}.",
+    i = "Its classes are {.val {sort(classes, method = 'radix')}}.",
+    "!" = if (length(alike) > 0) "{.val {alike}} differs only by letter case or spaces.",
+    i = "Give one of them exactly."
+  ))
 }
 
 list_classes <- function(labels, cases) {

@@ -5,14 +5,15 @@ selection_helpers <- c(
   "one_of", "starts_with", "where"
 )
 
+tally_makers <- c(score = "tally_scores", predicted = "tally_labels", probs = "tally_classes")
+
 check_data <- function(data, output_arg) {
   if (is.null(data) || is.data.frame(data)) {
     return(invisible())
   }
-  maker <- c(score = "tally_scores", predicted = "tally_labels", probs = "tally_classes")
   abort_hitmiss(c(
     "{.arg data} must be a data frame, not {describe(data)}.",
-    i = "Name plain vectors: {.code {maker[[output_arg]]}(truth = y, {output_arg} = p)}."
+    i = "Name plain vectors: {.code {tally_makers[[output_arg]]}(truth = y, {output_arg} = p)}."
   ))
 }
 
@@ -52,7 +53,8 @@ abort_no_column <- function(name, data, arg) {
   abort_hitmiss(c(
     "{.arg {arg}} names {.field {name}}, which is not a column of {.arg data}.",
     did_you_mean(name, names(data)),
-    i = "The columns are {.field {utils::head(names(data), 20)}}.",
+    i = if (length(data) == 0) "It has no columns at all.",
+    i = if (length(data) > 0) "The columns are {.field {utils::head(names(data), 20)}}.",
     i = if (length(data) == 1 || any(grepl("^(X|V|\\.\\.\\.)[.0-9]*$", names(data)[-1]))) {
       "If the data came from a file, check its separator, and skip any lines above its header."
     }
@@ -97,18 +99,22 @@ evaluate_column <- function(quo, data, arg) {
       if (sum(names(data) == name) > 1) abort_two_columns(name)
       return(.subset2(data, name))
     }
-    outside <- get0(name, rlang::quo_get_env(quo))
-    if (is.null(outside) || is.function(outside)) abort_no_column(name, data, arg)
-    if (is.character(outside) && length(outside) != nrow(data) && all(outside %in% names(data))) {
-      abort_hitmiss(c(
-        "{.arg {arg}} is the variable {.code {name}}, which holds column names.",
-        i = "Write {.code {arg} = all_of({name})}."
-      ))
-    }
+    check_outside(get0(name, rlang::quo_get_env(quo)), name, data, arg)
   }
   withCallingHandlers(rlang::eval_tidy(quo, data), error = function(error) {
     abort_hitmiss("Can't compute {.code {arg} = {rlang::as_label(quo)}}.", parent = error)
   })
+}
+
+# A bare name that is no column may be the caller's vector, but is more often a slip.
+check_outside <- function(value, name, data, arg) {
+  if (is.null(value) || is.function(value)) abort_no_column(name, data, arg)
+  if (is.character(value) && length(value) != nrow(data) && all(value %in% names(data))) {
+    abort_hitmiss(c(
+      "{.arg {arg}} is the variable {.code {name}}, which holds column names.",
+      i = "Write {.code {arg} = all_of({name})}."
+    ))
+  }
 }
 
 abort_two_columns <- function(name) {

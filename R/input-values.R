@@ -8,7 +8,7 @@ as_vector <- function(x, what) {
       i = "Pick one, such as the positive class's: {.code p[, 2]}."
     ))
   }
-  if (!is.atomic(x) || is.complex(x) || is.raw(x)) {
+  if (!typeof(x) %in% c("logical", "integer", "double", "character")) {
     abort_hitmiss("{what} must be a vector of numbers or labels, not {describe(x)}.")
   }
   if (!is.null(dim(x))) dim(x) <- NULL
@@ -34,8 +34,11 @@ unlabel <- function(x) {
 
 as_numbers <- function(x, what) {
   x <- as_vector(x, what)
+  if (length(x) == 0) {
+    return(numeric())
+  }
   if (is.character(x) || is.factor(x)) abort_text_numbers(x, what)
-  if (is.object(x) && !is.numeric(x) && !is.logical(x) && !inherits(x, "difftime")) {
+  if (is.object(x) && !any(is.numeric(x), is.logical(x), inherits(x, "difftime"))) {
     abort_hitmiss(c(
       "{what} must be numbers, not {.cls {class(x)}}.",
       i = "Convert it with {.fn as.numeric}."
@@ -47,42 +50,54 @@ as_numbers <- function(x, what) {
 as_scores <- function(x, what) as_numbers(if (is.ordered(x)) as.integer(x) else x, what)
 
 abort_text_numbers <- function(x, what) {
-  text <- trimws(unique(as.character(x)))
-  text <- text[!is.na(text) & text != ""]
+  text <- unique(trimws(label_text(unique(x))))
+  text <- text[!is.na(text)]
   odd <- text[is.na(suppressWarnings(as.numeric(text)))]
-  way_out <- if (length(odd) == 0) {
-    "Convert it with {.code as.numeric(as.character(x))}."
-  } else if (any(grepl("^[-+0-9., ]+%$", odd))) {
-    "These are percentages: use {.code readr::parse_number(x) / 100}."
-  } else if (any(grepl("^[-+]?[0-9. ]*,[0-9eE+-]+$", odd))) {
-    "If these commas are decimal marks, read the file with {.fn read.csv2} or {.code dec = \",\"}."
-  } else if (length(odd) < length(text)) {
-    "If these mean \"missing\", name them in {.arg na.strings} or {.arg na} as you read the file."
-  } else {
-    c(
-      "For predicted labels use {.fn tally_labels}; for a rating scale, an ordered factor.",
-      "If this is the outcome, it belongs in {.arg truth}, which comes first."
-    )
-  }
   abort_hitmiss(c(
     "{what} must be numbers, but it is {if (is.factor(x)) 'a factor' else 'text'}.",
     x = if (length(odd) > 0) "It holds {.val {utils::head(odd, 3)}}.",
-    rlang::set_names(way_out, "i")
+    rlang::set_names(text_numbers_advice(odd, length(text), what), "i")
   ))
+}
+
+# `odd` are those of `size` distinct texts that are not numbers.
+text_numbers_advice <- function(odd, size, what) {
+  if (length(odd) == 0) {
+    return("Convert it with {.code as.numeric(as.character(x))}.")
+  }
+  if (any(grepl("^[-+0-9., ]+%$", odd))) {
+    return("These are percentages: use {.code readr::parse_number(x) / 100}.")
+  }
+  has_decimal_comma <- grepl("^[-+]?[0-9. ]*,[0-9eE+-]+$", odd)
+  is_dressed <- grepl("[0-9]", odd) & (!has_decimal_comma | grepl("[1-9][0-9]*,[0-9]{3}$", odd))
+  c(
+    "If these commas are decimal marks, read the file with {.fn read.csv2} or {.code dec = \",\"}."[
+      any(has_decimal_comma)
+    ],
+    "To strip units and thousands marks, use {.fn readr::parse_number}."[any(is_dressed)],
+    if (length(odd) < size && !all(has_decimal_comma)) {
+      "Correct them, or if they mean \"missing\", read them so with {.arg na.strings} or {.arg na}."
+    },
+    if (length(odd) == size && !any(has_decimal_comma)) label_advice(what)
+  )
+}
+
+label_advice <- function(what) {
+  if (!startsWith(what, "`score`")) {
+    return("Check that it is the column that you meant.")
+  }
+  c(
+    "For predicted labels use {.fn tally_labels}; for a rating scale, an ordered factor.",
+    "If this is the outcome, it belongs in {.arg truth}, which comes first."
+  )
 }
 
 check_amount <- function(x, arg, whole) {
   span <- core_range(x, thread_count())
   if (anyNA(span)) span <- suppressWarnings(range(x, na.rm = TRUE))
   fractional <- whole && is.double(x) && any(x != round(x), na.rm = TRUE)
-  if (span[[1]] < 0 || span[[2]] == Inf || fractional) {
-    bad <- which(x < 0 | x == Inf | (whole & x != round(x)))
-    abort_hitmiss(c(
-      "{.arg {arg}} must be {if (whole) 'whole numbers' else 'finite'} and not negative.",
-      x = "{length(bad)} value{?s} {?is/are} not, such as {x[[bad[[1]]]]} in row {bad[[1]]}.",
-      i = if (fractional) "For sampling weights or amounts, use {.arg weights}.",
-      i = if (!fractional) "Correct or remove those rows."
-    ))
+  if (any(span[[1]] < 0, span[[2]] == Inf, fractional)) {
+    abort_amount(x, which(x < 0 | x == Inf | (whole & x != round(x))), arg, whole, fractional)
   }
   # Beyond these, the products of summed squared weights leave the range of a double.
   if (span[[2]] > 1e60 || (span[[2]] > 0 && span[[2]] < 1e-60)) {
@@ -92,6 +107,15 @@ check_amount <- function(x, arg, whole) {
     ))
   }
   span
+}
+
+abort_amount <- function(x, bad, arg, whole, fractional) {
+  abort_hitmiss(c(
+    "{.arg {arg}} must be {if (whole) 'whole numbers' else 'finite'} and not negative.",
+    x = "{length(bad)} value{?s} {?is/are} not, such as {x[[bad[[1]]]]} in row {bad[[1]]}.",
+    i = if (fractional) "For sampling weights or amounts, use {.arg weights}.",
+    i = if (!fractional) "Correct or remove those rows."
+  ))
 }
 
 # Half up, with the arithmetic that a database uses, so that both agree to the last bit.

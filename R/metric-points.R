@@ -1,7 +1,9 @@
 # Estimates at the points of a plan, and the notes that explain an undefined one.
 
 # The core's reasons, in the order of `enum class Reason`, after "none".
-reason_keys <- c("certain_and_wrong", "certain_score", "rounded_to_certain", "one_score", "separated")
+reason_keys <- c(
+  "certain_and_wrong", "certain_score", "rounded_to_certain", "one_score", "separated"
+)
 
 # list(values, reasons, cells): a vector per term, and the observed sums in each cell.
 estimate_terms <- function(plan, terms) {
@@ -42,7 +44,8 @@ describe_output <- function(output, plan, points) {
   odd <- which(!is.finite(estimate) & !(uses_decision & is.na(plan$value)))
   if (length(odd) > 0) {
     reasons <- do.call(pmax, lapply(unname(points$reasons[names(output$terms)]), `[`, odd))
-    explained <- explain_undefined(estimate[odd], reasons, slice_cells(points$cells, odd), uses_decision)
+    cells <- slice_cells(points$cells, odd)
+    explained <- explain_undefined(estimate[odd], reasons, cells, uses_decision)
     note[odd] <- join_notes(note[odd], explained)
   }
   list(estimate = estimate, note = note)

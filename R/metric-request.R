@@ -20,9 +20,8 @@ new_term <- function(name, call = NULL, env = emptyenv()) {
       do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
       error = function(error) {
         if (inherits(error, "hitmiss_error")) return()
-        problem <- conditionMessage(error)
         abort_hitmiss(c(
-          "Can't read {.code {rlang::as_label(call)}}: {problem}.",
+          "Can't read {.code {rlang::as_label(call)}}: {conditionMessage(error)}.",
           i = "The usage is {.code {metric_usage(term)}}."
         ))
       }

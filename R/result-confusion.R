@@ -22,7 +22,7 @@ confusion_matrix <- function(x) {
   order <- point_order(x, plan)
   cells <- estimate_points(plan, request_of(c("tp", "fn", "fp", "tn"))$terms)$values
   n <- as.vector(do.call(rbind, lapply(cells, `[`, order)))
-  new_confusion(slice_columns(point_keys(x, plan), order), class_labels(x), replace(n, is.na(n), NA))
+  new_confusion(slice_columns(point_keys(x, plan), order), class_labels(x), nan_as_na(n))
 }
 
 # `n` runs through the predictions within each truth, matrix after matrix.

@@ -85,7 +85,8 @@ test_that("the top N counts cases, per group, after any change of prevalence", {
     expected <- lapply(oracle_groups(rows, setting), function(group) {
       better <- sapply(group$rank, \(rank) sum(group$cases[group$rank > rank]))
       tied <- sapply(group$rank, \(rank) sum(group$cases[group$rank == rank]))
-      lapply(c(7, 0, 13, 500), \(n) oracle_counts(group, pmin(pmax((n - better) / tied, 0), 1))[1:5])
+      chance <- \(n) pmin(pmax((n - better) / tied, 0), 1)
+      lapply(c(7, 0, 13, 500), \(n) oracle_counts(group, chance(n))[1:5])
     })
     x <- at_top(tally_setting(rows, setting), c(7, 0, 13, 500))
     expect_close(estimates_of(x, tp, fp, fn, tn, n_flagged), expected)

@@ -85,6 +85,7 @@ test_that("the positive class is never guessed", {
   expect_refused(recall_of(factor(c(1, 1), 1:2)), "`positive`")
   expect_refused(recall_of(factor(c("No", "No")), "Yes"), '"Yes"', "not a class")
   expect_refused(recall_of(factor(1:2, 1:3), 3), "not a class")
+  expect_refused(recall_of(factor("yes", c("yes", "Yes")), "Yes"), "letter case")
   expect_refused(recall_of(c("No", "Yes"), "Y"), '"No" and "Yes"')
   expect_refused(recall_of(c("yes ", "yes "), "Yes"), "letter case or spaces")
   expect_refused(recall_of(c("yes", "Yes"), "Yes"), "look like one", "trimws")

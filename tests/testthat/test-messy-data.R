@@ -27,6 +27,8 @@ for (reader in names(readers_of_files)) {
     expect_refused(assessed(sub("0[.](.)", '"0,\\1"', clean_lines)), '"0,1"', "read.csv2")
     expect_refused(assessed(sub("0[.](.)", "\\10%", clean_lines)), '"10%"', "parse_number")
     expect_refused(assessed(c(clean_lines, "No,#N/A")), '"#N/A"', "na.strings")
+    expect_refused(assessed(sub("0[.]", "$", clean_lines)), '"$1"', "strip units")
+    expect_refused(assessed(clean_lines[[1]]), "no rows")
     expect_refused(assessed(c(clean_lines, "yes ,0.5")), "letter case or spaces", "trimws")
     expect_refused(assessed(c("Model results,", clean_lines)), "not a column", "above its header")
     expect_refused(assessed(sub(",", ";", clean_lines)), "not a column", "separator")
@@ -38,6 +40,12 @@ for (reader in names(readers_of_files)) {
 test_that("truth and score swapped, both numbers, are noticed", {
   expect_refused(metric_value(c(0.1, 0.6, 0.4, 0.9), c(0, 0, 1, 1)), "swapped")
   expect_refused(metric_value(0:1, factor(c("0.2", "0.7"))), "as.numeric(as.character(x))")
+})
+
+test_that("a comma that may mark thousands or decimals gets both ways out", {
+  expect_refused(metric_value(0:1, 1:2, weights = c("1,075", "980")), "read.csv2", "thousands")
+  expect_refused(metric_value(0:1, 1:2, weights = c("a", "b")), "`weights`", "the column")
+  expect_refused(tally_scores(data.frame(), y, s), "no columns")
 })
 
 test_that("SPSS and Stata columns are read by value or label, with their missing values", {

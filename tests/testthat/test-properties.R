@@ -5,8 +5,8 @@ everything_of <- function(x, metrics = catalog_calls(), threshold = 0.4) {
   columns <- c("metric", "estimate", "conf.low", "conf.high")
   counted <- intersect(metrics, catalog_calls("decision"))
   result <- rbind(
-    assess(at_threshold(x, threshold), all_of(metrics))[columns],
-    if (length(counted) > 0) assess(at_top(x, 9), all_of(counted))[columns]
+    assess(at_threshold(x, threshold), !!!metrics)[columns],
+    if (length(counted) > 0) assess(at_top(x, 9), !!!counted)[columns]
   )
   lapply(result[-1], stats::setNames, result$metric)
 }
@@ -38,7 +38,7 @@ test_that("counts equal repeated rows", {
 
 test_that("a zero weight equals a dropped row, whatever else the row holds", {
   rows <- draw_rows(3)
-  extra <- data.frame(y = c(1, 7, NA), s = c(5, 0.5, NA), s2 = 0, w = 0, k = 1, g = c("z", "a", "a"))
+  extra <- data.frame(y = c(1, 7, NA), s = c(5, 0.5, NA), s2 = 0, w = 0, k = 1, g = "z")
   tally <- \(rows) tally_scores(rows, y, c(s, s2), by = g, weights = w)
   expect_identical(tally(rbind(extra, rows)), tally(rows))
 })
