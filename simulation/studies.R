@@ -68,7 +68,8 @@ many_class_studies <- list(
 
 # The least and the most percent that a result may have; NA where it is only reported.
 target <- function(study, metric, rows, classes) {
-  if (startsWith(study, "paired") || study == "between") {
+  # The unpaired test of the AUC is DeLong's as published, so it is only reported.
+  if (startsWith(study, "paired") || (study == "between" && metric != "auc")) {
     return(c(0, 6.5))
   }
   counts <- c("f1", combined)

@@ -17,7 +17,8 @@ double Random::normal() {
 
 // Marsaglia and Tsang's method.
 double Random::gamma(double shape) {
-  const double shrink = shape < 1 ? std::pow(uniform(), 1 / shape) : 1;
+  const double log_shrink = shape < 1 ? std::log(uniform()) / shape : 0;
+  if (log_shrink < -100) return 0;  // Nearly every draw of a tiny shape is negligible.
   const double centre = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
   const double spread = 1 / std::sqrt(9 * centre);
   while (true) {
@@ -28,7 +29,7 @@ double Random::gamma(double shape) {
     const double u = uniform();
     if (u < 1 - 0.0331 * z * z * z * z ||
         std::log(u) < z * z / 2 + centre * (1 - cube + std::log(cube))) {
-      return shrink * centre * cube;
+      return (shape < 1 ? std::exp(log_shrink) : 1) * centre * cube;
     }
   }
 }

@@ -1,0 +1,72 @@
+# How the benchmark times things.
+
+seconds_of <- function(run) {
+  gc()
+  started <- Sys.time()
+  value <- run()
+  list(seconds = as.double(Sys.time() - started, units = "secs"), value = value)
+}
+
+# Medians of interleaved runs. The first round's values go to `inspect(name, value)`.
+median_seconds <- function(runs, rounds, inspect = \(name, value) NULL) {
+  times <- vapply(seq_len(rounds), function(round) {
+    vapply(names(runs), function(name) {
+      timed <- seconds_of(runs[[name]])
+      if (round == 1) inspect(name, timed$value)
+      timed$seconds
+    }, 0)
+  }, numeric(length(runs)))
+  stats::setNames(apply(matrix(times, length(runs)), 1, stats::median), names(runs))
+}
+
+# A way to do a job: the call that is timed, and how to read its answer, which is not.
+way <- function(run, answer = as.double) list(run = run, answer = answer)
+
+with_threads <- function(threads, run) {
+  function() {
+    old <- options(hitmiss.threads = threads)
+    on.exit(options(old))
+    run()
+  }
+}
+
+package_of <- function(name) sub(" .*", "", name)
+
+installed_ways <- function(ways) {
+  ways[vapply(package_of(names(ways)), requireNamespace, NA, quietly = TRUE)]
+}
+
+# Every peer runs at a tenth of the size; those within twice the fastest there go on to full size.
+contenders <- function(job) {
+  ways <- installed_ways(job$ways(job$size / job$screen))
+  peers <- ways[package_of(names(ways)) != "hitmiss"]
+  if (length(peers) < 2) {
+    return(names(peers))
+  }
+  times <- median_seconds(lapply(peers, `[[`, "run"), 1)
+  union(names(times)[times <= 2 * min(times)], intersect(job$always, names(peers)))
+}
+
+run_job <- function(job) {
+  set.seed(1)
+  peers <- contenders(job)
+  set.seed(1)
+  ways <- job$ways(job$size)
+  ways <- ways[package_of(names(ways)) == "hitmiss" | names(ways) %in% peers]
+  expected <- NULL
+  check <- function(name, value) {
+    if (is.null(ways[[name]]$answer)) return()
+    answer <- unname(ways[[name]]$answer(value))
+    if (is.null(expected)) expected <<- answer
+    agreement <- all.equal(expected, answer, tolerance = job$tolerance)
+    if (!isTRUE(agreement)) stop(job$name, ": ", name, " disagrees. ", agreement)
+  }
+  seconds <- median_seconds(lapply(ways, `[[`, "run"), job$rounds, check)
+  data.frame(job = job$name, way = names(seconds), ms = signif(1000 * seconds / job$calls, 4), row.names = NULL)
+}
+
+# `ways(size)` gives the named ways, hitmiss's first. A name starts with its package.
+new_job <- function(name, ways, size = 1e7, rounds = 5, tolerance = 1e-9, always = NULL,
+                    calls = 1, screen = 10) {
+  as.list(environment())
+}
