@@ -62,7 +62,7 @@ dominant_share <- 0.75
 #' * `"probability"`: the scores will be read as risks.
 #' @inheritParams metric_catalog
 #' @return A tibble of `metric`, as [assess()] takes it; `advice`, `"use"` or `"avoid"`; and the
-#'   `reason`. After [at_prevalence()], it starts with `prevalence`.
+#'   `reason`. After [at_prevalence()], it starts with `prevalence`. It prints and knits as a list.
 #' @export
 #' @examples
 #' test <- tally_scores(subset(wilms_scores, study == 4), relapse, logistic)
@@ -78,7 +78,7 @@ suggest_metrics <- function(x, purpose, lang = NULL) {
   prevalences <- x$prevalence %||% pooled_prevalence(x)
   advice <- vctrs::vec_rbind(!!!lapply(prevalences, advise, plan, x, lang))
   if (is.null(x$prevalence)) advice$prevalence <- NULL
-  new_result(as.list(advice), class = "hitmiss_advice")
+  structure(new_result(as.list(advice), class = "hitmiss_advice"), lang = lang)
 }
 
 pooled_prevalence <- function(x) {
@@ -111,7 +111,7 @@ advise <- function(prevalence, plan, x, lang) {
     unname(baseline_sentences(prevalence, lang)[metrics]),
     note_where(advised, ifelse(
       properties$prevalence_free, say("advice.steady", lang = lang),
-      say("advice.moves", format_share(prevalence), lang = lang)
+      say("advice.moves", format_percent(prevalence), lang = lang)
     )),
     note_where(advised, unmet_needs(x, lang)[properties$needs])
   )
@@ -129,9 +129,9 @@ baseline_sentences <- function(prevalence, lang) {
   tell <- \(key, value) say(paste0("advice.baseline.", key), value, lang = lang)
   number <- \(value) format(signif(value, 3), scientific = FALSE, decimal.mark = ".")
   c(
-    accuracy = tell("majority", format_share(max(shares))),
-    precision = tell("random", format_share(prevalence)),
-    average_precision = tell("random", format_share(prevalence)),
+    accuracy = tell("majority", format_percent(max(shares))),
+    precision = tell("random", format_percent(prevalence)),
+    average_precision = tell("random", format_percent(prevalence)),
     f1 = tell("flag_all", number(flag_all(1))),
     "fbeta(2)" = tell("flag_all", number(flag_all(2))),
     "fbeta(0.5)" = tell("flag_all", number(flag_all(0.5))),
@@ -152,8 +152,34 @@ unmet_needs <- function(x, lang) {
   vapply(as.character(needs), \(need) say(paste0("advice.needs.", need), lang = lang), "")
 }
 
-# A percentage with enough decimals that a rare class never rounds to 0%, nor the other to 100%.
-format_share <- function(share) {
-  decimals <- max(1, -floor(log10(100 * min(share, 1 - share)) + 1e-9))
-  sprintf("%.*f%%", as.integer(decimals), 100 * share)
+# A tibble would cut the reasons short.
+#' @export
+print.hitmiss_advice <- function(x, ...) {
+  if (!is_whole_advice(x)) {
+    return(NextMethod())
+  }
+  print_page(advice_page(x))
+  invisible(x)
+}
+
+#' @rawNamespace S3method(knitr::knit_print, hitmiss_advice, knit_advice)
+knit_advice <- function(x, ...) if (is_whole_advice(x)) knit_page(advice_page(x)) else print(x)
+
+is_whole_advice <- function(x) {
+  identical(setdiff(names(x), "prevalence"), c("metric", "advice", "reason")) && nrow(x) > 0 &&
+    all(x$advice %in% c("use", "avoid"))
+}
+
+advice_page <- function(x) {
+  lang <- attr(x, "lang")
+  titles <- say(paste0("advice.", x$advice), lang = lang)
+  if ("prevalence" %in% names(x)) {
+    titles <- say("advice.at", titles, format_percent(x$prevalence), lang = lang)
+  }
+  lines <- say("advice.line", x$metric, x$reason, lang = lang)
+  lines <- split(lines, factor(titles, unique(titles)))
+  blocks <- Map(\(title, text) {
+    list(text_block("title", title), text_block("bullets", text))
+  }, names(lines), lines)
+  unlist(unname(blocks), recursive = FALSE)
 }

@@ -25,7 +25,7 @@ suggest_metrics(x, purpose, lang = NULL)
 }
 \value{
 A tibble of \code{metric}, as \code{\link[=assess]{assess()}} takes it; \code{advice}, \code{"use"} or \code{"avoid"}; and the
-\code{reason}. After \code{\link[=at_prevalence]{at_prevalence()}}, it starts with \code{prevalence}.
+\code{reason}. After \code{\link[=at_prevalence]{at_prevalence()}}, it starts with \code{prevalence}. It prints and knits as a list.
 }
 \description{
 Joins what you want from a classifier, the tally's prevalence, and each metric's properties in

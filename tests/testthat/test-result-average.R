@@ -116,19 +116,18 @@ test_that("restated prevalences stay apart, and row order does not matter", {
 })
 
 test_that("average_over() refuses what it cannot average", {
-  refuses <- \(call, text) expect_error(call, text, class = "hitmiss_error")
   table <- assess(fold_tally, auc)
-  refuses(average_over(fold_tally, fold), "Compute first")
-  refuses(average_over(table), "`over` is missing")
-  refuses(average_over(table, fld), "are fold")
-  refuses(average_over(table, classifier), "group columns")
-  refuses(average_over(assess(tally_pool(fold_tally), auc), fold), "by = fold")
-  refuses(average_over(table[names(table) != "estimate"], fold), "estimate")
-  refuses(average_over(table[0, ], fold), "no rows")
-  refuses(average_over(curve_gain(fold_tally), fold), "tally_pool")
-  refuses(average_over(average_over(table, fold), fold), "already")
+  expect_refused(average_over(fold_tally, fold), "Compute first")
+  expect_refused(average_over(table), "`over` is missing")
+  expect_refused(average_over(table, fld), "are fold")
+  expect_refused(average_over(table, classifier), "group columns")
+  expect_refused(average_over(assess(tally_pool(fold_tally), auc), fold), "by = fold")
+  expect_refused(average_over(table[names(table) != "estimate"], fold), "estimate")
+  expect_refused(average_over(table[0, ], fold), "no rows")
+  expect_refused(average_over(curve_gain(fold_tally), fold), "tally_pool")
+  expect_refused(average_over(average_over(table, fold), fold), "already")
   for (result in list(table, curve_roc(fold_tally), curve_pr(fold_tally))) {
     result$classifier <- "same"
-    refuses(average_over(result, fold), "more than once for fold = 1")
+    expect_refused(average_over(result, fold), "more than once for fold = 1")
   }
 })

@@ -17,7 +17,7 @@ test_that("every purpose advises several metrics that assess() takes, in both la
       assessed <- assess(at_threshold(x), all_of(advice$metric), ci = NULL)
       expect_identical(assessed$metric, unique(advice$metric))
       chinese <- suggest_metrics(x, purpose, lang = "zh-TW")
-      expect_identical(chinese[1:2], advice[1:2])
+      expect_identical(c(chinese$metric, chinese$advice), c(advice$metric, advice$advice))
       expect_match(chinese$reason, "\u3002$")
       expect_false(any(grepl("NA|%s", c(advice$reason, chinese$reason))))
     }
@@ -37,8 +37,8 @@ test_that("the advice follows the purpose and the prevalence", {
 
 test_that("reasons quote what a model with no skill reaches on this tally", {
   x <- tally_at(5, 95)
-  expect_match(reason_for(x, "overall", "accuracy"), "95.0%", fixed = TRUE)
-  expect_match(reason_for(x, "overall", "accuracy", lang = "zh-TW"), "95.0%", fixed = TRUE)
+  expect_match(reason_for(x, "overall", "accuracy"), "95%", fixed = TRUE)
+  expect_match(reason_for(x, "overall", "accuracy", lang = "zh-TW"), "95%", fixed = TRUE)
   expect_match(reason_for(x, "top_n", "lift"), "at most 20.", fixed = TRUE)
   expect_match(reason_for(x, "avoid_false_alarms", "specificity"), "19 false alarms per 100")
   unskilled <- tally_scores(truth = rep(1:0, c(5, 95)), score = rep(0.05, 100)) |> at_threshold(0)
@@ -66,19 +66,29 @@ test_that("reasons carry the catalog's properties", {
 test_that("groups are pooled, weights count, and a restated prevalence wins", {
   rows <- data.frame(y = c(1, 0, 0, 0), p = 4:1 / 5, site = c(1, 1, 2, 2), w = c(1, 3, 3, 3))
   x <- tally_scores(rows, y, p, by = site, weights = w)
-  expect_match(reason_for(x, "overall", "accuracy"), "90.0%", fixed = TRUE)
+  expect_match(reason_for(x, "overall", "accuracy"), "90%", fixed = TRUE)
   restated <- suggest_metrics(at_prevalence(x, c(0.5, 0.01)), "overall")
   accuracy <- restated[restated$metric == "accuracy", ]
   expect_identical(accuracy$prevalence, c(0.5, 0.01))
   expect_identical(accuracy$advice, c("use", "avoid"))
 })
 
+test_that("advice prints and knits its reasons whole", {
+  advice <- suggest_metrics(tally_at(5, 95), "avoid_misses")
+  printed <- paste(trimws(capture.output(print(advice))), collapse = " ")
+  expect_match(printed, "^Use \\* recall: .* Avoid \\* accuracy: ")
+  for (reason in advice$reason) expect_match(printed, reason, fixed = TRUE)
+  expect_output(print(suggest_metrics(at_prevalence(tally_at(5, 5), 0.01), "top_n")), "of 1%")
+  expect_output(print(advice[1:2]), "A tibble")
+  knitted <- knitr::knit(text = c("```{r}", "advice", "```"), quiet = TRUE)
+  expect_match(knitted, "**Avoid**", fixed = TRUE)
+})
+
 test_that("suggest_metrics() says what it needs", {
-  refuses <- \(call, text) expect_error(call, text, class = "hitmiss_error")
-  refuses(suggest_metrics(pima_scores, "overall"), "tally")
-  refuses(suggest_metrics(tally_at(1, 1)), "avoid_misses")
-  refuses(suggest_metrics(tally_at(1, 1), "rank"), "ranking")
-  refuses(suggest_metrics(tally_at(1, 1), "ranking", lang = "fr"), "zh-TW")
-  refuses(suggest_metrics(tally_at(0, 3), "ranking"), "no positives")
-  refuses(suggest_metrics(tally_classes(iris, Species, Species), "overall"), "two classes")
+  expect_refused(suggest_metrics(pima_scores, "overall"), "tally")
+  expect_refused(suggest_metrics(tally_at(1, 1)), "avoid_misses")
+  expect_refused(suggest_metrics(tally_at(1, 1), "rank"), "ranking")
+  expect_refused(suggest_metrics(tally_at(1, 1), "ranking", lang = "fr"), "zh-TW")
+  expect_refused(suggest_metrics(tally_at(0, 3), "ranking"), "no positives")
+  expect_refused(suggest_metrics(tally_classes(iris, Species, Species), "overall"), "two classes")
 })

@@ -74,20 +74,19 @@ test_that("unused levels are not classes, and the data keep their type", {
 
 test_that("rebalance() refuses what it cannot resample", {
   rows <- class_rows(a = 3, b = 1)
-  refuses <- \(call, text) expect_error(call, text, class = "hitmiss_error")
-  refuses(rebalance(rows$y), "data frame")
-  refuses(rebalance(), "`data` is missing")
-  refuses(rebalance(rows[0, ], y), "no rows")
-  refuses(rebalance(rows), "`truth` is missing")
-  refuses(rebalance(rows, z), "not a column")
-  refuses(rebalance(rows, 1:2), "one value per row")
-  refuses(rebalance(rows, y, "smote"), "over")
-  refuses(rebalance(rows, y, ratio = 2), "minority to majority")
-  refuses(rebalance(rows, y, ration = 1), "ratio")
-  refuses(rebalance(rows[1:3, ], y), "only one")
-  refuses(rebalance(rows, y, by = y), "each group")
-  refuses(rebalance(rows, replace(y, 1:2, c(NA, " "))), "2 rows")
-  refuses(rebalance(pima_scores, logistic), "looks like scores")
+  expect_refused(rebalance(rows$y), "data frame")
+  expect_refused(rebalance(), "`data` is missing")
+  expect_refused(rebalance(rows[0, ], y), "no rows")
+  expect_refused(rebalance(rows), "`truth` is missing")
+  expect_refused(rebalance(rows, z), "not a column")
+  expect_refused(rebalance(rows, 1:2), "one value per row")
+  expect_refused(rebalance(rows, y, "smote"), "over")
+  expect_refused(rebalance(rows, y, ratio = 2), "minority to majority")
+  expect_refused(rebalance(rows, y, ration = 1), "ratio")
+  expect_refused(rebalance(rows[1:3, ], y), "only one")
+  expect_refused(rebalance(rows, y, by = y), "each group")
+  expect_refused(rebalance(rows, replace(y, 1:2, c(NA, " "))), "2 rows")
+  expect_refused(rebalance(pima_scores, logistic), "looks like scores")
 })
 
 test_that("adjust_prior() gives the posterior that Bayes' rule does", {
@@ -103,13 +102,12 @@ test_that("adjust_prior() gives the posterior that Bayes' rule does", {
 })
 
 test_that("adjust_prior() needs probabilities and two named shares", {
-  refuses <- \(call, text) expect_error(call, text, class = "hitmiss_error")
-  refuses(adjust_prior(0.5, 0.5, 0.1), "no name")
-  refuses(adjust_prior(0.5, from = 0.5), "`to` is missing")
-  refuses(adjust_prior(c(-1, 2), from = 0.5, to = 0.1), "needs probabilities")
-  refuses(adjust_prior(0.5, from = 0, to = 0.1), "`from`")
-  refuses(adjust_prior(0.5, from = 0.5, to = 10), "percentage")
-  refuses(adjust_prior(1:4 / 5, from = c(0.5, 0.4), to = 0.1), "one per score")
+  expect_refused(adjust_prior(0.5, 0.5, 0.1), "no name")
+  expect_refused(adjust_prior(0.5, from = 0.5), "`to` is missing")
+  expect_refused(adjust_prior(c(-1, 2), from = 0.5, to = 0.1), "needs probabilities")
+  expect_refused(adjust_prior(0.5, from = 0, to = 0.1), "`from`")
+  expect_refused(adjust_prior(0.5, from = 0.5, to = 10), "percentage")
+  expect_refused(adjust_prior(1:4 / 5, from = c(0.5, 0.4), to = 0.1), "one per score")
 })
 
 test_that("wilms_scores holds nwtco's children, scored by a fit to study 3", {
