@@ -34,23 +34,25 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
   down <- if (length(telling) > 0) telling else if (shared) "metric" else "classifier"
   rows$.row <- key_factor(rows, down, lang)
   rows$.series <- key_factor(rows, "classifier", lang)
-  rows$.panel <- key_factor(rows, c(groups, if (by_metric) "metric"), lang)
-  # The whole matrix's metrics and the classes' have different rows.
-  ragged <- vctrs::vec_unique_count(rows[c(".panel", ".row")]) <
-    nlevels(rows$.panel) * nlevels(rows$.row)
-  free <- c("fixed", "free_x", "free_y", "free")[[1 + (!shared) + 2 * ragged]]
-  is_constant <- function(name) name != "reference" && vctrs::vec_unique_count(rows[[name]]) == 1
-  constant <- Filter(is_constant, settings)
+  rows$.panel <- panel_factor(rows, c(groups, if (by_metric) "metric"), lang)
+  is_constant <- function(name) vctrs::vec_unique_count(rows[[name]]) == 1 && !anyNA(rows[[name]])
+  constant <- Filter(is_constant, setdiff(settings, "reference"))
 
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$.row)) +
-    (if ("reference" %in% settings) zero_line() else if (all(is.na(rows$estimate))) unit_range()) +
+    (if ("reference" %in% settings) zero_line()) +
+    (if (!any(is.finite(rows$estimate))) ggplot2::expand_limits(x = 0:1)) +
     estimate_layer(NULL, dodged = !identical(down, "classifier")) +
     series_scales(
       rows$.series, say("plot.key.classifier", lang = lang),
       aesthetics = c("colour", "shape")
     ) +
     ggplot2::scale_y_discrete(limits = rev, breaks = \(all) all[named_places(length(all), 60)]) +
-    panel_facets(rows$.panel, scales = free) +
+    ggplot2::scale_x_continuous(n.breaks = if (by_metric) 4 else 6, guide = axis_guide()) +
+    panel_facets(
+      rows$.panel,
+      scales = if (shared) "fixed" else "free_x",
+      ncol = if (by_metric && length(groups) > 0) vctrs::vec_unique_count(rows$metric)
+    ) +
     ggplot2::labs(
       x = estimate_title(rows, lang), y = NULL,
       subtitle = if (length(constant) > 0) levels(key_factor(rows, constant, lang)),
@@ -84,10 +86,8 @@ zero_line <- function() {
   ggplot2::geom_vline(xintercept = 0, colour = guide_grey, linetype = "dashed", linewidth = 0.4)
 }
 
-unit_range <- function() ggplot2::expand_limits(x = 0:1)
-
 # An estimate with no interval gets a line of no length, which keeps its point in the plot.
-estimate_layer <- function(rows, dodged = TRUE, ...) {
+estimate_layer <- function(rows, dodged = TRUE) {
   ggplot2::geom_pointrange(
     ggplot2::aes(
       xmin = ifelse(is.na(.data$.low), .data$estimate, .data$.low),
@@ -96,7 +96,7 @@ estimate_layer <- function(rows, dodged = TRUE, ...) {
       # Dodging counts upward, and the first series belongs on top, as in the legend.
       group = nlevels(.data$.series) + 1L - as.integer(.data$.series)
     ),
-    rows, ...,
+    rows,
     position = if (dodged) ggplot2::position_dodge(width = 0.6) else "identity",
     orientation = "y", size = 0.35, linewidth = 0.6, na.rm = TRUE
   )
@@ -107,8 +107,8 @@ estimate_title <- function(rows, lang) {
   if (length(reference) == 1) {
     return(say("plot.difference_from", reference, lang = lang))
   }
-  key <- if (is.null(reference)) "estimate" else "difference"
-  say(paste0("plot.", if ("sd" %in% names(rows) && is.null(reference)) "mean" else key), lang = lang)
+  key <- if ("sd" %in% names(rows)) "plot.mean" else "plot.estimate"
+  say(if (is.null(reference)) key else "plot.difference", lang = lang)
 }
 
 estimate_caption <- function(rows, lang) {

@@ -3,7 +3,7 @@
 #' A heat map with the truth in rows and the prediction in columns, and a panel per group,
 #' classifier and decision. A cell's shade is its share of the row as drawn, so rare classes show as
 #' clearly as common ones. Cells hold their counts while there is room: up to 20 classes in one
-#' panel. With more than 40 classes, only some are named on the axes.
+#' panel. With more than 30 classes, only some are named on the axes.
 #'
 #' @inheritSection autoplot.hitmiss_roc All plots
 #' @inheritParams autoplot.hitmiss_roc
@@ -21,16 +21,18 @@ autoplot.hitmiss_confusion <- function(object, ..., lang = NULL) {
   lang <- match_lang(lang)
   cells <- confusion_cells(object, lang)
   classes <- levels(cells$truth)
-  across <- length(classes) * ceiling(sqrt(nlevels(cells$.panel)))
+  columns <- ggplot2::wrap_dims(nlevels(cells$.panel))[[2]]
   named <- classes[named_places(length(classes))]
 
   ggplot2::ggplot(cells, ggplot2::aes(.data$predicted, .data$truth)) +
-    cell_layers(NULL, across, lang) +
+    cell_layers(NULL, length(classes) * columns, lang) +
     ggplot2::scale_x_discrete(
       limits = classes, breaks = named, expand = c(0, 0),
-      guide = ggplot2::guide_axis(angle = if (is_crowded(named, across / length(classes))) 45 else 0)
+      guide = axis_guide(if (length(named) > 15) 90 else if (is_crowded(named, columns)) 45)
     ) +
-    ggplot2::scale_y_discrete(limits = rev(classes), breaks = named, expand = c(0, 0)) +
+    ggplot2::scale_y_discrete(
+      limits = rev(classes), breaks = named, expand = c(0, 0), guide = axis_guide()
+    ) +
     ggplot2::coord_fixed() +
     panel_facets(cells$.panel) +
     ggplot2::labs(x = say("plot.predicted", lang = lang), y = say("plot.truth", lang = lang)) +
@@ -52,7 +54,7 @@ confusion_cells <- function(x, lang) {
   cells[names(sides)] <- lapply(sides, factor, classes)
 
   shown <- if (length(telling_keys(cells, "classifier")) == 0) setdiff(keys, "classifier") else keys
-  cells$.panel <- key_factor(cells, shown, lang)
+  cells$.panel <- panel_factor(cells, shown, lang)
   if (vctrs::vec_duplicate_any(cells[c(".panel", "truth", "predicted")])) {
     abort_hitmiss(c(
       "Several matrices have the same groups, {.field classifier} and decision.",
@@ -65,7 +67,7 @@ confusion_cells <- function(x, lang) {
 }
 
 # Which of `count` classes to name on an axis.
-named_places <- function(count, most = 40) seq(1, count, by = ceiling(count / most))
+named_places <- function(count, most = 30) seq(1, count, by = ceiling(count / most))
 
 is_crowded <- function(labels, panels) max(nchar(labels, "width")) * length(labels) * panels > 50
 
@@ -73,7 +75,7 @@ is_crowded <- function(labels, panels) max(nchar(labels, "width")) * length(labe
 cell_layers <- function(cells, across, lang) {
   fill <- ggplot2::aes(fill = .data$.share)
   list(
-    if (across > 60) {
+    if (across > 40) {
       ggplot2::geom_raster(fill, cells)
     } else {
       ggplot2::geom_tile(fill, cells, width = 1, height = 1, colour = "white", linewidth = 0.4)

@@ -2,8 +2,9 @@
 #'
 #' Each has a colour per classifier and a panel per group, unless said otherwise.
 #'
-#' * [curve_metrics()]: each numeric column after `threshold`, in steps. Metrics that lie between
-#'   -1 and 1 share a panel per classifier, and take the colours. Otherwise each has its own panel.
+#' * [curve_metrics()]: each numeric column after `threshold`, in steps that follow the rows,
+#'   best score first. Metrics that lie between -1 and 1 share a panel per classifier, and take the
+#'   colours. Otherwise each has its own panel.
 #' * [curve_gain()]: recall, lift or precision against the share flagged. The dashed line is a
 #'   random order.
 #' * [curve_cost()]: the least expected cost. The dashed line is the better of flagging every case
@@ -37,7 +38,7 @@ autoplot.hitmiss_metrics <- function(object, ..., lang = NULL) {
   coloured <- if (shared) "metric" else "classifier"
   apart <- telling_keys(points, if (shared) "classifier" else "metric")
   points$.series <- key_factor(points, coloured, lang)
-  points$.panel <- key_factor(points, c(group_columns(points), inner, apart), lang)
+  points$.panel <- panel_factor(points, c(group_columns(points), inner, apart), lang)
 
   ggplot2::ggplot(points, ggplot2::aes(
     .data$threshold, .data$.value,
@@ -45,7 +46,8 @@ autoplot.hitmiss_metrics <- function(object, ..., lang = NULL) {
   )) +
     line_layers(points, c("threshold", ".value")) +
     series_scales(points$.series, say(paste0("plot.key.", coloured), lang = lang)) +
-    panel_facets(points$.panel, scales = if (shared || length(metrics) == 1) "fixed" else "free_y") +
+    ggplot2::scale_x_continuous(labels = short_numbers, guide = axis_guide()) +
+    panel_facets(points$.panel, scales = if (identical(apart, "metric")) "free_y" else "fixed") +
     ggplot2::labs(
       x = say("plot.key.threshold", lang = lang),
       y = if (length(metrics) == 1) metric_labels(metrics, lang) else say("plot.value", lang = lang)
@@ -126,7 +128,8 @@ autoplot.hitmiss_cost <- function(object, ..., lang = NULL) {
 autoplot.hitmiss_benefit <- function(object, ..., lang = NULL) {
   check_no_dots(...)
   lang <- match_lang(lang)
-  trace <- trace_curves(object, c("threshold", "net_benefit", "flag_all"))
+  # A threshold may have been asked for twice.
+  trace <- trace_curves(vctrs::vec_unique(object), c("threshold", "net_benefit", "flag_all"))
   # The net benefit of a poor policy falls without limit, and would flatten the rest.
   top <- max(trace$points$net_benefit, trace$points$flag_all, 0.01, na.rm = TRUE)
   plot_curves(trace, lang, default_policies(trace, lang), aesthetics = "colour") +
@@ -139,7 +142,7 @@ autoplot.hitmiss_benefit <- function(object, ..., lang = NULL) {
 # The lines of flagging every case and of flagging none, once for the curves that share them.
 default_policies <- function(trace, lang) {
   keys <- arrange_series(trace$keys, lang)$keys
-  cases <- vctrs::data_frame(keys$.panel, signif(trace$first$flag_all, 12), .name_repair = "minimal")
+  cases <- data.frame(keys$.panel, signif(trace$first$flag_all, 12))
   points <- vctrs::vec_slice(trace$points, trace$points$.curve %in% vctrs::vec_unique_loc(cases))
   points <- keyed_points(defined_rows(points, "flag_all"), keys)
   if (!anyDuplicated(points$.curve)) points <- vctrs::vec_slice(points, 0)
@@ -155,9 +158,8 @@ default_policies <- function(trace, lang) {
     ),
     ggplot2::scale_linetype_manual(
       name = NULL, values = c("dashed", "solid"), limits = policies,
-      guide = ggplot2::guide_legend(order = 99)
-    ),
-    ggplot2::guides(colour = ggplot2::guide_legend(order = 1))
+      guide = ggplot2::guide_legend(order = 2)
+    )
   )
 }
 

@@ -32,19 +32,26 @@ named_key_text <- function(values, name, is_group, lang) {
   if (is_group) {
     return(say("plot.key", name, key_text(values), lang = lang))
   }
-  switch(name,
-    classifier = , class = , .row = key_text(values),
-    metric = metric_labels(key_text(values), lang),
-    say(
-      "plot.key", say(paste0("plot.key.", name), lang = lang),
-      key_text(if (is.numeric(values)) signif(values, 4) else values),
-      lang = lang
-    )
-  )
+  if (name == "metric") {
+    return(metric_labels(key_text(values), lang))
+  }
+  if (name %in% c("classifier", "class", ".row")) {
+    return(key_text(values))
+  }
+  say("plot.key", say(paste0("plot.key.", name), lang = lang), setting_text(values), lang = lang)
+}
+
+# A threshold or prevalence, rounded unless that would change a whole number or merge two values.
+setting_text <- function(values) {
+  if (!is.numeric(values)) {
+    return(key_text(values))
+  }
+  rounded <- ifelse(abs(values) >= 1000, round(values), signif(values, 4))
+  key_text(if (length(unique(rounded)) == length(unique(values))) rounded else values)
 }
 
 # A factor with a level per combination of these columns: in a factor's order, or else as they come.
-key_factor <- function(keys, names, lang, named = TRUE) {
+key_factor <- function(keys, names, lang, named = TRUE, separator = NULL) {
   if (length(names) == 0) {
     return(factor(character(nrow(keys))))
   }
@@ -56,11 +63,14 @@ key_factor <- function(keys, names, lang, named = TRUE) {
   text <- if (named) {
     Map(named_key_text, distinct, names, names %in% group_columns(keys), lang)
   } else {
-    lapply(distinct, key_text)
+    lapply(distinct, setting_text)
   }
-  labels <- do.call(paste, c(unname(text), sep = say("plot.separator", lang = lang)))
+  labels <- do.call(paste, c(unname(text), sep = separator %||% say("plot.separator", lang = lang)))
   vctrs::new_factor(vctrs::vec_match(keys[names], distinct), make.unique(labels, " #"))
 }
+
+# Panels are narrow, so each key has its own line.
+panel_factor <- function(keys, names, lang) key_factor(keys, names, lang, separator = "\n")
 
 # The catalog's label for a metric's name or alias. A call or an expression stays as written.
 metric_labels <- function(metric, lang) {
@@ -81,6 +91,6 @@ arrange_series <- function(keys, lang) {
   alone <- vctrs::vec_unique_count(keys$classifier) == 1
   coloured <- if (alone && length(inner) > 0) inner[[1]] else "classifier"
   keys$.series <- key_factor(keys, coloured, lang, named = FALSE)
-  keys$.panel <- key_factor(keys, c(groups, setdiff(inner, coloured)), lang)
+  keys$.panel <- panel_factor(keys, c(groups, setdiff(inner, coloured)), lang)
   list(keys = keys, title = say(paste0("plot.key.", coloured), lang = lang))
 }

@@ -20,7 +20,7 @@ plot_curves <- function(trace, lang, behind = NULL, steps = FALSE, area = NULL, 
     behind +
     (if (band) band_layer(if (steps) stair_points(points, axes[[1]]) else points)) +
     line_layers(points, axes, steps, dashed = "linetype" %in% aesthetics) +
-    (if (!in_legend) area_layer(keys, text, area, lang)) +
+    (if (!in_legend) area_layer(keys, trace$area, area, lang)) +
     series_scales(keys$.series, layout$title, labels, c(aesthetics, if (band) "fill")) +
     panel_facets(keys$.panel) +
     ggplot2::labs(caption = if ("sd" %in% names(points)) say("plot.band_sd", lang = lang)) +

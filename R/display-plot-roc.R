@@ -101,25 +101,36 @@ area_text <- function(area, view, lang) {
 }
 
 # The legend's labels, from a text (or NA) for each of `series`.
-labels_with_areas <- function(series, text, lang) {
-  text <- text[match(levels(series), series)]
-  ifelse(is.na(text), levels(series), say("plot.aside", levels(series), text, lang = lang))
+labels_with_areas <- function(series, text, lang, two_lines = FALSE) {
+  names <- levels(series)
+  text <- text[match(names, series)]
+  both <- if (two_lines) paste0(names, "\n", text) else say("plot.aside", names, text, lang = lang)
+  ifelse(is.na(text), names, both)
 }
 
-# Stacks each panel's areas in the corner that its curves leave free.
-area_layer <- function(keys, text, view, lang) {
-  keys$label <- text
-  keys <- vctrs::vec_slice(keys, order(keys$.panel, -as.integer(keys$.series)))
-  keys <- vctrs::vec_slice(keys, !is.na(keys$label))
-  counts <- tabulate(keys$.panel)
-  if (nrow(keys) == 0 || max(counts) > 6) {
+# Stacks each panel's areas in a corner: low curves leave the top one free, others the bottom one.
+area_layer <- function(keys, area, view, lang) {
+  rows <- which(!is.na(area))
+  panel <- vctrs::vec_group_id(keys$.panel[rows])
+  counts <- tabulate(panel)
+  if (length(rows) == 0 || max(counts) > 6) {
     return(NULL)
   }
+  on_top <- rep(rowsum(area[rows], panel)[, 1] / counts < 0.5, counts)
+  rows <- rows[order(panel, keys$.series[rows])]
+  keys <- vctrs::vec_slice(keys, rows)
+  keys$.label <- area_text(area[rows], view, lang)
+  keys$.x <- as.double(on_top == (view == "pr"))
+  keys$.y <- as.double(on_top)
   # In lines of text, which keep their spacing at any size of panel.
-  keys$.line <- -1.4 * (sequence(counts) - 1)
-  side <- as.double(view == "roc")
+  line <- sequence(counts)
+  keys$.drop <- ifelse(on_top, 1 + 1.4 * (line - 1), 1.4 * (line - rep(counts, counts)))
   ggplot2::geom_text(
-    ggplot2::aes(side, 0, label = .data$label, colour = .data$.series, vjust = .data$.line), keys,
-    hjust = side, size = 2.9, family = plot_font(lang), inherit.aes = FALSE, show.legend = FALSE
+    ggplot2::aes(
+      .data$.x, .data$.y,
+      label = .data$.label, colour = .data$.series, hjust = .data$.x, vjust = .data$.drop
+    ),
+    keys,
+    size = 2.9, family = plot_font(lang), inherit.aes = FALSE, show.legend = FALSE
   )
 }

@@ -33,37 +33,46 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
   if (!has_decision(object) || matrices > 3) matrices <- 0
   traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
   views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices
-  board <- new_board(object, lang, columns = if (nrow(object$groups) > 1) views)
+  one_group <- nrow(object$groups) == 1
+  board <- new_board(object, lang, columns = if (one_group) 2 + (views > 4) else views)
 
   parts <- c(
     if (!is.null(traces)) list(curve_views(object, traces, board)),
-    if (matrices > 0) list(confusion_view(object, board, views)),
+    if (matrices > 0) list(confusion_view(object, board)),
     if (is.null(traces)) list(metric_view(object, board))
   )
   gather <- function(field) unlist(lapply(parts, `[[`, field), recursive = FALSE)
   panels <- vctrs::vec_rbind(!!!lapply(parts, `[[`, "panels"))
-  panels <- vctrs::vec_slice(panels, order(panels$group))
-  panels$.panel <- factor(panels$.panel, panels$.panel)
+  in_order <- ggplot2::vars(.panel = factor(.data$.panel, !!panels$.panel[order(panels$group)]))
+  x_places <- gather("x_places")
+  text_size <- if (board$columns > 3) 0.65 else 0.8
+  slanted <- length(x_places) > 0 && is_crowded(names(x_places), 1.5 * board$columns)
 
-  # The first layer sets the order of the panels.
   ggplot2::ggplot(panels, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_blank() +
     gather("layers") +
-    board_axis(ggplot2::scale_x_continuous, gather("x_places")) +
+    board_axis(ggplot2::scale_x_continuous, x_places, if (slanted) 45) +
     board_axis(ggplot2::scale_y_continuous, gather("y_places")) +
-    ggplot2::facet_wrap(".panel", ncol = board$columns %||% (if (views == 4) 2 else 3), scales = "free") +
+    ggplot2::facet_wrap(in_order, ncol = board$columns, scales = "free") +
     ggplot2::labs(x = NULL, y = NULL, caption = gather("caption")) +
     plot_theme(lang) +
-    ggplot2::theme(aspect.ratio = 1, legend.position = "bottom", legend.box = "vertical")
+    ggplot2::theme(
+      aspect.ratio = 1, legend.position = if (one_group && views %in% 3:4) "right" else "bottom",
+      strip.clip = "off", strip.text = ggplot2::element_text(size = ggplot2::rel(text_size)),
+      axis.text = ggplot2::element_text(size = ggplot2::rel(text_size - 0.1))
+    )
 }
 
 tally_traces <- function(x, with_gain) {
   calibrated <- x$direction == "higher" && is_within_unit(score_range(x))
-  c(
-    list(roc = trace_roc(curve_roc(x), whole = TRUE), pr = trace_pr(curve_pr(x), whole = TRUE)),
-    if (calibrated) list(calibration = trace_curves(curve_calibration(x), c("predicted", "observed"))),
-    if (with_gain || !calibrated) list(gain = trace_gain(curve_gain(x), whole = TRUE))
+  traces <- list(
+    roc = trace_roc(curve_roc(x), whole = TRUE), pr = trace_pr(curve_pr(x), whole = TRUE)
   )
+  if (calibrated) {
+    traces$calibration <- trace_curves(curve_calibration(x), c("predicted", "observed"))
+  }
+  if (with_gain || !calibrated) traces$gain <- trace_gain(curve_gain(x), whole = TRUE)
+  traces
 }
 
 # What the views share: how keys become series and panels.
@@ -73,11 +82,11 @@ new_board <- function(x, lang, columns) {
     if (length(x$prevalence) > 1) "prevalence"
   )
   groups <- names(x$groups)
-  headings <- as.character(key_factor(new_result(c(x$groups, list(classifier = character(nrow(x$groups))))), groups, lang))
+  keys <- new_result(c(x$groups, list(classifier = character(nrow(x$groups)))))
   list(
     lang = lang, columns = columns, coloured = coloured,
-    group_of = \(keys) if (length(groups) > 0) vctrs::vec_match(keys[groups], x$groups) else rep(1L, nrow(keys)),
-    headings = if (length(groups) > 0) paste0(headings, "\n") else ""
+    group_of = \(keys) vctrs::vec_match(plain_columns(keys, groups), plain_columns(x$groups)),
+    headings = if (length(groups) > 0) paste0(key_factor(keys, groups, lang), "\n") else ""
   )
 }
 
@@ -100,12 +109,12 @@ board_panels <- function(keys, board, x = 0, y = 0) {
 
 # Panels share one continuous scale, so each axis of names takes a stretch of it far from [0, 1].
 # `places` are the named positions there.
-board_axis <- function(scale, places) {
+board_axis <- function(scale, places, angle = NULL) {
   scale(
     breaks = function(limits) {
-      if (limits[[2]] < 2) 0:4 / 4 else unname(places[places > limits[[1]] & places < limits[[2]]])
+      if (limits[[2]] < 2) 0:2 / 2 else unname(places[places > limits[[1]] & places < limits[[2]]])
     },
-    labels = function(at) ifelse(at %in% places, names(places)[match(at, places)], short_numbers(at)),
-    expand = ggplot2::expansion(0.03), guide = ggplot2::guide_axis(check.overlap = TRUE)
+    labels = \(at) ifelse(at %in% places, names(places)[match(at, places)], short_numbers(at)),
+    expand = ggplot2::expansion(0.03), guide = axis_guide(angle)
   )
 }

@@ -6,7 +6,8 @@ thinning_share <- 0.001
 # `axes` names the x column, the y column, and any others that are drawn.
 trace_curves <- function(x, axes, course = "free") {
   check_drawable(x, axes)
-  keys <- plain_columns(x, c(group_columns(x), "classifier", inner_keys(x, c("prevalence", "class"))))
+  inner <- inner_keys(x, c("prevalence", "class"))
+  keys <- plain_columns(x, c(group_columns(x), "classifier", setdiff(inner, axes)))
   values <- vctrs::new_data_frame(lapply(.subset(x, axes), as.double))
   outline_of <- function(sizes) in_core(core_outline(values[[1]], values[[2]], sizes, course))
 
@@ -14,10 +15,11 @@ trace_curves <- function(x, axes, course = "free") {
   outline <- if (!vctrs::vec_duplicate_any(runs$key)) outline_of(runs$times)
   if (is.null(outline) || !all(outline$in_order == 1)) {
     curve <- vctrs::vec_group_id(keys)
-    rows <- order(curve, values[[1]], if (course == "precision") -values[[2]] else values[[2]])
+    falling <- c(FALSE, axes[[1]] == "threshold", course == "precision")
+    rows <- order(curve, values[[1]], values[[2]], decreasing = falling, method = "radix")
     values <- vctrs::vec_slice(values, rows)
     runs <- list(key = vctrs::vec_unique(keys), times = tabulate(curve))
-    check_separate_curves(curve[rows], values)
+    check_separate_curves(curve[rows], values[if (course == "free") 1 else 1:2])
     outline <- outline_of(runs$times)
   }
 
@@ -35,8 +37,8 @@ trace_curves <- function(x, axes, course = "free") {
 # No curve comes back to a point, so a repeat shows two curves under the same keys. They would be
 # drawn as one zigzag. A PR curve may wait at the origin.
 check_separate_curves <- function(curve, values) {
-  away <- which(values[[1]] != 0 & !is.na(values[[2]]))
-  points <- vctrs::data_frame(curve = curve, x = values[[1]], y = values[[2]])
+  away <- which(values[[1]] != 0 & vctrs::vec_detect_complete(values))
+  points <- vctrs::data_frame(curve = curve, place = values)
   if (vctrs::vec_duplicate_any(vctrs::vec_slice(points, away))) {
     abort_hitmiss(c(
       "Several curves have the same groups and {.field classifier}.",

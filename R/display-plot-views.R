@@ -10,8 +10,10 @@ curve_views <- function(x, traces, board) {
   }, traces, names(traces))
   areas <- Map(area_text, lapply(traces[c("roc", "pr")], `[[`, "area"), c("roc", "pr"), lang)
   series <- keys$roc$.series
-  in_legend <- nrow(x$groups) == 1 && nlevels(series) <= 2
+  in_legend <- nrow(x$groups) == 1
   both <- join_notes(areas$roc, areas$pr, say("plot.separator", lang = lang))
+  labels <- labels_with_areas(series, if (in_legend) both else NA, lang, nlevels(series) <= 8)
+  title <- say(paste0("plot.key.", board$coloured[[1]]), lang = lang)
   marks <- if (has_decision(x)) operating_points(x, board)
   panels <- vctrs::vec_rbind(!!!unname(lapply(keys, board_panels, board)))
 
@@ -25,15 +27,9 @@ curve_views <- function(x, traces, board) {
       ),
       unname(Map(view_lines, traces, keys, names(traces))),
       if (!in_legend) {
-        Map(function(keys, text, view) {
-          keys$.panel <- factor(keys$.panel)
-          area_layer(keys, text, view, lang)
-        }, unname(keys[c("roc", "pr")]), areas, c("roc", "pr"))
+        lapply(c("roc", "pr"), \(view) area_layer(keys[[view]], traces[[view]]$area, view, lang))
       },
-      list(marks, series_scales(
-        series, say(paste0("plot.key.", board$coloured[[1]]), lang = lang),
-        labels_with_areas(series, if (in_legend) both else NA, lang)
-      ))
+      list(marks, series_scales(series, title, labels))
     )
   )
 }
@@ -75,19 +71,20 @@ operating_points <- function(x, board) {
   )
 }
 
-confusion_view <- function(x, board, views) {
+confusion_view <- function(x, board) {
   cells <- confusion_cells(confusion_matrix(x), board$lang)
   classes <- levels(cells$truth)
   if (x$kind != "classes") classes <- class_labels(x, board$lang)
   telling <- telling_keys(cells, c("classifier", inner_keys(cells, decision_keys)), names(x$groups))
-  cells <- on_board(cells, board, "confusion", as.character(key_factor(cells, telling, board$lang)))
+  detail <- as.character(key_factor(cells, telling, board$lang))
+  cells <- on_board(cells, board, "confusion", detail)
   origin <- 1e5
   shown <- vctrs::data_frame(
     .panel = cells$.panel, n = cells$n, .share = cells$.share,
     x = origin + as.integer(cells$predicted), y = origin - as.integer(cells$truth)
   )
   named <- named_places(length(classes), 15)
-  across <- length(classes) * (board$columns %||% if (views %in% c(2, 4)) 2 else 3)
+  across <- length(classes) * board$columns * 1.5
   list(
     panels = board_panels(cells, board, origin + 1, origin - 1),
     layers = list(cell_layers(shown, across, board$lang), ggplot2::guides(fill = "none")),

@@ -26,11 +26,12 @@ series_scales <- function(series, title, labels = levels(series),
     colour = series_colours(count), fill = series_colours(count),
     linetype = c("solid", "42", "11", "4111")[helpers], shape = c(16, 17, 15, 18)[helpers]
   )
+  legend <- ggplot2::guide_legend(order = 1, keyheight = if (count > 12) 0.8, keywidth = 1.6)
   lapply(aesthetics, function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,
       name = title, values = rep_len(values[[aesthetic]], count), limits = levels(series),
-      labels = labels, guide = if (count > most_legend_entries) "none" else "legend"
+      labels = labels, guide = if (count > most_legend_entries) "none" else legend
     )
   })
 }
@@ -64,11 +65,18 @@ panel_facets <- function(panel, ...) {
   if (any(levels(panel) != "")) ggplot2::facet_wrap(".panel", ...)
 }
 
+axis_guide <- function(angle = NULL) {
+  if (!is.null(angle)) {
+    return(ggplot2::guide_axis(angle = angle))
+  }
+  ggplot2::guide_axis(check.overlap = TRUE)
+}
+
 short_numbers <- function(x) trimws(formatC(x, digits = 12, format = "fg", big.mark = ","))
 
 unit_square <- function() {
   list(
-    ggplot2::scale_x_continuous(labels = short_numbers),
+    ggplot2::scale_x_continuous(labels = short_numbers, guide = axis_guide()),
     ggplot2::scale_y_continuous(labels = short_numbers),
     ggplot2::coord_fixed(xlim = c(0, 1), ylim = c(0, 1))
   )
@@ -98,7 +106,7 @@ check_drawable <- function(x, numbers, others = NULL) {
   }
 }
 
-# A bare data frame of these columns: a dplyr grouping or a result's class would only get in the way.
+# A bare data frame of these columns, free of a dplyr grouping or a result's class.
 plain_columns <- function(x, names = base::names(x)) {
   vctrs::new_data_frame(.subset(x, names), n = nrow(x))
 }

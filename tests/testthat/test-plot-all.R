@@ -1,0 +1,68 @@
+plottable <- function(tally) {
+  decided <- at_threshold(tally, 0.5)
+  list(
+    tpr = curve_roc(tally), precision = curve_pr(tally), threshold = curve_metrics(tally),
+    prop = curve_gain(tally), expected_cost = curve_cost(tally), flag_all = curve_benefit(tally),
+    conf.high = curve_calibration(tally), truth = confusion_matrix(decided),
+    estimate = assess(decided), tally = decided
+  )
+}
+
+test_that("a missing column, no rows and an unknown argument are errors", {
+  results <- plottable(plotted_tally())
+  for (result in results) {
+    expect_error(autoplot(result, lnag = "en"), "lnag", class = "hitmiss_error")
+    expect_error(autoplot(result, lang = "fr"), "zh-TW", class = "hitmiss_error")
+  }
+  for (column in setdiff(names(results), "tally")) {
+    result <- results[[column]]
+    for (lost in c(column, "classifier")) {
+      expect_error(autoplot(result[names(result) != lost]), lost, class = "hitmiss_error")
+    }
+    expect_error(autoplot(result[0, ]), "no rows", class = "hitmiss_error")
+  }
+  text <- dplyr::mutate(results$tpr, tpr = format(tpr))
+  expect_error(autoplot(text), "numbers", class = "hitmiss_error")
+})
+
+test_that("groups with one class or one case draw in silence", {
+  rows <- data.frame(
+    y = c(0, 1, 0, 0, 1), s = c(0.2, 0.7, 0.3, 0.4, 1), g = c("a", "a", "b", "b", NA)
+  )
+  for (result in plottable(tally_scores(rows, y, s, by = g))) expect_draws(autoplot(result))
+  for (result in plottable(tally_scores(rows[3:4, ], y, s))) expect_draws(autoplot(result))
+})
+
+test_that("infinite scores and values draw in silence", {
+  tally <- tally_scores(truth = c(0, 0, 1, 1, 1), score = c(-Inf, 1, 2, 3, Inf))
+  decided <- at_threshold(tally, 2)
+  results <- list(
+    curve_roc(tally), curve_metrics(tally, lr_positive, npv), assess(decided, lr_positive, recall),
+    assess(decided, lr_positive), decided
+  )
+  for (result in results) expect_draws(autoplot(result))
+})
+
+test_that("users' names stay text", {
+  name <- "<b>a|b</b> 50%s {x}"
+  rows <- rlang::set_names(data.frame(0:1, c(0.2, 0.8), "`1` %d"), c("y", name, "a + b"))
+  tally <- tally_scores(rows, y, all_of(name), by = "a + b")
+  plot <- autoplot(curve_roc(tally))
+  expect_equal(legend_labels(plot), paste(name, "(AUC 1.000)"))
+  expect_equal(panel_labels(plot), "a + b: `1` %d")
+  expect_draws(autoplot(tally))
+})
+
+test_that("Chinese plots have Chinese labels and a Chinese font, and print on pdf()", {
+  font <- plot_font("zh-TW")
+  for (result in plottable(plotted_sites())) {
+    plot <- autoplot(result, lang = "zh-TW")
+    labels <- c(plot$labels$x, plot$labels$y, if (is.null(plot$labels$x)) panel_labels(plot))
+    expect_match(labels, "[^ -~\n]")
+    expect_equal(plot$theme$text$family, font)
+    for (text in drawn(plot + ggplot2::theme_minimal(), "Text")) expect_setequal(text$family, font)
+    expect_draws(plot)
+  }
+  withr::local_options(hitmiss.lang = "zh-TW")
+  expect_equal(autoplot(curve_pr(plotted_tally()))$labels$x, "\u53ec\u56de\u7387")
+})

@@ -1,0 +1,135 @@
+test_that("a ROC plot has each curve's rows, its AUC, chance and a square panel", {
+  curve <- curve_roc(plotted_tally())
+  plot <- autoplot(curve)
+  paths <- drawn(plot, "Path")
+  expect_equal(c(paths[[1]]$x, paths[[1]]$y), c(0, 1, 0, 1))
+  expect_equal(paths[[2]]$x, curve$fpr)
+  expect_equal(paths[[2]]$y, curve$tpr)
+  expect_equal(unique(paths[[2]]$colour), c("#0072B2", "#D55E00"))
+  expect_equal(legend_labels(plot), c("logistic (AUC 0.866)", "tree (AUC 0.776)"))
+  expect_equal(plot$labels$x, "False positive rate (1 - specificity)")
+  expect_equal((plot + ggplot2::theme_minimal())$coordinates$ratio, 1)
+  expect_identical(class(plot), class(ggplot2::ggplot()))
+})
+
+test_that("a PR plot is steps whose area is the average precision, over the prevalence", {
+  plot <- autoplot(curve_pr(plotted_tally()))
+  steps <- drawn(plot, "Step")[[1]]
+  areas <- vapply(split(steps, steps$group), \(line) sum(diff(line$x) * line$y[-1]), 0)
+  expect_equal(unname(areas), c(0.7316995, 0.5709371), tolerance = 1e-6)
+  expect_equal(plot$layers[[2]]$geom_params$direction, "vh")
+  expect_equal(drawn(plot, "Hline")[[1]]$yintercept, 109 / 332)
+  expect_equal(legend_labels(plot), c("logistic (AP 0.732)", "tree (AP 0.571)"))
+
+  tied <- autoplot(curve_pr(tally_scores(truth = c(1, 0, 0, 0), score = rep(0.3, 4))))
+  expect_equal(drawn(tied, "Step")[[1]][c("x", "y")], data.frame(x = 0:1, y = 0.25))
+  expect_equal(legend_labels(tied), "score (AP 0.250)")
+})
+
+test_that("a curve that has lost an end has no area", {
+  roc <- curve_roc(plotted_tally())
+  pr <- curve_pr(plotted_tally())
+  cut <- list(
+    dplyr::filter(roc, fpr < 0.5), dplyr::filter(roc, threshold < 0.5),
+    dplyr::filter(pr, recall < 0.9), dplyr::filter(pr, recall > 0.5),
+    dplyr::filter(pr, threshold < 0.8), dplyr::filter(pr, threshold > 0.1)
+  )
+  for (curve in cut) expect_equal(legend_labels(autoplot(curve)), c("logistic", "tree"))
+  expect_gt(min(drawn(autoplot(cut[[4]]), "Step")[[1]]$x), 0.5)
+  expect_equal(legend_labels(autoplot(dplyr::filter(pr, classifier == "tree"))), "tree (AP 0.571)")
+})
+
+test_that("`areas` settles what the rows cannot", {
+  stump <- curve_pr(tally_scores(truth = c(1, 1, 0, 0), score = c(2, 2, 2, 1)))
+  expect_equal(legend_labels(autoplot(stump)), "score")
+  expect_equal(legend_labels(autoplot(stump, areas = TRUE)), "score (AP 0.667)")
+  roc <- curve_roc(plotted_tally())
+  expect_equal(legend_labels(autoplot(roc, areas = FALSE)), c("logistic", "tree"))
+  expect_error(autoplot(roc, areas = "yes"), "areas", class = "hitmiss_error")
+})
+
+test_that("shuffled, grouped, relabelled and bound rows draw the same curves", {
+  withr::local_seed(1)
+  for (curve in list(curve_roc(plotted_tally()), curve_pr(plotted_tally()))) {
+    plot <- autoplot(curve)
+    shuffled <- dplyr::mutate(curve[sample(nrow(curve)), ], classifier = factor(classifier), z = 1)
+    expect_equal(ggplot2::layer_data(autoplot(shuffled), 2), ggplot2::layer_data(plot, 2))
+    expect_equal(legend_labels(autoplot(shuffled)), legend_labels(plot))
+    bound <- dplyr::bind_rows(old = curve, new = curve, .id = "set")
+    expect_equal(panel_labels(autoplot(bound)), c("set: old", "set: new"))
+    expect_error(autoplot(dplyr::bind_rows(curve, curve)), ".id", class = "hitmiss_error")
+  }
+})
+
+test_that("each group's panel holds its own areas and chance", {
+  sites <- plotted_sites()
+  plot <- autoplot(curve_pr(sites))
+  expect_equal(panel_labels(plot), c("site: A", "site: B"))
+  expect_equal(legend_labels(plot), c("logistic", "tree"))
+  text <- drawn(plot, "Text")[[1]]
+  expect_equal(text$label, sprintf("AP %.3f", assess(sites, average_precision)$estimate))
+  expect_equal(as.integer(text$PANEL), c(1, 1, 2, 2))
+  ill <- pima_scores$diabetes == "Yes"
+  expect_equal(drawn(plot, "Hline")[[1]]$yintercept, rowMeans(matrix(ill, 2)))
+})
+
+test_that("classes and prevalences take the colours of a lone classifier, or else panels", {
+  classes <- plotted_classes()
+  areas <- assess(classes, auc, average = "none")$estimate
+  expect_equal(legend_labels(autoplot(curve_roc(classes))), sprintf("c0%d (AUC %.3f)", 1:3, areas))
+  curve <- curve_pr(at_prevalence(plotted_tally(), c(0.01, 0.2)))
+  expect_equal(panel_labels(autoplot(curve)), c("Prevalence: 0.01", "Prevalence: 0.2"))
+  alone <- autoplot(curve[curve$classifier == "tree", ], areas = FALSE)
+  expect_equal(legend_labels(alone), c("0.01", "0.2"))
+  expect_equal(drawn(alone, "Hline")[[1]]$yintercept, c(0.01, 0.2))
+})
+
+test_that("bands are the curve's limits, or the spread of folds", {
+  withr::local_seed(1)
+  curve <- curve_roc(plotted_tally(), ci = ci_bootstrap(50))
+  band <- drawn(autoplot(curve), "Ribbon")[[1]]
+  expect_equal(c(band$ymin, band$ymax), c(curve$conf.low, curve$conf.high))
+
+  for (curve_of in list(curve_roc, curve_pr)) {
+    average <- average_over(curve_of(plotted_sites()), site)
+    plot <- autoplot(average)
+    expect_length(panel_labels(plot), 0)
+    expect_equal(legend_labels(plot), c("logistic", "tree"))
+    expect_match(plot$labels$caption, "standard deviation")
+    expect_setequal(drawn(plot, "Ribbon")[[1]]$ymin, pmax(plot$data$estimate - plot$data$sd, 0))
+    expect_true(all(plot$data$estimate %in% average$estimate))
+    expect_draws(plot)
+  }
+})
+
+test_that("twenty classifiers have twenty colours", {
+  scores <- rlang::set_names(lapply(1:20, \(shift) (1:40 * shift) %% 41), paste0("m", 1:20))
+  plot <- autoplot(curve_roc(tally_scores(truth = rep(0:1, 20), score = scores)))
+  expect_length(unique(drawn(plot, "Path")[[2]]$colour), 20)
+  expect_equal(sub(" .*", "", legend_labels(plot)), names(scores))
+})
+
+test_that("thinning keeps every row within 0.001 of a drawn one, and the area exact", {
+  withr::local_seed(1)
+  truth <- stats::rbinom(3e5, 1, 0.3)
+  tally <- tally_scores(truth = truth, score = stats::rnorm(3e5) + truth)
+  curves <- list(curve_roc(tally), curve_pr(tally), curve_gain(tally))
+  axes <- list(c("fpr", "tpr"), c("recall", "precision"), c("prop", "recall"))
+  for (place in 1:3) {
+    whole <- as.data.frame(curves[[place]])[axes[[place]]]
+    kept <- as.data.frame(autoplot(curves[[place]])$data)[axes[[place]]]
+    expect_lt(nrow(kept), 6000)
+    rows <- which(vctrs::vec_in(whole, kept))
+    expect_equal(range(rows), c(1, nrow(whole)))
+    before <- rows[findInterval(seq_len(nrow(whole)), rows)]
+    expect_lte(max(abs(as.matrix(whole) - as.matrix(whole)[before, ])), 0.001 + 1e-12)
+  }
+  expect_equal(trace_roc(curves[[1]])$area, assess(tally, auc, ci = NULL)$estimate)
+  expect_equal(trace_pr(curves[[2]])$area, assess(tally, average_precision, ci = NULL)$estimate)
+})
+
+test_that("thinning keeps a spike, and the ends of curves, gaps and infinite runs", {
+  y <- c(0, 0, 0, 1, 0, 0, 0, NA, NA, NA, Inf, Inf, Inf, 0, 0, 0, 0, 0, 0)
+  kept <- core_thin(list(numeric(19), y), c(16L, 3L), 0.001, 1L)
+  expect_equal(kept, c(1, 3, 4, 5, 7, 8, 10, 11, 13, 14, 16, 17, 19))
+})
