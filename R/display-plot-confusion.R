@@ -19,7 +19,7 @@
 autoplot.hitmiss_confusion <- function(object, ..., lang = NULL) {
   check_no_dots(...)
   lang <- match_lang(lang)
-  cells <- confusion_cells(object, lang)
+  cells <- heat_map_cells(object, lang)
   classes <- levels(cells$truth)
   columns <- ggplot2::wrap_dims(nlevels(cells$.panel))[[2]]
   named <- classes[named_places(length(classes))]
@@ -43,7 +43,7 @@ autoplot.hitmiss_confusion <- function(object, ..., lang = NULL) {
 decision_keys <- c("threshold", "top", "prop", "prevalence")
 
 # The cells, with their `.panel` and their `.share` of the row.
-confusion_cells <- function(x, lang) {
+heat_map_cells <- function(x, lang) {
   check_drawable(x, "n", c("truth", "predicted"))
   keys <- c(group_columns(x), "classifier", inner_keys(x, decision_keys))
   cells <- plain_columns(x, c(keys, "truth", "predicted", "n"))

@@ -144,8 +144,7 @@ default_policies <- function(trace, lang) {
   keys <- arrange_series(trace$keys, lang)$keys
   cases <- data.frame(keys$.panel, signif(trace$first$flag_all, 12))
   points <- vctrs::vec_slice(trace$points, trace$points$.curve %in% vctrs::vec_unique_loc(cases))
-  points <- keyed_points(defined_rows(points, "flag_all"), keys)
-  if (!anyDuplicated(points$.curve)) points <- vctrs::vec_slice(points, 0)
+  points <- keyed_points(joinable(defined_rows(points, "flag_all")), keys)
   policies <- say(c("plot.flag_all", "plot.flag_none"), lang = lang)
   list(
     ggplot2::geom_path(

@@ -41,6 +41,9 @@ defined_rows <- function(points, columns) {
   vctrs::vec_slice(points, vctrs::vec_detect_complete(points[columns]))
 }
 
+# A path needs two points.
+joinable <- function(points) vctrs::vec_slice(points, vctrs::vec_duplicate_detect(points$.curve))
+
 # A line for each curve, or a dot for one with a single point.
 line_layers <- function(points, axes, steps = FALSE, dashed = TRUE) {
   defined <- vctrs::vec_detect_complete(points[axes])

@@ -46,7 +46,7 @@ view_lines <- function(trace, keys, view) {
   points <- defined_rows(points, c("x", "y"))
   mapping <- ggplot2::aes(colour = .data$.series, linetype = .data$.series, group = .data$.curve)
   list(
-    if (anyDuplicated(points$.curve)) ggplot2::geom_path(mapping, points, linewidth = 0.6),
+    ggplot2::geom_path(mapping, joinable(points), linewidth = 0.6),
     if (view == "calibration") {
       ggplot2::geom_point(ggplot2::aes(colour = .data$.series), points, show.legend = FALSE)
     }
@@ -72,7 +72,7 @@ operating_points <- function(x, board) {
 }
 
 confusion_view <- function(x, board) {
-  cells <- confusion_cells(confusion_matrix(x), board$lang)
+  cells <- heat_map_cells(confusion_matrix(x), board$lang)
   classes <- levels(cells$truth)
   if (x$kind != "classes") classes <- class_labels(x, board$lang)
   telling <- telling_keys(cells, c("classifier", inner_keys(cells, decision_keys)), names(x$groups))

@@ -26,7 +26,8 @@ series_scales <- function(series, title, labels = levels(series),
     colour = series_colours(count), fill = series_colours(count),
     linetype = c("solid", "42", "11", "4111")[helpers], shape = c(16, 17, 15, 18)[helpers]
   )
-  legend <- ggplot2::guide_legend(order = 1, keyheight = if (count > 12) 0.8, keywidth = 1.6)
+  height <- if (count > 12) 0.8 else if (any(grepl("\n", labels, fixed = TRUE))) 1.9
+  legend <- ggplot2::guide_legend(order = 1, keyheight = height, keywidth = 1.6)
   lapply(aesthetics, function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,

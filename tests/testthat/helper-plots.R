@@ -1,9 +1,6 @@
-plotted_tally <- function(data = pima_scores, ...) {
-  tally_scores(data, "diabetes", c("logistic", "tree"), positive = "Yes", ...)
-}
-
 plotted_sites <- function() {
-  plotted_tally(cbind(pima_scores, site = c("A", "B")), by = "site")
+  rows <- cbind(hitmiss::pima_scores, site = c("A", "B"))
+  tally_scores(rows, "diabetes", c("logistic", "tree"), positive = "Yes", by = "site")
 }
 
 plotted_classes <- function(count = 3, rows = 300) {

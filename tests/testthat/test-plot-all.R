@@ -9,7 +9,7 @@ plottable <- function(tally) {
 }
 
 test_that("a missing column, no rows and an unknown argument are errors", {
-  results <- plottable(plotted_tally())
+  results <- plottable(pima_tally())
   for (result in results) {
     expect_error(autoplot(result, lnag = "en"), "lnag", class = "hitmiss_error")
     expect_error(autoplot(result, lang = "fr"), "zh-TW", class = "hitmiss_error")
@@ -64,5 +64,5 @@ test_that("Chinese plots have Chinese labels and a Chinese font, and print on pd
     expect_draws(plot)
   }
   withr::local_options(hitmiss.lang = "zh-TW")
-  expect_equal(autoplot(curve_pr(plotted_tally()))$labels$x, "\u53ec\u56de\u7387")
+  expect_equal(autoplot(curve_pr(pima_tally()))$labels$x, "\u53ec\u56de\u7387")
 })

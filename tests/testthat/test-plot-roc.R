@@ -1,5 +1,5 @@
 test_that("a ROC plot has each curve's rows, its AUC, chance and a square panel", {
-  curve <- curve_roc(plotted_tally())
+  curve <- curve_roc(pima_tally())
   plot <- autoplot(curve)
   paths <- drawn(plot, "Path")
   expect_equal(c(paths[[1]]$x, paths[[1]]$y), c(0, 1, 0, 1))
@@ -13,7 +13,7 @@ test_that("a ROC plot has each curve's rows, its AUC, chance and a square panel"
 })
 
 test_that("a PR plot is steps whose area is the average precision, over the prevalence", {
-  plot <- autoplot(curve_pr(plotted_tally()))
+  plot <- autoplot(curve_pr(pima_tally()))
   steps <- drawn(plot, "Step")[[1]]
   areas <- vapply(split(steps, steps$group), \(line) sum(diff(line$x) * line$y[-1]), 0)
   expect_equal(unname(areas), c(0.7316995, 0.5709371), tolerance = 1e-6)
@@ -27,8 +27,8 @@ test_that("a PR plot is steps whose area is the average precision, over the prev
 })
 
 test_that("a curve that has lost an end has no area", {
-  roc <- curve_roc(plotted_tally())
-  pr <- curve_pr(plotted_tally())
+  roc <- curve_roc(pima_tally())
+  pr <- curve_pr(pima_tally())
   cut <- list(
     dplyr::filter(roc, fpr < 0.5), dplyr::filter(roc, threshold < 0.5),
     dplyr::filter(pr, recall < 0.9), dplyr::filter(pr, recall > 0.5),
@@ -43,14 +43,14 @@ test_that("`areas` settles what the rows cannot", {
   stump <- curve_pr(tally_scores(truth = c(1, 1, 0, 0), score = c(2, 2, 2, 1)))
   expect_equal(legend_labels(autoplot(stump)), "score")
   expect_equal(legend_labels(autoplot(stump, areas = TRUE)), "score (AP 0.667)")
-  roc <- curve_roc(plotted_tally())
+  roc <- curve_roc(pima_tally())
   expect_equal(legend_labels(autoplot(roc, areas = FALSE)), c("logistic", "tree"))
   expect_error(autoplot(roc, areas = "yes"), "areas", class = "hitmiss_error")
 })
 
 test_that("shuffled, grouped, relabelled and bound rows draw the same curves", {
   withr::local_seed(1)
-  for (curve in list(curve_roc(plotted_tally()), curve_pr(plotted_tally()))) {
+  for (curve in list(curve_roc(pima_tally()), curve_pr(pima_tally()))) {
     plot <- autoplot(curve)
     shuffled <- dplyr::mutate(curve[sample(nrow(curve)), ], classifier = factor(classifier), z = 1)
     expect_equal(ggplot2::layer_data(autoplot(shuffled), 2), ggplot2::layer_data(plot, 2))
@@ -77,7 +77,7 @@ test_that("classes and prevalences take the colours of a lone classifier, or els
   classes <- plotted_classes()
   areas <- assess(classes, auc, average = "none")$estimate
   expect_equal(legend_labels(autoplot(curve_roc(classes))), sprintf("c0%d (AUC %.3f)", 1:3, areas))
-  curve <- curve_pr(at_prevalence(plotted_tally(), c(0.01, 0.2)))
+  curve <- curve_pr(at_prevalence(pima_tally(), c(0.01, 0.2)))
   expect_equal(panel_labels(autoplot(curve)), c("Prevalence: 0.01", "Prevalence: 0.2"))
   alone <- autoplot(curve[curve$classifier == "tree", ], areas = FALSE)
   expect_equal(legend_labels(alone), c("0.01", "0.2"))
@@ -86,7 +86,7 @@ test_that("classes and prevalences take the colours of a lone classifier, or els
 
 test_that("bands are the curve's limits, or the spread of folds", {
   withr::local_seed(1)
-  curve <- curve_roc(plotted_tally(), ci = ci_bootstrap(50))
+  curve <- curve_roc(pima_tally(), ci = ci_bootstrap(50))
   band <- drawn(autoplot(curve), "Ribbon")[[1]]
   expect_equal(c(band$ymin, band$ymax), c(curve$conf.low, curve$conf.high))
 
