@@ -7,13 +7,14 @@ CONDA_BUILD := $(CURDIR)/build/conda
 WITH_CONDA := R_LIBS="$(CONDA_BUILD)/library" scripts/conda.sh "$(CACHE)/conda"
 COMPILE := MAKEFLAGS=-j2
 CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
-CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h)
+CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h tests/core/*.cpp tests/core/*.h)
 R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   -isystem "$(shell Rscript -e 'cat(system.file("include", package = "Rcpp"))')" \
   -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
 
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy lint-compiler \
-  format docs bench library-conda test-conda coverage
+  format docs bench library-conda test-conda test-engines coverage bench-large sanitize \
+  sanitize-short readme
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -33,7 +34,7 @@ library:
 
 test: library ## Run the tests; FILTER=pattern picks files
 	scripts/setup.sh test
-	$(WITH_PACKAGE) Rscript scripts/test.R $(FILTER)
+	$(WITH_PACKAGE) Rscript scripts/test.R "$(FILTER)"
 
 # Built from a copy, so that the two Rs never share object files. The copy keeps the files' times.
 library-conda:
@@ -45,7 +46,18 @@ library-conda:
 	  "$(CONDA_BUILD)/source"
 
 test-conda: library-conda ## Run the tests on conda-forge's newer R; needs micromamba
-	$(WITH_CONDA) Rscript scripts/test.R $(FILTER)
+	$(WITH_CONDA) Rscript scripts/test.R "$(FILTER)"
+
+test-engines: library-conda ## Test on DuckDB, PostgreSQL and Spark; ENGINES=names picks some
+	$(WITH_CONDA) Rscript tests/engines/run.R $(ENGINES)
+
+sanitize: ## Fuzz the C++ core under the address, undefined-behaviour and thread sanitizers
+	scripts/setup.sh run
+	scripts/sanitize.sh
+
+sanitize-short:
+	scripts/setup.sh run
+	scripts/sanitize.sh short
 
 coverage: library ## Measure by simulation how often the intervals hold the truth
 	$(WITH_PACKAGE) Rscript simulation/run.R
@@ -83,7 +95,14 @@ docs: ## Regenerate the bindings, NAMESPACE and help pages
 	$(MAKE) library
 	$(WITH_PACKAGE) Rscript -e 'roxygen2::roxygenise(load_code = "installed")'
 
+readme: library ## Regenerate README.md and its plot
+	scripts/setup.sh test
+	$(WITH_PACKAGE) Rscript -e 'rmarkdown::render("README.Rmd")'
+
 bench: library ## Time hitmiss beside its peers; JOBS=pattern picks jobs
 	scripts/setup.sh bench
 	Rscript bench/install-peers.R "$(CACHE)/peers"
 	R_LIBS="$(LIBRARY):$(CACHE)/peers" Rscript bench/run.R $(JOBS)
+
+bench-large: library-conda ## Time a billion rows in DuckDB and 100 million on Spark; SHARE=0.01 scales
+	$(WITH_CONDA) Rscript bench/large.R $(SHARE)

@@ -23,6 +23,6 @@ mkdir -p "$(dirname "$prefix")"
 
 # Your own Makevars and libraries belong to another R, with another compiler.
 export R_MAKEVARS_USER=${list%/*}/conda-Makevars R_LIBS_USER=$prefix/lib/R/library
-set +u # The packages' activation scripts read unset variables.
-eval "$(micromamba shell activate --shell bash --prefix "$prefix")"
+# Full activation would rewrite R's Java settings on every run.
+export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix JAVA_HOME=$prefix/lib/jvm
 exec "$@"

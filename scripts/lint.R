@@ -2,10 +2,13 @@
 
 files <- commandArgs(trailingOnly = TRUE)
 if (length(files) == 0) {
-  files <- system2("git", "ls-files --cached --others --exclude-standard '*.R' '*.Rmd'", stdout = TRUE)
+  listing <- "ls-files --cached --others --exclude-standard '*.R' '*.Rmd'"
+  files <- system2("git", listing, stdout = TRUE)
 }
 files <- setdiff(files, "R/RcppExports.R")
-library(testthat) # So that the tests' helpers resolve.
+# So that the tests' helpers resolve.
+library(testthat)
+invisible(source_test_helpers("tests/testthat", env = globalenv()))
 found <- parallel::mclapply(files, lintr::lint, mc.cores = 2, mc.preschedule = FALSE)
 for (lints in found) if (length(lints) > 0) print(lints)
 quit(status = as.integer(sum(lengths(found)) > 0))

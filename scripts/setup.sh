@@ -13,6 +13,9 @@ case "${1:-}" in
   test)
     fields+=(Suggests)
     programs+=(pandoc:pandoc)
+    # For the tests that knit reports, in Chinese and to PDF.
+    system+=(fonts-noto-cjk lmodern poppler-utils)
+    system+=(texlive-latex-base texlive-latex-recommended texlive-fonts-recommended)
     ;;
   lint)
     programs+=(clang-format:clang-format clang-tidy:clang-tidy)

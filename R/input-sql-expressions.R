@@ -1,0 +1,103 @@
+# Expressions for dbplyr to translate, written so that every engine computes what R would.
+# dbplyr adds no parentheses, so each is a function call or brings its own.
+
+sql_engine <- function(connection) {
+  classes <- list(
+    sqlite = "SQLiteConnection", duckdb = "duckdb_connection",
+    postgres = c("PqConnection", "PostgreSQL", "PostgreSQLConnection")
+  )
+  c(names(Filter(\(class) inherits(connection, class), classes)), "other")[[1]]
+}
+
+# SQLite has no logical type: there, R's logical stands for a type that is not known yet.
+is_boolean <- function(remote, name) is.logical(remote$types[[name]]) && remote$engine != "sqlite"
+
+sql_unboolean <- function(remote, name) {
+  if (is_boolean(remote, name)) call("as.integer", as.symbol(name)) else as.symbol(name)
+}
+
+# On PostgreSQL, as.numeric() is a decimal of 15 digits.
+sql_double <- function(remote, x) {
+  call(if (remote$engine == "postgres") "FLOAT8" else "as.numeric", x)
+}
+
+# dbplyr would write a number with too few digits.
+sql_literal <- function(remote, value) sql_double(remote, sprintf("%.17g", value))
+
+# A column as the doubles that collecting it would give.
+sql_numbers <- function(remote, name) {
+  x <- sql_unboolean(remote, name)
+  if (remote$engine != "postgres") {
+    return(sql_double(remote, x))
+  }
+  # A REAL travels as text, so 0.7 arrives as 0.7 and not as 0.69999999.
+  bquote(case_when(
+    as.character(PG_TYPEOF(.(x))) == "real" ~ FLOAT8(as.character(.(x))),
+    TRUE ~ FLOAT8(.(x))
+  ))
+}
+
+# Where NaN exists it is greater than every number, and so is its negation.
+sql_is_missing <- function(x) bquote((is.null(.(x)) | (.(x) > 0L & -.(x) > 0L)))
+
+# The arithmetic of round_scores(). ROUND() differs from engine to engine.
+sql_round <- function(remote, x, digits) {
+  scale <- sql_literal(remote, 10^digits)
+  whole <- sql_floor(remote, bquote(.(x) * .(scale) + .(sql_literal(remote, 0.5))))
+  bquote(case_when(
+    abs(.(x)) < .(sql_literal(remote, 2^52 / 10^digits)) ~ .(sql_double(remote, whole)) / .(scale),
+    TRUE ~ .(x)
+  ))
+}
+
+# For numbers below 2^52 in size. Not every build of SQLite has FLOOR().
+sql_floor <- function(remote, x) {
+  if (remote$engine != "sqlite") {
+    return(call("floor", x))
+  }
+  bquote((as.integer(.(x)) - (.(x) < as.integer(.(x)))))
+}
+
+sql_exact_text <- function(remote, name) {
+  x <- as.symbol(name)
+  type <- remote$types[[name]]
+  binary <- dbplyr::sql('"binary"')
+  if (remote$engine == "sqlite" && (is.character(type) || is.logical(type))) {
+    call("%COLLATE%", x, binary)
+  } else if (remote$engine == "duckdb" && is.character(type)) {
+    call("%COLLATE%", call("as.character", x), binary)
+  } else {
+    x
+  }
+}
+
+amount_states <- c(usable = 0L, missing = 1L, zero = 2L, invalid = 3L)
+
+# Which of `amount_states` a count or weight is in.
+sql_amount_state <- function(remote, x, whole) {
+  is_invalid <- bquote(.(x) < 0L | .(x) > .(sql_literal(remote, 1e60)))
+  if (whole) {
+    is_fraction <- bquote(.(x) < .(sql_literal(remote, 2^52)) & .(x) != .(sql_floor(remote, x)))
+    is_invalid <- bquote(.(is_invalid) | (.(is_fraction)))
+  }
+  bquote(case_when(
+    .(sql_is_missing(x)) ~ .(amount_states[["missing"]]),
+    .(x) == 0L ~ .(amount_states[["zero"]]),
+    .(is_invalid) ~ .(amount_states[["invalid"]]),
+    TRUE ~ .(amount_states[["usable"]])
+  ))
+}
+
+sql_sum <- function(x) bquote(sum(.(x), na.rm = TRUE))
+
+sql_max <- function(x) bquote(max(.(x), na.rm = TRUE))
+
+sql_when <- function(condition, yes, no) bquote(case_when(.(condition) ~ .(yes), TRUE ~ .(no)))
+
+sql_only_when <- function(condition, x) bquote(case_when(.(condition) ~ .(x)))
+
+# One GROUP BY. `keys` are names of columns, and `totals` a named list of expressions.
+sql_totals <- function(table, keys, totals) {
+  grouped <- dplyr::group_by(table, !!!rlang::syms(unname(keys)))
+  dplyr::summarise(grouped, !!!totals, .groups = "drop")
+}

@@ -1,0 +1,88 @@
+# Turns long data into a row per case, with an output per model, inside the database.
+
+widen_remote <- function(remote, na_rm) {
+  # Models are told apart by number, so that their names never enter a query.
+  numbered <- dplyr::mutate(
+    dplyr::distinct(dplyr::select(remote$table, !!remote$classifier)),
+    model = !!call("row_number", as.symbol(remote$classifier))
+  )
+  gaps <- lapply(remote$id, \(name) id_is_missing(remote, name))
+  long <- dplyr::left_join(remote$table, numbered, by = remote$classifier)
+  models <- find_models(remote, long, gaps, na_rm)
+  long <- dplyr::filter(
+    long, !!call("%in%", quote(model), unlist(models$numbers, use.names = FALSE)),
+    !!!lapply(unname(gaps), \(gap) call("!", gap))
+  )
+
+  of_model <- lapply(unname(models$numbers), \(numbers) call("%in%", quote(model), numbers))
+  output <- sql_unboolean(remote, remote$outputs)
+  outputs <- lapply(of_model, \(is_model) sql_max(sql_only_when(is_model, output)))
+  names(outputs) <- paste0("hitmiss_model", seq_along(outputs))
+  is_single <- lapply(of_model, \(is_model) call("==", sql_sum(sql_when(is_model, 1L, 0L)), 1L))
+  is_whole <- sql_when(Reduce(\(a, b) call("&", a, b), is_single), 1L, 0L)
+  shared <- c(remote$groups, remote$id, remote$truth, remote$counts, remote$weights)
+  wide <- sql_totals(long, shared, c(outputs, is_whole = is_whole))
+  check_remote_cases(remote, long, wide, names(models$numbers))
+
+  remote$table <- wide
+  remote$outputs <- rlang::set_names(names(outputs), names(models$numbers))
+  remote$dropped <- models$dropped
+  remote$classifier <- NULL
+  remote
+}
+
+id_is_missing <- function(remote, name) {
+  x <- as.symbol(name)
+  if (rlang::is_bare_double(remote$types[[name]])) sql_is_missing(x) else call("is.null", x)
+}
+
+# Each model's numbers, in the models' order, and how many rows lack a model or an id.
+find_models <- function(remote, long, gaps, na_rm) {
+  flags <- lapply(gaps, sql_when, 1L, 0L)
+  names(flags) <- paste0("gap", seq_along(flags))
+  cases <- 1L
+  if (!is.null(remote$counts)) {
+    counts <- sql_numbers(remote, remote$counts)
+    cases <- sql_when(sql_is_missing(counts), 1L, counts)
+  }
+  found <- fetch_totals(sql_totals(
+    dplyr::mutate(long, !!!flags), c(remote$classifier, "model", names(flags)),
+    list(rows = sql_double(remote, sql_sum(cases)))
+  ), remote)
+
+  model <- as_vector(found[[remote$classifier]], "`classifier`")
+  text <- label_text(model)
+  gaps <- lapply(found[names(flags)], \(flag) flag == 1)
+  names(gaps) <- sprintf("`id` (%s)", names(remote$id))
+  gaps <- Filter(any, c(gaps, list("`classifier`" = is.na(text))))
+  rows <- list(
+    kind = "labels", size = nrow(found), truth = text, counts = found$rows,
+    id = list(number = as.integer(found$model)), dropped = 0
+  )
+  if (length(gaps) > 0) rows <- drop_missing(rows, gaps, na_rm)
+  if (rows$size == 0) complete_rows(rows, na_rm)
+  models <- sort_labels(rows$truth, levels(model))
+  list(numbers = split(rows$id$number, factor(rows$truth, models)), dropped = rows$dropped)
+}
+
+# Fetches one faulty case, if there is any, for the checks of rows in memory to describe.
+check_remote_cases <- function(remote, long, wide, models) {
+  keys <- unname(c(remote$groups, remote$id))
+  cases <- sql_totals(wide, keys, list(parts = quote(n()), whole = sql_sum(quote(is_whole))))
+  faulty <- utils::head(dplyr::filter(cases, !!quote(parts > 1L | whole == 0L)), 1)
+  if (!any(fetch(faulty)$parts > 0, na.rm = TRUE)) {
+    return(invisible())
+  }
+  case <- dplyr::inner_join(long, faulty, by = keys, na_matches = "na")
+  case <- fetch(utils::head(case, length(models) + 1))
+  if (nrow(case) == 0) abort_changed()
+  keys <- rlang::set_names(case[keys], names(c(remote$groups, remote$id)))
+  model <- match(label_text(as_vector(case[[remote$classifier]], "`classifier`")), models)
+  first <- rep(1L, nrow(case))
+  if (nrow(case) != length(models) || anyDuplicated(model)) {
+    abort_unpaired(keys, first, model, model, models)
+  }
+  shared <- remote[c("truth", amount_args(remote))]
+  check_cases_agree(lapply(shared, \(name) case[[name]][order(model)]), keys, first)
+  abort_changed()
+}

@@ -1,0 +1,165 @@
+# Has the database add up its rows, and reads the totals as rows that carry counts.
+
+# Of scores, only the classifiers in `wanted` are real. The others are 0 or NA, which is enough to
+# drop a row for all of them.
+read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$outputs)) {
+  if (remote$kind == "scores" && is.null(digits)) probe_size(remote, wanted)
+  totals <- fetch_totals(totals_query(remote, digits, wanted), remote)
+  check_stray_text(totals, remote)
+  for (arg in amount_args(remote)) check_amount_totals(totals, arg)
+  in_state <- function(arg, state) {
+    states <- totals[[paste0(arg, "_state")]] %||% rep(amount_states[["usable"]], nrow(totals))
+    states == amount_states[[state]]
+  }
+  totals <- vctrs::vec_slice(totals, !in_state("counts", "zero") & !in_state("weights", "zero"))
+
+  columns <- function(names) lapply(names, \(name) totals[[name]])
+  rows <- list(
+    kind = remote$kind, size = nrow(totals), truth = totals[[remote$truth]],
+    outputs = columns(remote$outputs), groups = columns(remote$groups),
+    classifier = if (!is.null(remote$classifier)) totals[[remote$classifier]],
+    counts = totals[["cases"]] %||% totals$rows, weights = totals[["weight"]],
+    squares = totals[["square"]], dropped = remote$dropped %||% 0
+  )
+  if (!is.null(rows$weights)) rows$weights[in_state("weights", "missing")] <- NA
+  uncounted <- in_state("counts", "missing")
+  if (any(uncounted)) drop_uncounted(rows, uncounted, na_rm) else rows
+}
+
+amount_args <- function(remote) intersect(c("counts", "weights"), names(remote))
+
+totals_query <- function(remote, digits, wanted) {
+  args <- amount_args(remote)
+  is_scores <- remote$kind == "scores"
+  scores <- remote$outputs[is_scores & (!is.null(digits) | !seq_along(remote$outputs) %in% wanted)]
+  # A column of SQLite may mix types.
+  doubles <- if (remote$engine == "sqlite") number_columns(remote) else c(scores, remote[args])
+  doubles <- rlang::set_names(as.character(doubles))
+  text <- stray_text(remote)
+  table <- dplyr::mutate(remote$table, !!!text)
+  table <- dplyr::mutate(table, !!!lapply(doubles, \(name) sql_numbers(remote, name)))
+
+  keys <- lapply(rlang::set_names(unname(scores)), function(name) {
+    x <- as.symbol(name)
+    if (name %in% remote$outputs[wanted]) {
+      sql_round(remote, x, digits)
+    } else {
+      sql_only_when(call("!", sql_is_missing(x)), 0L)
+    }
+  })
+  states <- sprintf("%s_state", args)
+  keys[states] <- lapply(args, function(arg) {
+    sql_amount_state(remote, as.symbol(remote[[arg]]), whole = arg == "counts")
+  })
+  sql_totals(
+    dplyr::mutate(table, !!!keys),
+    c(remote$groups, remote$classifier, remote$truth, remote$outputs, states),
+    c(amount_totals(remote), lapply(rlang::set_names(rlang::syms(names(text)), names(text)), sql_max))
+  )
+}
+
+amount_totals <- function(remote) {
+  totals <- list(rows = sql_double(remote, quote(n())))
+  usable <- function(arg, otherwise) {
+    state <- as.symbol(paste0(arg, "_state"))
+    sql_when(call("==", state, amount_states[["usable"]]), as.symbol(remote[[arg]]), otherwise)
+  }
+  times_cases <- identity
+  if (!is.null(remote$counts)) {
+    cases <- usable("counts", 1L)
+    totals$cases <- sql_sum(cases)
+    times_cases <- \(x) call("*", cases, x)
+  }
+  if (!is.null(remote$weights)) {
+    weight <- usable("weights", 0L)
+    # An underflow is an error on PostgreSQL.
+    has_square <- call(">", weight, sql_literal(remote, 1e-161))
+    totals$weight <- sql_sum(times_cases(weight))
+    totals$square <- sql_sum(times_cases(sql_when(has_square, call("*", weight, weight), 0L)))
+  }
+  for (arg in amount_args(remote)) {
+    totals[[paste0(arg, "_example")]] <- sql_max(as.symbol(remote[[arg]]))
+  }
+  totals
+}
+
+check_amount_totals <- function(totals, arg) {
+  invalid <- totals[[paste0(arg, "_state")]] == amount_states[["invalid"]]
+  if (!any(invalid)) {
+    return(invisible())
+  }
+  example <- totals[[paste0(arg, "_example")]][invalid][[1]]
+  if (is.finite(example) && example > 1e60) check_amount(example, arg, whole = FALSE)
+  bad <- sum(totals$rows[invalid])
+  abort_hitmiss(c(
+    "{.arg {arg}} must be {if (arg == 'counts') 'whole numbers' else 'finite'} and not negative.",
+    x = "{format_count(bad)} {if (bad == 1) 'value is' else 'values are'} not, such as {example}.",
+    i = if (example > 0 && example < Inf) {
+      "For sampling weights or amounts, use {.arg weights}."
+    } else {
+      "Correct or remove those rows."
+    }
+  ))
+}
+
+# A row with no count is one case, so its total cannot simply be NA.
+drop_uncounted <- function(rows, uncounted, na_rm) {
+  gaps <- lapply(checked_columns(rows), \(x) is.na(if (is.numeric(x)) x else label_text(x)))
+  gaps[["`counts`"]] <- uncounted
+  drop_missing(rows, Filter(any, gaps), na_rm)
+}
+
+# SQLite lets text into a column of numbers, and would read it as 0.
+stray_text <- function(remote) {
+  columns <- if (remote$engine == "sqlite") unname(number_columns(remote)) else character()
+  found <- lapply(rlang::syms(columns), \(x) sql_only_when(bquote(TYPEOF(.(x)) == "text"), x))
+  rlang::set_names(found, sprintf("%s_text", columns))
+}
+
+check_stray_text <- function(totals, remote) {
+  columns <- number_columns(remote)
+  for (what in names(columns)) {
+    text <- stats::na.omit(totals[[paste0(columns[[what]], "_text")]])
+    if (length(text) > 0) {
+      abort_hitmiss(c(
+        "{what} must be numbers, but it holds text such as {.val {text[[1]]}}.",
+        i = "If that means \"missing\", make it NULL, as with {.fn dplyr::na_if}."
+      ))
+    }
+  }
+}
+
+most_totals <- function() {
+  limit <- getOption("hitmiss.max_totals", 5e6)
+  check_whole_number(limit, 1, 1e9, arg = "options(hitmiss.max_totals)")
+  as.integer(limit)
+}
+
+fetch_totals <- function(query, remote) {
+  totals <- fetch(utils::head(query, most_totals() + 1L))
+  if (nrow(totals) > most_totals()) abort_many_totals(remote)
+  # Spark gives one row of NA for an empty result that has a date.
+  vctrs::vec_slice(totals, !is.na(totals$rows))
+}
+
+# A limit applies only after every row is grouped. Unrounded scores show in the first rows.
+probe_size <- function(remote, wanted) {
+  keys <- unname(c(remote$groups, remote$classifier, remote$truth, remote$outputs[wanted]))
+  first <- utils::head(dplyr::select(remote$table, !!!keys), 2L * most_totals())
+  size <- dplyr::summarise(dplyr::distinct(first), rows = !!sql_double(remote, quote(n())))
+  if (fetch(size)$rows > most_totals()) abort_many_totals(remote)
+}
+
+abort_many_totals <- function(remote) {
+  is_scores <- remote$kind == "scores"
+  abort_hitmiss(c(
+    "There are more than {format_count(most_totals())} distinct combinations of group, class and
+     {if (is_scores) 'score' else 'prediction'}.",
+    i = if (is_scores) "Round the scores more coarsely with {.arg digits}, as in {.code digits = 4}.",
+    i = if (length(remote$outputs) > 1) {
+      if (is_scores) "Leave out {.code paired = TRUE}, if set." else "Tally one classifier at a time."
+    },
+    i = "Check that {.arg truth} holds classes, and that {.arg by} has no identifier.",
+    i = "If R has the memory, raise {.code options(hitmiss.max_totals)}."
+  ))
+}

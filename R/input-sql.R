@@ -1,0 +1,119 @@
+# Finds the columns of a database table that the arguments of a `tally_*()` function stand for.
+# The result is a list:
+# * table: a lazy table of just those columns, under names of our own, so that no name clashes.
+# * types: that table with no rows, collected.
+# * engine: see sql_engine().
+# * truth, counts, weights, classifier: a column's name in `table`, or NULL.
+# * outputs, groups, id: such names, each named as the user knows it.
+
+read_remote <- function(data, quos, kind) {
+  arg <- output_arg(kind)
+  check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
+  check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
+  grouping <- dplyr::group_vars(data)
+  data <- plain_table(data)
+  columns <- fetch(utils::head(data, 0))
+
+  single <- function(arg) {
+    quo <- single_column(quos[[arg]] %||% rlang::quo(NULL), columns, arg)
+    if (!is.null(quo)) list(remote_expression(quo, columns, arg))
+  }
+  outputs <- name_classifiers(expand_columns(quos$output, columns, arg), arg)
+  has_id <- !is.null(quos$id) && !rlang::quo_is_null(quos$id)
+  roles <- list(
+    truth = single("truth"), outputs = lapply(outputs, remote_expression, columns, arg),
+    groups = lapply(group_names(quos$by, columns, grouping), as.symbol),
+    counts = single("counts"), weights = single("weights"), classifier = single("classifier"),
+    id = if (has_id) lapply(select_names(quos$id, columns, "id"), as.symbol)
+  )
+  roles <- Filter(length, roles)
+  check_group_names(names(roles$groups))
+
+  remote <- Map(\(parts, role) {
+    rlang::set_names(paste0("hitmiss_", role, seq_along(parts)), names(parts))
+  }, roles, names(roles))
+  expressions <- rlang::set_names(do.call(c, unname(roles)), unlist(remote))
+  remote$table <- in_database(dplyr::transmute(data, !!!expressions), untranslated)
+  remote$types <- fetch(utils::head(remote$table, 0), untranslated)
+  remote$engine <- sql_engine(dbplyr::remote_con(data))
+  remote$kind <- kind
+  check_remote_types(remote)
+  with_exact_text(remote)
+}
+
+# A grouping would change what `mean(x)` means, and an order is not allowed in a subquery.
+plain_table <- function(data) {
+  data <- dplyr::ungroup(data)
+  if (length(dbplyr::op_sort(data)) == 0) {
+    return(data)
+  }
+  in_database(dplyr::tbl(dbplyr::remote_con(data), dbplyr::sql_render(data)))
+}
+
+remote_expression <- function(quo, columns, arg) {
+  name <- named_column(quo, columns)
+  if (!is.null(name)) {
+    return(as.symbol(name))
+  }
+  if (!rlang::quo_is_call(quo)) {
+    value <- evaluate_column(quo, columns, arg)
+    abort_hitmiss(c(
+      "{.arg {arg}} must be a column of the database table, or an expression on its columns.",
+      x = "It is {describe(value)}, which is in R.",
+      i = "For a column whose name is in a variable, use {.fn all_of}."
+    ))
+  }
+  quo
+}
+
+# The columns that must hold numbers, named for messages.
+number_columns <- function(remote) {
+  scores <- if (remote$kind == "scores") remote$outputs
+  c(
+    rlang::set_names(as.character(scores), describe_outputs(names(scores), "score")),
+    "`counts`" = remote$counts, "`weights`" = remote$weights
+  )
+}
+
+check_remote_types <- function(remote) {
+  if (!is.null(remote$classifier)) {
+    plain_classifier(list(kind = remote$kind, outputs = remote$outputs, classifier = NA))
+  }
+  columns <- number_columns(remote)
+  for (what in names(columns)) {
+    values <- remote$types[[columns[[what]]]]
+    if (is.character(values) || is.factor(values)) {
+      # A few values let the error say what kind of text this is.
+      values <- fetch(utils::head(dplyr::select(remote$table, !!columns[[what]]), 100))[[1]]
+    }
+    as_numbers(values, what)
+  }
+}
+
+# Keeps "Yes" and "yes" apart in a column whose collation ignores case.
+with_exact_text <- function(remote) {
+  columns <- setdiff(names(remote$types), number_columns(remote))
+  exact <- lapply(rlang::set_names(columns), \(name) sql_exact_text(remote, name))
+  remote$table <- dplyr::mutate(remote$table, !!!Filter(is.call, exact))
+  remote
+}
+
+unfinished <- c(
+  "The database did not finish the query, so there is no tally.",
+  i = "Check the connection and the cause below, then try again."
+)
+
+untranslated <- c(
+  "The database can't compute these columns.",
+  i = "Every expression must name its columns and translate to SQL; try it in {.fn dplyr::mutate}."
+)
+
+in_database <- function(expr, problem = unfinished) {
+  rlang::try_fetch(
+    expr,
+    error = \(error) abort_hitmiss(problem, parent = error),
+    interrupt = \(interrupt) abort_hitmiss("The query was interrupted, so there is no tally.")
+  )
+}
+
+fetch <- function(query, problem = unfinished) in_database(dplyr::collect(query), problem)

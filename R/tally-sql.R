@@ -1,0 +1,106 @@
+#' Tally a database table
+#'
+#' [tally_scores()], [tally_labels()] and [tally_classes()] take a dbplyr table as `data`. The
+#' database adds up the rows with `GROUP BY`, and only the totals reach R. The tally is that of the
+#' table's `collect()`: counts exactly, and weighted sums up to floating-point error.
+#' `vignette("large-data")` shows Parquet files, PostgreSQL, Spark and chunks.
+#'
+#' hitmiss is tested on SQLite, DuckDB, PostgreSQL and Spark. It only reads, and makes no table. A
+#' lost connection or an interrupt is an error, never a partial tally.
+#'
+#' @section What differs from a data frame:
+#' * Expressions must translate to SQL, and follow the engine's rules. In SQLite, for one, a
+#'   comparison gives 0 or 1, and one integer divided by another is an integer.
+#' * `paired` is `FALSE` unless you set it. Each classifier's scores then get a query of their own,
+#'   so the table must not change meanwhile. With `paired = TRUE`, and for predicted labels, one
+#'   query returns every combination of the classifiers' outputs.
+#' * With `id`, the database first matches each case's rows, which takes several more passes.
+#' * [tally_classes()] takes `predicted`, but not `probs`.
+#'
+#' @section Too many distinct scores:
+#' A query may return 5 million totals: one for each group, class and distinct score. More is an
+#' error. Set `digits`, or raise the limit with `options(hitmiss.max_totals = 2e7)`.
+#'
+#' Rounding changes only the pairs of a positive and a negative that it ties, and each of those by
+#' at most a half. So the AUC moves by at most half the share of such pairs that are tied after
+#' rounding. For scores spread evenly over 0 to 1 that is `0.5 / 10^digits`. Scores that crowd near
+#' 0 or 1 need more digits, or the log-odds scale.
+#'
+#' @name hitmiss-databases
+#' @examplesIf rlang::is_installed(c("dbplyr", "RSQLite"))
+#' connection <- DBI::dbConnect(RSQLite::SQLite())
+#' DBI::dbWriteTable(connection, "predictions", pima_scores)
+#'
+#' dplyr::tbl(connection, "predictions") |>
+#'   tally_scores(diabetes, c(logistic, tree), positive = "Yes", digits = 4) |>
+#'   assess(auc)
+#'
+#' DBI::dbDisconnect(connection)
+NULL
+
+tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_rm) {
+  local_exact_doubles(data)
+  remote <- read_remote(data, quos, kind)
+  if (!is.null(remote$id)) remote <- widen_remote(remote, na_rm)
+  paired <- paired %||% FALSE
+  tally_of <- function(wanted) {
+    rows <- read_totals(remote, na_rm, digits, wanted)
+    tally <- tally_rows(rows, positive, direction, paired = paired, na_rm = na_rm)
+    set_field(tally, "digits", digits)
+  }
+  classifiers <- seq_along(remote$outputs)
+  if (paired || kind == "labels" || length(classifiers) == 1) {
+    return(tally_of(classifiers))
+  }
+
+  # Scores have far more combinations than values, so each classifier is grouped on its own.
+  tally <- tally_of(1)
+  for (place in classifiers[-1]) {
+    other <- tally_of(place)
+    if (!identical(tally_outline(other), tally_outline(tally))) abort_changed()
+    tally$tables[[place]] <- other$tables[[place]]
+  }
+  tally
+}
+
+tally_classes_sql <- function(data, quos, na_rm) {
+  if (!rlang::quo_is_null(quos$probs)) {
+    abort_hitmiss(c(
+      "{.arg probs} needs rows in memory, and {.arg data} is a database table.",
+      i = "Give {.arg predicted} alone, or {.fn dplyr::collect} the rows.",
+      i = "For one class against the rest: {.code tally_scores(data, truth == \"a\", prob_a)}."
+    ))
+  }
+  local_exact_doubles(data)
+  tally_class_rows(read_totals(read_remote(data, quos, "classes"), na_rm), na_rm)
+}
+
+# What two tallies of the same rows share, whatever their scores.
+tally_outline <- function(x) {
+  sizes <- lapply(x$tables[[1]][c("positive", "negative")], \(side) sum(as.double(side$cases)))
+  c(x[c("groups", "positive", "negative", "dropped")], sizes)
+}
+
+abort_changed <- function() {
+  abort_hitmiss(c(
+    "The table's rows changed between two queries.",
+    i = "Filter it to rows that are final, or tally a snapshot made by {.fn dplyr::compute}."
+  ))
+}
+
+# PostgreSQL may be set to send doubles cut short. The setting is restored when the caller returns.
+local_exact_doubles <- function(data, frame = parent.frame()) {
+  connection <- dbplyr::remote_con(data)
+  if (sql_engine(connection) != "postgres") {
+    return(invisible())
+  }
+  before <- in_database(DBI::dbGetQuery(connection, "SHOW extra_float_digits"))[[1]]
+  if (as.integer(before) > 0) {
+    return(invisible())
+  }
+  set <- \(value) DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
+  in_database(set(3))
+  # If the connection is lost, so is the setting, and the first error is the one to report.
+  restore <- as.call(list(\() try(set(before), silent = TRUE)))
+  do.call(on.exit, list(restore, add = TRUE), envir = frame)
+}

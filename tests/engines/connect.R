@@ -1,0 +1,62 @@
+# Starts each engine privately, and stops it when `frame` ends. Needs conda-forge's R.
+
+local_duckdb <- function(frame = parent.frame()) {
+  connection <- DBI::dbConnect(duckdb::duckdb())
+  withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE), frame)
+  connection
+}
+
+# Gives a function that connects as a user. The server has a socket in a private folder, and no port.
+local_postgres <- function(frame = parent.frame()) {
+  folder <- withr::local_tempfile(tmpdir = dirname(tempdir()), .local_envir = frame)
+  dir.create(folder, mode = "0700")
+  as_owner <- character()
+  if (Sys.info()[["effective_user"]] == "root") {
+    # PostgreSQL refuses to be root. Its programs may be in root's home, so it keeps the right to read.
+    processx::run("chown", c("nobody", folder))
+    as_owner <- c(
+      "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups",
+      "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"
+    )
+  }
+  run <- function(program, ...) {
+    command <- c(as_owner, Sys.which(program), "-D", file.path(folder, "data"), ...)
+    processx::run(command[[1]], command[-1], wd = folder)
+  }
+  run("initdb", "--username=owner", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+  settings <- paste0("-c listen_addresses='' -c fsync=off -k ", shQuote(folder))
+  run("pg_ctl", "start", "--wait", "--log", file.path(folder, "log"), "-o", settings)
+  withr::defer(run("pg_ctl", "stop", "--mode=immediate"), frame)
+  postgres_connector(folder)
+}
+
+postgres_connector <- function(folder) {
+  settings <- list(
+    driver = file.path(Sys.getenv("CONDA_PREFIX"), "lib", "psqlodbcw.so"), servername = folder,
+    database = "postgres", BoolsAsChar = 0
+  )
+  function(user = "owner") do.call(DBI::dbConnect, c(odbc::odbc(), settings, uid = user))
+}
+
+# "local-cluster[2,1,1024]" has two executors, each a process with one core and 1 GB.
+local_spark <- function(master = "local-cluster[2,1,1024]", frame = parent.frame()) {
+  home <- processx::run("python", c("-c", "import pyspark; print(pyspark.__path__[0], end='')"))
+  folder <- withr::local_tempdir(.local_envir = frame)
+  withr::local_envvar(
+    SPARK_HOME = home$stdout, SPARK_LOCAL_IP = "127.0.0.1", SPARK_SCALA_VERSION = "2.12",
+    .local_envir = frame
+  )
+  config <- sparklyr::spark_config()
+  config[c("spark.driver.host", "spark.driver.bindAddress")] <- "127.0.0.1"
+  config$sparklyr.gateway.address <- "127.0.0.1"
+  config$sparklyr.gateway.port <- parallelly::freePort()
+  config$sparklyr.connect.timeout <- 300
+  config$sparklyr.connect.enablehivesupport <- FALSE
+  config$spark.ui.enabled <- "false"
+  config$spark.sql.catalogImplementation <- "in-memory"
+  config$spark.sql.shuffle.partitions <- 2
+  config$spark.sql.warehouse.dir <- folder
+  connection <- withr::with_dir(folder, sparklyr::spark_connect(master, config = config))
+  withr::defer(sparklyr::spark_disconnect(connection), frame)
+  connection
+}

@@ -1,0 +1,180 @@
+engine <- local_engine()
+rows <- warehouse_rows()
+table <- engine$upload(rows, "predictions")
+yes <- "\u967d\u6027"
+
+test_that("scores give the tally of the rows in memory", {
+  expect_identical(tally_scores(table, y, p), tally_scores(rows, y, p))
+  expect_as_collected(table, \(d) {
+    tally_scores(d, "label", corner, positive = yes, direction = "lower", by = c(site, g = grade))
+  })
+})
+
+test_that("several classifiers are paired only on request", {
+  expect_identical(tally_scores(table, y, c(p, q)), tally_scores(rows, y, c(p, q), paired = FALSE))
+  expect_as_collected(table, \(d) tally_scores(d, y, c(q, grade), paired = TRUE, by = site))
+})
+
+test_that("rounding agrees with R to the last bit", {
+  for (digits in c(0, 2, 15)) {
+    expect_as_collected(table, \(d) {
+      tally_scores(d, y, c(p, corner, grade), digits = digits, paired = TRUE)
+    })
+  }
+})
+
+test_that("expressions and selections mean what they do in memory", {
+  least <- 3
+  expect_as_collected(table, \(d) {
+    tally_scores(d, ifelse(grade >= least, 1L, 0L), c(minus = -p, all_of("q")), paired = FALSE)
+  })
+  expect_as_collected(dplyr::select(table, y, q, site), \(d) {
+    tally_scores(d, .data$y, where(is.double) & !y, by = where(is.character))
+  })
+  expect_identical(
+    assess(tally_scores(table, grade >= 3, q > 0.5, positive = TRUE, digits = 1), auc),
+    assess(tally_scores(rows, grade >= 3, q > 0.5), auc)
+  )
+})
+
+test_that("a grouping acts as `by`, and an order is harmless", {
+  expect_as_collected(dplyr::group_by(table, site), \(d) {
+    tally_scores(d, y, ifelse(grade >= mean(grade, na.rm = TRUE), 1L, 0L))
+  })
+  expect_as_collected(dplyr::arrange(table, p), \(d) tally_scores(d, y, q))
+  expect_as_collected(utils::head(dplyr::arrange(table, p), 50), \(d) tally_scores(d, y, q))
+})
+
+test_that("counts are exact, and weights agree to 1e-12", {
+  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k))
+  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k * 1000L))
+  expect_as_collected(table, \(d) tally_scores(d, y, q, weights = k))
+  expect_as_collected(table, \(d) tally_scores(d, y, q, weights = w, by = site), 1e-12)
+  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k, weights = w), 1e-12)
+})
+
+test_that("missing values are counted, or dropped for every classifier", {
+  for (counts in list(NULL, quote(gappy_k))) {
+    gappy <- function(d, ...) {
+      tally_scores(
+        d, gappy_label, c(q, gappy_p), positive = yes, counts = !!counts, weights = gappy_w,
+        paired = FALSE, ...
+      )
+    }
+    expect_error_as_collected(table, gappy)
+    expect_as_collected(table, \(d) gappy(d, na_rm = TRUE, digits = 2), 1e-12)
+  }
+})
+
+test_that("labels of two and of many classes give the tally of the rows", {
+  expect_as_collected(table, \(d) tally_labels(d, label, guess, positive = yes))
+  expect_as_collected(table, \(d) {
+    tally_labels(d, label, c(guess, gappy_label), positive = yes, paired = TRUE, na_rm = TRUE)
+  })
+  expect_as_collected(table, \(d) tally_classes(d, grade, c(y, k), by = site, weights = w), 1e-12)
+  expect_error(tally_classes(table, y, probs = c(p, q)), "in memory", class = "hitmiss_error")
+})
+
+test_that("bad input gets the error that it gets in memory", {
+  expect_error_as_collected(table, \(d) tally_scores(d, grade, q))
+  expect_error_as_collected(table, \(d) tally_scores(d, label, q))
+  expect_error_as_collected(table, \(d) tally_scores(d, y, corners))
+  expect_error_as_collected(table, \(d) tally_scores(d, y, q, by = c(metric = site)))
+  expect_error_as_collected(table, \(d) tally_scores(d, y, c(p, q), classifier = site))
+  expect_error_as_collected(dplyr::filter(table, y > 1), \(d) tally_scores(d, y, q))
+  expect_error(tally_scores(table, y, label), "must be numbers", class = "hitmiss_error")
+  expect_error(tally_scores(table, y, yes), "which is in R", class = "hitmiss_error")
+  expect_error(tally_scores(table, y, no_such_function(p)), "SQL", class = "hitmiss_error")
+})
+
+test_that("invalid counts and weights are errors, even where their sums are valid", {
+  negative <- paste(sum(rows$grade == 1), "values are not, such as -1")
+  expect_error(tally_scores(table, y, y, weights = grade - 2), negative, class = "hitmiss_error")
+  expect_error(tally_scores(table, y, y, counts = q), "whole numbers", class = "hitmiss_error")
+  expect_error(tally_scores(table, y, y, weights = abs(corner)), class = "hitmiss_error")
+})
+
+test_that("too many totals are refused, with the ways out", {
+  withr::local_options(hitmiss.max_totals = 22)
+  expect_error(tally_scores(table, y, p), "digits.*hitmiss.max_totals", class = "hitmiss_error")
+  expect_error(tally_scores(table, y, p, digits = 3), "more than 22", class = "hitmiss_error")
+  expect_as_collected(table, \(d) tally_scores(d, y, c(p, q), digits = 1, paired = FALSE))
+  withr::local_options(hitmiss.max_totals = "many")
+  expect_error(tally_scores(table, y, q), "whole number", class = "hitmiss_error")
+})
+
+test_that("names with quotes, spaces or Chinese stay names", {
+  odd <- rlang::set_names(rows[c("y", "q", "site")], c("the truth", "\u5206\u6578", "it's rows"))
+  expect_identical(
+    tally_scores(engine$upload(odd, "odd_names"), "the truth", "\u5206\u6578", by = "it's rows"),
+    tally_scores(odd, "the truth", "\u5206\u6578", by = "it's rows")
+  )
+})
+
+test_that("dates are groups, also of no rows", {
+  days <- engine$upload(data.frame(rows[c("y", "q")], day = as.Date("2024-02-27") + 0:3), "days")
+  expect_as_collected(days, \(d) tally_scores(d, y, q, by = day))
+  expect_error_as_collected(dplyr::filter(days, y > 1), \(d) tally_scores(d, y, q, by = day))
+})
+
+long <- rbind(
+  data.frame(rows[c("case", "y", "site", "k")], model = "it's \\ new", s = rows$gappy_p),
+  data.frame(rows[c("case", "y", "site", "k")], model = "\u820a", s = rows$q)
+)
+
+test_that("long data is tallied with and without pairing", {
+  strays <- long[1:3, ]
+  strays$case[1] <- NA
+  strays$model[2:3] <- c(NA, " ")
+  strays$k <- 2L
+  table <- engine$upload(rbind(long, strays), "long_rows")
+  by_model <- function(d, ...) tally_scores(d, y, s, classifier = model, by = site, counts = k, ...)
+  expect_as_collected(table, \(d) by_model(d, na_rm = TRUE))
+  expect_as_collected(table, \(d) by_model(d, id = case, paired = TRUE, digits = 2, na_rm = TRUE))
+  expect_error_as_collected(table, \(d) by_model(d, id = case))
+  expect_as_collected(table, \(d) {
+    tally_labels(d, y, k > 1, classifier = model, id = case, paired = TRUE, na_rm = TRUE)
+  })
+})
+
+test_that("a case that is missing, repeated or of two classes is named", {
+  row <- which(is.na(long$site))[[1]]
+  two_truths <- long
+  two_truths$y[row] <- 1L - long$y[row]
+  for (faulty in list(long[-row, ], rbind(long, long[row, ]), two_truths)) {
+    expect_error_as_collected(engine$upload(faulty, "faulty"), \(d) {
+      tally_scores(d, y, s, classifier = model, id = case, by = site, na_rm = TRUE)
+    })
+  }
+})
+
+test_that("no table is left behind", {
+  before <- DBI::dbListTables(engine$connection)
+  tally_scores(table, y, c(p, q), digits = 2, weights = w)
+  expect_identical(DBI::dbListTables(engine$connection), before)
+})
+
+if (engine$name %in% c("sqlite", "duckdb")) {
+  test_that("a collation that ignores case merges no labels", {
+    DBI::dbExecute(engine$connection, "CREATE TABLE cased (y TEXT COLLATE NOCASE, s DOUBLE)")
+    DBI::dbExecute(engine$connection, "INSERT INTO cased VALUES ('Yes', 1), ('yes', 1), ('No', 0)")
+    expect_error(
+      tally_scores(dplyr::tbl(engine$connection, "cased"), y, s, positive = "Yes"),
+      "letter case", class = "hitmiss_error"
+    )
+  })
+}
+
+if (engine$name != "sqlite") {
+  test_that("single precision, decimals and NaN are read as collect() reads them", {
+    typed <- dplyr::tbl(engine$connection, dbplyr::sql(
+      "SELECT y, CAST(q + 0.05 AS REAL) AS single, CAST(q AS DECIMAL(5, 2)) AS fixed,
+       CASE WHEN grade = 1 THEN CAST('NaN' AS REAL) ELSE grade END AS nan FROM predictions"
+    ))
+    expect_as_collected(typed, \(d) tally_scores(d, y, single))
+    expect_as_collected(typed, \(d) {
+      tally_scores(d, y, c(single, fixed, nan), digits = 1, paired = FALSE, na_rm = TRUE)
+    })
+    expect_error_as_collected(typed, \(d) tally_scores(d, y, fixed, weights = nan))
+  })
+}
