@@ -77,7 +77,8 @@ class_facts <- function(x) {
   classes <- say(
     if (x$weighted) "tally.weighted_class" else "tally.class",
     if (x$kind == "classes") x$classes else class_labels(x),
-    format_count(cases[, 1]), format_percent(amounts / sum(amounts))
+    format_count(cases[, 1]),
+    format_percent(if (any(amounts > 0)) prop.table(amounts) else amounts)
   )
   total <- format_count(sum(cases[, 1]))
   # Long data without `id` may give each classifier its own rows.

@@ -9,8 +9,9 @@
 #' of group, classifier and decision, the report shows a line for each of the first ten; its
 #' cautions and `as.data.frame()` still cover them all.
 #'
-#' For many classes it gives the metrics of the whole matrix, the macro averages, each class's own
-#' results, the class with the lowest recall, and the commonest confusions.
+#' For many classes it gives the metrics of the whole matrix, the macro averages, the class with the
+#' lowest recall and the commonest confusions. A lone classifier with no groups also gets a line per
+#' class, for up to ten of them.
 #'
 #' @section Cautions:
 #' These are rules of thumb, and their absence is no guarantee.

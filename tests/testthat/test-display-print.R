@@ -24,6 +24,7 @@ test_that("a tally prints dropped rows, weights, levels and uneven classifiers",
   graded <- at_threshold(tally_scores(truth = y, score = grade), "mid")
   expect_printed(graded, "low to high; higher means positive Decision: flag when score >= mid")
   expect_printed(tally_counts(tp = 1:2, fp = 1, fn = 1, tn = 1), "4 for counts1")
+  expect_printed(tally_counts(tp = 0, fp = 0, fn = 0, tn = 0), "positive (0, 0%)")
 })
 
 test_that("many groups and classes print briefly", {
