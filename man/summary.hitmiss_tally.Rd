@@ -29,8 +29,9 @@ Other scores with no decision get the ranking metrics alone. With more than thre
 of group, classifier and decision, the report shows a line for each of the first ten; its
 cautions and \code{as.data.frame()} still cover them all.
 
-For many classes it gives the metrics of the whole matrix, the macro averages, each class's own
-results, the class with the lowest recall, and the commonest confusions.
+For many classes it gives the metrics of the whole matrix, the macro averages, the class with the
+lowest recall and the commonest confusions. A lone classifier with no groups also gets a line per
+class, for up to ten of them.
 }
 \section{Cautions}{
 
@@ -44,7 +45,7 @@ These are rules of thumb, and their absence is no guarantee.\tabular{ll}{
    \code{few_positives}, \code{few_negatives}, \code{few_cases} \tab A class has fewer than 30 cases. \cr
    \code{false_alarms} \tab The AUC is at least 0.8, and precision (or its average) is under 0.5. \cr
    \code{shifted} \tab The mean probability is outside the prevalence's interval, by odds of over 1.25. \cr
-   \code{too_extreme}, \code{too_timid} \tab The calibration slope is under 0.8, or over 1.25, and not near 1. \cr
+   \code{too_extreme}, \code{too_timid} \tab The calibration slope is under 0.8 or over 1.25, and not near 1. \cr
    \code{certain} \tab A probability of exactly 0 or 1 is wrong. \cr
 }
 
