@@ -10,17 +10,20 @@ local_duckdb <- function(frame = parent.frame()) {
 local_postgres <- function(frame = parent.frame()) {
   folder <- withr::local_tempfile(tmpdir = dirname(tempdir()), .local_envir = frame)
   dir.create(folder, mode = "0700")
+  programs <- dirname(Sys.which("initdb"))
   as_owner <- character()
   if (Sys.info()[["effective_user"]] == "root") {
-    # PostgreSQL refuses to be root. Its programs may be in root's home, so it keeps the right to read.
+    # PostgreSQL refuses to be root, and nobody else can reach a copy in root's home.
+    copy <- file.path(folder, "server")
+    processx::run("micromamba", c(
+      "create", "--yes", "--prefix", copy, "--override-channels", "-c", "conda-forge", "postgresql"
+    ))
+    programs <- file.path(copy, "bin")
     processx::run("chown", c("nobody", folder))
-    as_owner <- c(
-      "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups",
-      "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"
-    )
+    as_owner <- c("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
   }
   run <- function(program, ...) {
-    command <- c(as_owner, Sys.which(program), "-D", file.path(folder, "data"), ...)
+    command <- c(as_owner, file.path(programs, program), "-D", file.path(folder, "data"), ...)
     processx::run(command[[1]], command[-1], wd = folder)
   }
   run("initdb", "--username=owner", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
