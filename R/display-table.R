@@ -85,7 +85,7 @@ table_page <- function(x, most) {
   shown <- utils::head(new_result(as.list(x), nrow(x)), most)
   columns <- shown[names(shown) != "note"]
   cells <- lapply(columns, format_key)
-  for (name in intersect(c("class", "average"), names(cells))) {
+  for (name in intersect(c("threshold", "class", "average"), names(cells))) {
     cells[[name]][is.na(columns[[name]])] <- ""
   }
   if (!is.null(cells[["average"]])) cells$average <- column_labels(sub("^none$", "", cells$average))
@@ -93,7 +93,7 @@ table_page <- function(x, most) {
   noted <- which(!is.na(shown[["note"]]))
   notes <- shown[["note"]][noted]
   if (any(is_key) && length(noted) > 0) {
-    # A blank class or average is no part of a row's name.
+    # A blank key is no part of a row's name.
     owners <- vapply(noted, \(at) {
       name_rows(columns[at, is_key & vapply(cells, `[[`, "", at) != ""])
     }, "")
