@@ -165,6 +165,12 @@ set_means <- function(values, set) {
   nan_as_na(origin + as.vector(rowsum(values - origin[set], set)) / tabulate(set))
 }
 
+# Of the notes on a defined estimate, only this one is about its value rather than its interval.
+is_flagged_whole <- function(notes) {
+  endings <- vapply(languages, \(lang) sub(".*%s", "", say("note.small_group", lang = lang)), "")
+  Reduce(`|`, lapply(endings, grepl, notes, fixed = TRUE))
+}
+
 # list(estimate, sd, folds, note) for each set. `fold_of` gives each value's row of `folds`.
 fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes = NULL) {
   sizes <- tabulate(set)
@@ -181,6 +187,7 @@ fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_not
   }
   notes <- list(
     blame(is.na(values), "average.undefined"), blame(is.infinite(values), "average.infinite"),
+    blame(is_flagged_whole(fold_notes), "average.small"),
     note_where(sizes == 1, say("average.one_fold"))
   )
   list(estimate = estimate, sd = sd, folds = sizes, note = Reduce(join_notes, notes))

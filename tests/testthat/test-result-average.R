@@ -53,6 +53,14 @@ test_that("an undefined or infinite fold is never dropped", {
   expect_match(alone$note, "only one fold")
 })
 
+test_that("folds too small for a budget are named, in either language", {
+  found <- fold_tally |> at_top(c(10, 100)) |> assess(recall) |> average_over(fold)
+  expect_identical(is.na(found$note), found$top == 10)
+  expect_match(found$note[[2]], "4 of 4 folds.*only 83 cases")
+  withr::local_options(hitmiss.lang = "zh-TW")
+  expect_match(average_over(assess(at_top(fold_tally, 100), recall), fold)$note, "fold = 1.*83")
+})
+
 test_that("other groups are kept and sorted, and several columns may name a fold", {
   rows <- transform(pima_folds, half = ifelse(fold == 1 | seq_along(fold) > 166, "z", "a"))
   table <- assess(tally_scores(rows, ill, logistic, by = c(fold, half)), auc)
