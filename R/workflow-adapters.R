@@ -157,30 +157,31 @@ as_caret <- function(..., positive) {
   check_given(
     missing(positive), "positive", "the class of interest, or NULL for more than two classes"
   )
-  if (!is.null(positive) && !(is.atomic(positive) && length(positive) == 1 && !is.na(positive))) {
-    abort_argument("positive", "one class", positive)
-  }
+  is_class <- rlang::is_scalar_atomic(positive) && !is.na(positive)
+  if (!is.null(positive) && !is_class) abort_argument("positive", "one class", positive)
   asked <- if (...length() > 0) new_request(rlang::enquos(...))$outputs
   lapply(asked, output_kind)
 
-  function(data, lev = NULL, model = NULL) {
-    lev <- as.character(lev %||% levels(data$obs))
-    has_probs <- all(lev %in% names(data))
-    usual <- c(default_metrics(list(kind = "labels")), if (has_probs) "auc")
-    outputs <- asked %||% request_of(usual)$outputs
-    kinds <- vapply(outputs, output_kind, "")
-    if ("scores" %in% kinds && !has_probs) {
-      abort_hitmiss(c(
-        "{.code {outputs[kinds == 'scores'][[1]]$label}} needs the classes' probabilities.",
-        i = "Set {.code classProbs = TRUE} in {.fn caret::trainControl}."
-      ))
-    }
-    values <- rep(NA_real_, length(outputs))
-    for (kind in unique(kinds)) {
-      values[kinds == kind] <- caret_values(data, lev, positive, outputs[kinds == kind], kind)
-    }
-    rlang::set_names(values, vapply(outputs, `[[`, "", "label"))
+  function(data, lev = NULL, model = NULL) caret_summary(data, lev, positive, asked)
+}
+
+caret_summary <- function(data, lev, positive, asked) {
+  lev <- as.character(lev %||% levels(data$obs))
+  has_probs <- all(lev %in% names(data))
+  usual <- c(default_metrics(list(kind = "labels")), if (has_probs) "auc")
+  outputs <- asked %||% request_of(usual)$outputs
+  kinds <- vapply(outputs, output_kind, "")
+  if ("scores" %in% kinds && !has_probs) {
+    abort_hitmiss(c(
+      "{.code {outputs[kinds == 'scores'][[1]]$label}} needs the classes' probabilities.",
+      i = "Set {.code classProbs = TRUE} in {.fn caret::trainControl}."
+    ))
   }
+  values <- rep(NA_real_, length(outputs))
+  for (kind in unique(kinds)) {
+    values[kinds == kind] <- caret_values(data, lev, positive, outputs[kinds == kind], kind)
+  }
+  rlang::set_names(values, vapply(outputs, `[[`, "", "label"))
 }
 
 # Which of a model's predictions an output reads.

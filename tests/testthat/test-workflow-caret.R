@@ -30,9 +30,8 @@ test_that("caret's saved predictions go in as they are", {
   fit <- train_trees(caret::twoClassSummary, "ROC")
 
   # Ten folds of three models, to a table of means and a mean ROC plot.
-  folds <- tally_scores(
-    fit$pred, obs, Yes, positive = "Yes", by = Resample, classifier = cp, id = rowIndex
-  )
+  folds <- fit$pred |>
+    tally_scores(obs, Yes, positive = "Yes", by = Resample, classifier = cp, id = rowIndex)
   table <- folds |> assess(auc) |> average_over(Resample)
   plot <- folds |> curve_roc() |> average_over(Resample) |> autoplot()
 

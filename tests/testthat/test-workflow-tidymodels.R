@@ -114,9 +114,8 @@ test_that("tune_grid() tunes by a hitmiss metric, and its predictions go in as t
   expect_equal(best("brier"), c(1, 3, 6)[which.min(by_hand[, 2])])
 
   # Ten folds of three models, to a table of means and a mean ROC plot.
-  folds <- tally_scores(
-    predictions, type, .pred_Yes, positive = "Yes", by = id, classifier = .config, id = .row
-  )
+  folds <- predictions |>
+    tally_scores(type, .pred_Yes, positive = "Yes", by = id, classifier = .config, id = .row)
   table <- folds |> assess(auc) |> average_over(id)
   plot <- folds |> curve_roc() |> average_over(id) |> autoplot()
 
