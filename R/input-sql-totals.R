@@ -51,10 +51,11 @@ totals_query <- function(remote, digits, wanted) {
   keys[states] <- lapply(args, function(arg) {
     sql_amount_state(remote, as.symbol(remote[[arg]]), whole = arg == "counts")
   })
+  examples <- lapply(rlang::set_names(names(text)), \(name) sql_max(as.symbol(name)))
   sql_totals(
     dplyr::mutate(table, !!!keys),
     c(remote$groups, remote$classifier, remote$truth, remote$outputs, states),
-    c(amount_totals(remote), lapply(rlang::set_names(rlang::syms(names(text)), names(text)), sql_max))
+    c(amount_totals(remote), examples)
   )
 }
 
@@ -91,9 +92,10 @@ check_amount_totals <- function(totals, arg) {
   example <- totals[[paste0(arg, "_example")]][invalid][[1]]
   if (is.finite(example) && example > 1e60) check_amount(example, arg, whole = FALSE)
   bad <- sum(totals$rows[invalid])
+  subject <- paste(format_count(bad), if (bad == 1) "value is" else "values are")
   abort_hitmiss(c(
     "{.arg {arg}} must be {if (arg == 'counts') 'whole numbers' else 'finite'} and not negative.",
-    x = "{format_count(bad)} {if (bad == 1) 'value is' else 'values are'} not, such as {example}.",
+    x = paste(subject, "not, such as {example}."),
     i = if (example > 0 && example < Inf) {
       "For sampling weights or amounts, use {.arg weights}."
     } else {
@@ -155,9 +157,9 @@ abort_many_totals <- function(remote) {
   abort_hitmiss(c(
     "There are more than {format_count(most_totals())} distinct combinations of group, class and
      {if (is_scores) 'score' else 'prediction'}.",
-    i = if (is_scores) "Round the scores more coarsely with {.arg digits}, as in {.code digits = 4}.",
+    i = if (is_scores) "Round the scores further with {.arg digits}, as in {.code digits = 4}.",
     i = if (length(remote$outputs) > 1) {
-      if (is_scores) "Leave out {.code paired = TRUE}, if set." else "Tally one classifier at a time."
+      if (is_scores) "Leave out {.code paired = TRUE}, if set." else "Tally each classifier alone."
     },
     i = "Check that {.arg truth} holds classes, and that {.arg by} has no identifier.",
     i = "If R has the memory, raise {.code options(hitmiss.max_totals)}."

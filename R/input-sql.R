@@ -56,10 +56,10 @@ remote_expression <- function(quo, columns, arg) {
     return(as.symbol(name))
   }
   if (!rlang::quo_is_call(quo)) {
-    value <- evaluate_column(quo, columns, arg)
+    evaluate_column(quo, columns, arg) # Has the better error for a misspelt name.
     abort_hitmiss(c(
       "{.arg {arg}} must be a column of the database table, or an expression on its columns.",
-      x = "It is {describe(value)}, which is in R.",
+      x = "It is {.code {rlang::as_label(quo)}}, which is in R.",
       i = "For a column whose name is in a variable, use {.fn all_of}."
     ))
   }

@@ -6,9 +6,11 @@ if (length(files) == 0) {
   files <- system2("git", listing, stdout = TRUE)
 }
 files <- setdiff(files, "R/RcppExports.R")
-# So that the tests' helpers resolve.
+# So that the helpers of tests and scripts resolve.
 library(testthat)
 invisible(source_test_helpers("tests/testthat", env = globalenv()))
+source("tests/engines/connect.R")
+source("scripts/test-report.R")
 found <- parallel::mclapply(files, lintr::lint, mc.cores = 2, mc.preschedule = FALSE)
 for (lints in found) if (length(lints) > 0) print(lints)
 quit(status = as.integer(sum(lengths(found)) > 0))

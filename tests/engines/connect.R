@@ -6,7 +6,7 @@ local_duckdb <- function(frame = parent.frame()) {
   connection
 }
 
-# Gives a function that connects as a user. The server has a socket in a private folder, and no port.
+# Gives a function that connects as a user. The server has a private socket, and no port.
 local_postgres <- function(frame = parent.frame()) {
   folder <- withr::local_tempfile(tmpdir = dirname(tempdir()), .local_envir = frame)
   dir.create(folder, mode = "0700")

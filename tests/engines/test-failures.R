@@ -17,7 +17,7 @@ expect_stopped <- function(table, signal, process, message) {
   force(table)
   sender <- processx::process$new("sh", c("-c", paste("sleep 8; kill", signal, process)))
   withr::defer(sender$kill())
-  expect_error(tally_scores(table, y, s, digits = 1), message, class = "hitmiss_error")
+  expect_error(tally_scores(table, "y", "s", digits = 1), message, class = "hitmiss_error")
 }
 
 if (engine$name == "postgres") {
