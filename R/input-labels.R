@@ -15,6 +15,9 @@ read_labels <- function(x) {
 # Labels are compared as text, so that 1, 1L, "1" and factor(1) are one class. A blank is missing.
 label_text <- function(values) {
   text <- if (is.numeric(values)) sprintf("%.15g", values + 0) else enc2utf8(as.character(values))
+  # Text read in the wrong encoding is shown by its bytes.
+  invalid <- !validUTF8(text)
+  text[invalid] <- iconv(text[invalid], "UTF-8", "UTF-8", sub = "byte")
   text[is.na(values) | grepl("^([ \t\r\n]|\u00a0|\u3000)*$", text, useBytes = TRUE)] <- NA
   text
 }
