@@ -57,7 +57,10 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   }
 
   judge <- new_judge(request, guarantee$allowed)
-  best <- in_core(core_best_threshold(plan, request$terms, judge, c(1, -1)[given], thread_count()))
+  # A function made here lets an error find its way back to this call.
+  best <- in_core(core_best_threshold(
+    plan, request$terms, \(values) judge(values), c(1, -1)[given], thread_count()
+  ))
   failure <- if (constrained) say("note.infeasible", deparse_line(constraint))
   new_rule(
     unit_keys(x, plan), best$threshold, best$rows == 0 & best$ties > 0, x,

@@ -4,12 +4,18 @@ abort_hitmiss <- function(message, ..., .envir = parent.frame()) {
 
 # The outermost hitmiss function among the callers: the one that the user wrote.
 user_call <- function() {
+  frames <- sys.frames()
   parents <- sys.parents()
   frame <- sys.nframe()
   outermost <- frame
   while (frame > 0) {
-    if (identical(environment(sys.function(frame)), environment(user_call))) outermost <- frame
-    frame <- if (parents[[frame]] < frame) parents[[frame]] else 0
+    home <- environment(sys.function(frame))
+    if (identical(home, environment(user_call))) outermost <- frame
+    # R calls a condition's handler from the top level, so follow it to where it was made.
+    is_ours <- is.environment(home) && identical(topenv(home), environment(user_call))
+    maker <- if (is_ours) Position(\(other) identical(other, home), frames) else NA
+    caller <- if (is.na(maker)) parents[[frame]] else maker
+    frame <- if (caller < frame) caller else 0
   }
   sys.frame(outermost)
 }

@@ -207,8 +207,18 @@ test_that("an argument that a function does not know is an error", {
 })
 
 test_that("an error points at the user's call, and their text stays text", {
-  error <- expect_error(assess(pima_tally(), fbeta(-1)), class = "hitmiss_error")
-  expect_identical(conditionCall(error)[[1]], quote(assess))
+  x <- pima_tally()
+  damaged <- x
+  damaged$tables[[1]]$score[2] <- NaN
+  calls <- rlang::exprs(
+    assess(x, fbeta(-1)), assess(x, fbeta(1, 2)), assess(x, a = auc + "1"), curve_roc(damaged),
+    tally_scores(few_rows, y, log(outcome)), tally_scores(few_rows, y, p_a, by = c(y, z)),
+    metric_value(0:1, 1:3), threshold_best(x, maximize = tp + "1")
+  )
+  for (call in calls) {
+    error <- expect_error(eval(call), class = "hitmiss_error")
+    expect_identical(conditionCall(error)[[1]], call[[1]])
+  }
   odd <- "{stop('run')} 100%s"
   expect_refused(tally_of(c(odd, "b", "c"), 1:3), odd)
   expect_refused(tally_of(c(odd, "b"), 1:2), odd)
