@@ -57,6 +57,14 @@ core_mask_codes <- function(mask, rows, marked, other) {
     .Call(`_hitmiss_core_mask_codes`, mask, rows, marked, other)
 }
 
+core_has_missing <- function(x, threads) {
+    .Call(`_hitmiss_core_has_missing`, x, threads)
+}
+
+core_set_wide_vectors <- function(wanted) {
+    .Call(`_hitmiss_core_set_wide_vectors`, wanted)
+}
+
 core_range <- function(x, threads) {
     .Call(`_hitmiss_core_range`, x, threads)
 }
@@ -75,6 +83,10 @@ core_thin <- function(columns, sizes, share, threads) {
 
 core_outline <- function(x, y, sizes, course) {
     .Call(`_hitmiss_core_outline`, x, y, sizes, course)
+}
+
+core_repeat <- function(values, sizes) {
+    .Call(`_hitmiss_core_repeat`, values, sizes)
 }
 
 core_draw_cells <- function(cells, prevalences, terms, table, threads) {

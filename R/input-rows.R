@@ -159,7 +159,7 @@ with_labels <- function(rows) {
   rows
 }
 
-has_missing <- function(x) anyNA(if (is.list(x)) x$text else core_range(x, thread_count()))
+has_missing <- function(x) if (is.list(x)) anyNA(x$text) else core_has_missing(x, thread_count())
 
 abort_missing <- function(counts, gaps) {
   shown <- utils::head(counts, 8)

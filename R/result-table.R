@@ -9,7 +9,13 @@ new_result <- function(columns, size = NULL, class = NULL) {
 
 slice_columns <- function(columns, rows) lapply(columns, vctrs::vec_slice, rows)
 
-repeat_columns <- function(columns, times) lapply(columns, vctrs::vec_rep_each, times)
+repeat_columns <- function(columns, times) {
+  lapply(columns, function(column) {
+    sizes <- rep_len(as.double(times), vctrs::vec_size(column))
+    is_plain <- is.null(attributes(column)) && (is.character(column) || is.double(column))
+    if (is_plain && sum(sizes) > 1e5) core_repeat(column, sizes) else vctrs::vec_rep_each(column, times)
+  })
+}
 
 # Joins two vectors of sentences, either of which may be NA.
 join_notes <- function(first, second, separator = say("note.separator")) {

@@ -47,7 +47,9 @@ check_tally <- function(x, arg = rlang::caller_arg(x)) {
       i = "Upgrade hitmiss."
     ))
   }
-  if (!has_tally_fields(x)) abort_damaged("a part is missing or has the wrong type")
+  if (!has_tally_fields(x) || !has_tally_parts(x)) {
+    abort_damaged("a part is missing or has the wrong type")
+  }
 }
 
 has_tally_fields <- function(x) {

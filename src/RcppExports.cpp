@@ -176,6 +176,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_has_missing
+bool core_has_missing(SEXP x, int threads);
+RcppExport SEXP _hitmiss_core_has_missing(SEXP xSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_has_missing(x, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_set_wide_vectors
+bool core_set_wide_vectors(bool wanted);
+RcppExport SEXP _hitmiss_core_set_wide_vectors(SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_set_wide_vectors(wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_range
 SEXP core_range(SEXP x, int threads);
 RcppExport SEXP _hitmiss_core_range(SEXP xSEXP, SEXP threadsSEXP) {
@@ -236,6 +257,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type course(courseSEXP);
     rcpp_result_gen = Rcpp::wrap(core_outline(x, y, sizes, course));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_repeat
+SEXP core_repeat(SEXP values, const std::vector<double>& sizes);
+RcppExport SEXP _hitmiss_core_repeat(SEXP valuesSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_repeat(values, sizes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -406,11 +438,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_mask_invert", (DL_FUNC) &_hitmiss_core_mask_invert, 2},
     {"_hitmiss_core_mask_count", (DL_FUNC) &_hitmiss_core_mask_count, 3},
     {"_hitmiss_core_mask_codes", (DL_FUNC) &_hitmiss_core_mask_codes, 4},
+    {"_hitmiss_core_has_missing", (DL_FUNC) &_hitmiss_core_has_missing, 2},
+    {"_hitmiss_core_set_wide_vectors", (DL_FUNC) &_hitmiss_core_set_wide_vectors, 1},
     {"_hitmiss_core_range", (DL_FUNC) &_hitmiss_core_range, 2},
     {"_hitmiss_core_estimate", (DL_FUNC) &_hitmiss_core_estimate, 3},
     {"_hitmiss_core_best_threshold", (DL_FUNC) &_hitmiss_core_best_threshold, 5},
     {"_hitmiss_core_thin", (DL_FUNC) &_hitmiss_core_thin, 4},
     {"_hitmiss_core_outline", (DL_FUNC) &_hitmiss_core_outline, 4},
+    {"_hitmiss_core_repeat", (DL_FUNC) &_hitmiss_core_repeat, 2},
     {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 5},
     {"_hitmiss_core_pair_cells", (DL_FUNC) &_hitmiss_core_pair_cells, 2},
     {"_hitmiss_core_draw_paired_cells", (DL_FUNC) &_hitmiss_core_draw_paired_cells, 5},
@@ -425,7 +460,9 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void register_repeated_strings(DllInfo* dll);
 RcppExport void R_init_hitmiss(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_repeated_strings(dll);
 }

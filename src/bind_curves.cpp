@@ -15,9 +15,10 @@ auto collect_rows(SEXP plan_list, int threads, RowsOf rows_of, Rcpp::IntegerVect
   using Rows = decltype(rows_of(hitmiss::Sample()));
   const hitmiss::Plan plan = bridge::plan(plan_list);
   std::vector<Rows> by_unit(plan.units.size());
-  plan.for_each_unit(bridge::workers(threads), [&](std::size_t unit, std::size_t) {
-    by_unit[unit] = rows_of(plan.units[unit].checked_sample());
-  });
+  plan.for_each_sample(bridge::workers(threads),
+                       [&](std::size_t unit, const hitmiss::Sample& sample, std::size_t) {
+                         by_unit[unit] = rows_of(sample);
+                       });
   sizes = bridge::allocate<INTSXP>(by_unit.size());
   Rows all;
   for (std::size_t unit = 0; unit < by_unit.size(); ++unit) {
@@ -89,8 +90,8 @@ SEXP core_net_benefit(SEXP plan_list, const std::vector<double>& thresholds, int
   const std::size_t size = thresholds.size();
   const std::vector<int> strict(size);
   const bridge::Columns values({"net_benefit", "flag_all"}, plan.units.size() * size);
-  plan.for_each_unit(bridge::workers(threads), [&](std::size_t unit, std::size_t) {
-    const hitmiss::Sample sample = plan.units[unit].checked_sample();
+  plan.for_each_sample(bridge::workers(threads), [&](std::size_t unit,
+                                                     const hitmiss::Sample& sample, std::size_t) {
     std::vector<hitmiss::Cut> cuts;
     hitmiss::find_cuts(
         sample, {hitmiss::DecisionKind::threshold, size, thresholds.data(), strict.data()}, cuts);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "bridge.h"
 #include "core/extent.h"
@@ -74,6 +75,19 @@ SEXP core_mask_codes(SEXP mask, int rows, int marked, int other) {
     values[row] = other + (marked - other) * static_cast<int>(hitmiss::mask_bit(bits, row));
   }
   return codes;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool core_has_missing(SEXP x, int threads) {
+  const std::size_t rows = bridge::length(x);
+  return hitmiss::has_missing(bridge::column(x, rows), rows, NA_INTEGER, bridge::workers(threads));
+}
+
+// Sets whether the AVX2 build is used, and gives the old setting. Only tests turn it off.
+// [[Rcpp::export(rng = false)]]
+bool core_set_wide_vectors(bool wanted) {
+  static const bool supported = hitmiss::wide_vectors();
+  return std::exchange(hitmiss::wide_vectors(), wanted && supported);
 }
 
 // The least and greatest of some numbers, or NA for both if one is missing.

@@ -13,22 +13,22 @@ SEXP core_estimate(SEXP plan_list, SEXP terms, int threads) {
   const bridge::Columns reasons(metrics.size(), plan.points());
   const bridge::CellColumns cells(plan.points());
 
-  plan.for_each_unit(bridge::workers(threads), [&](std::size_t index, std::size_t) {
-    const hitmiss::Unit& unit = plan.units[index];
-    const hitmiss::Sample sample = unit.checked_sample();
-    const std::size_t first = index * plan.decisions;
-    std::vector<hitmiss::Cut> cuts;
-    hitmiss::find_cuts(sample, unit.decisions, cuts);
-    for (std::size_t at = 0; at < cuts.size(); ++at) {
-      cells.set(first + at,
-                hitmiss::observed_cells(sample.totals, cuts[at].positives, cuts[at].negatives));
-    }
-    hitmiss::evaluate(sample, cuts, metrics,
-                      [&](std::size_t metric, std::size_t at, const hitmiss::Value& value) {
-                        values.data[metric][first + at] = value.number;
-                        reasons.data[metric][first + at] = static_cast<int>(value.reason);
-                      });
-  });
+  plan.for_each_sample(
+      bridge::workers(threads), [&](std::size_t index, const hitmiss::Sample& sample, std::size_t) {
+        const hitmiss::Unit& unit = plan.units[index];
+        const std::size_t first = index * plan.decisions;
+        std::vector<hitmiss::Cut> cuts;
+        hitmiss::find_cuts(sample, unit.decisions, cuts);
+        for (std::size_t at = 0; at < cuts.size(); ++at) {
+          cells.set(first + at,
+                    hitmiss::observed_cells(sample.totals, cuts[at].positives, cuts[at].negatives));
+        }
+        hitmiss::evaluate(sample, cuts, metrics,
+                          [&](std::size_t metric, std::size_t at, const hitmiss::Value& value) {
+                            values.data[metric][first + at] = value.number;
+                            reasons.data[metric][first + at] = static_cast<int>(value.reason);
+                          });
+      });
   return Rcpp::List::create(Rcpp::Named("values") = values.list,
                             Rcpp::Named("reasons") = reasons.list,
                             Rcpp::Named("cells") = cells.list());

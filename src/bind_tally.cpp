@@ -3,7 +3,7 @@
 #include "bridge.h"
 #include "core/combinations.h"
 #include "core/count_scores.h"
-#include "core/mask.h"
+#include "core/few_scores.h"
 #include "core/sorted_rows.h"
 
 namespace {
@@ -29,21 +29,37 @@ Rcpp::List new_amounts(std::size_t size, bool whole, bool weighted, ClassOutput&
 }
 
 template <typename Item>
-Rcpp::List new_table(const hitmiss::SortedRows<Item>& sorted, std::size_t groups,
-                     Rcpp::NumericVector score, bool whole, bool weighted,
-                     hitmiss::TableOutput& output) {
-  Rcpp::IntegerVector starts = bridge::allocate<INTSXP>(groups + 1);
-  for (std::size_t group = 0; group <= groups; ++group) {
-    starts.begin()[group] = static_cast<int>(sorted.group_start(group));
-  }
+std::vector<int> group_starts(const hitmiss::SortedRows<Item>& sorted, std::size_t groups) {
+  std::vector<int> starts(groups + 1);
+  for (std::size_t group = 0; group <= groups; ++group)
+    starts[group] = static_cast<int>(sorted.group_start(group));
+  return starts;
+}
+
+Rcpp::List new_table(const std::vector<int>& starts, Rcpp::NumericVector score, bool whole,
+                     bool weighted, hitmiss::TableOutput& output) {
   output.score = score.begin();
-  const Rcpp::List positive = new_amounts(sorted.distinct(), whole, weighted, output.classes[1]);
-  const Rcpp::List negative = new_amounts(sorted.distinct(), whole, weighted, output.classes[0]);
+  const Rcpp::List positive = new_amounts(starts.back(), whole, weighted, output.classes[1]);
+  const Rcpp::List negative = new_amounts(starts.back(), whole, weighted, output.classes[0]);
   return Rcpp::List::create(Rcpp::Named("starts") = starts, Rcpp::Named("score") = score,
                             Rcpp::Named("positive") = positive, Rcpp::Named("negative") = negative);
 }
 
+Rcpp::List few_scores_table(const std::vector<hitmiss::ScoreCount>& counts) {
+  hitmiss::TableOutput output;
+  const Rcpp::List table = new_table({0, static_cast<int>(counts.size())},
+                                     bridge::allocate<REALSXP>(counts.size()), true, false, output);
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    output.score[at] = counts[at].score;
+    output.classes[0].whole_cases[at] = counts[at].cases[0];
+    output.classes[1].whole_cases[at] = counts[at].cases[1];
+  }
+  return Rcpp::List::create(Rcpp::Named("table") = table);
+}
+
 Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Workers& workers) {
+  if (const auto few = hitmiss::count_few_scores(rows, workers)) return few_scores_table(*few);
+
   // The keys are sorted in the vector that will hold the scores, if no two of them tie.
   Rcpp::NumericVector space = bridge::allocate<REALSXP>(rows.size);
   hitmiss::SortedRows<hitmiss::Key> sorted(rows, reinterpret_cast<hitmiss::Key*>(space.begin()),
@@ -51,7 +67,7 @@ Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Work
   const Rcpp::NumericVector score =
       sorted.distinct() == rows.size ? space : bridge::allocate<REALSXP>(sorted.distinct());
   hitmiss::TableOutput output;
-  const Rcpp::List table = new_table(sorted, rows.groups, score, true, false, output);
+  const Rcpp::List table = new_table(group_starts(sorted, rows.groups), score, true, false, output);
   hitmiss::count_scores(sorted, output);
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
@@ -78,8 +94,8 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP a
   hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);
   hitmiss::TableOutput output;
   const Rcpp::List table =
-      new_table(sorted, rows.groups, bridge::allocate<REALSXP>(sorted.distinct()), whole,
-                static_cast<bool>(per_row.weight), output);
+      new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
+                whole, static_cast<bool>(per_row.weight), output);
   Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
   hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
   return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);

@@ -28,10 +28,11 @@ SEXP core_variance(SEXP plan_list, SEXP term, int threads) {
   const hitmiss::Metric metric = bridge::metric(term);
   const VarianceColumns variances(plan.units.size());
   std::vector<hitmiss::InfluenceScratch> scratch(threads);
-  plan.for_each_unit(bridge::workers(threads), [&](std::size_t unit, std::size_t worker) {
-    variances.set(
-        unit, hitmiss::metric_variance(plan.units[unit].checked_sample(), metric, scratch[worker]));
-  });
+  plan.for_each_sample(bridge::workers(threads),
+                       [&](std::size_t unit, const hitmiss::Sample& sample, std::size_t worker) {
+                         variances.set(unit,
+                                       hitmiss::metric_variance(sample, metric, scratch[worker]));
+                       });
   return variances.list;
 }
 
@@ -75,12 +76,12 @@ SEXP core_best_point(SEXP plan_list, const std::string& name, SEXP levels, int t
   const double* level = bridge::reals(levels, plan.units.size());
   const bridge::Columns values(1, plan.units.size());
   const bridge::CellColumns cells(plan.units.size());
-  plan.for_each_unit(bridge::workers(threads), [&](std::size_t unit, std::size_t) {
-    const hitmiss::Sample sample = plan.units[unit].checked_sample();
-    const hitmiss::BestPoint best = search(sample, level[unit]);
-    values.data[0][unit] = best.value;
-    cells.set(unit, hitmiss::observed_cells(sample.totals, best.positives, best.negatives));
-  });
+  plan.for_each_sample(
+      bridge::workers(threads), [&](std::size_t unit, const hitmiss::Sample& sample, std::size_t) {
+        const hitmiss::BestPoint best = search(sample, level[unit]);
+        values.data[0][unit] = best.value;
+        cells.set(unit, hitmiss::observed_cells(sample.totals, best.positives, best.negatives));
+      });
   return Rcpp::List::create(Rcpp::Named("value") = values.list[0],
                             Rcpp::Named("cells") = cells.list());
 }

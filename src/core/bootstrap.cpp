@@ -38,10 +38,8 @@ template <typename Body>
 void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Workers& workers,
                        Body body) {
   std::vector<Resampler> resamplers(plan.units.size());
-  plan.for_each_unit(workers, [&](std::size_t index, std::size_t) {
-    const Unit& unit = plan.units[index];
-    unit.checked_sample();
-    resamplers[index] = resampler_of(unit, bootstrap.stratify);
+  plan.for_each_sample(workers, [&](std::size_t unit, const Sample&, std::size_t) {
+    resamplers[unit] = resampler_of(plan.units[unit], bootstrap.stratify);
   });
 
   std::vector<Scratch> scratches(workers.threads());

@@ -1,6 +1,7 @@
 #include "count_scores.h"
 
-#include <cstring>
+#include "memory.h"
+#include "vectors.h"
 
 namespace hitmiss {
 namespace {
@@ -12,11 +13,42 @@ void prefetch(const Column& column, std::size_t row) {
   if (column) column.visit([row](const auto* values) { __builtin_prefetch(values + row); });
 }
 
+void touch_table(const TableOutput& table, std::size_t size, const void* items,
+                 const Workers& workers) {
+  const auto touch = [&](auto* column) {
+    if (column != nullptr && column != items) touch_pages(column, size * sizeof *column, workers);
+  };
+  touch(table.score);
+  for (const ClassOutput& output : table.classes) {
+    touch(output.whole_cases);
+    for (double* column : {output.cases, output.weight, output.square}) touch(column);
+  }
+}
+
+// With no tie, each item is a row of the table.
+void write_distinct(const Key* items, const Bucket& bucket, const KeyCodec& codec,
+                    const TableOutput& table) {
+  with_vectors([items = items + bucket.begin, size = bucket.scores, top_bit = bucket.top_bit, codec,
+                scores = table.score + bucket.first_score,
+                negatives = table.classes[0].whole_cases + bucket.first_score,
+                positives = table.classes[1].whole_cases + bucket.first_score] {
+    for_each_lane(0, size, [=](std::size_t at) {
+      const std::uint64_t key = items[at].key;
+      scores[at] = codec.score(top_bit | key >> 1);
+      positives[at] = static_cast<int>(key & 1);
+      negatives[at] = static_cast<int>(~key & 1);
+    });
+  });
+}
+
 }  // namespace
 
 void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
+  touch_table(table, sorted.distinct(), sorted.items(), sorted.workers());
   sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
     const Key* items = sorted.items();
+    if (bucket.scores == bucket.end - bucket.begin)
+      return write_distinct(items, bucket, sorted.codec(), table);
     int* negatives = table.classes[0].whole_cases;
     int* positives = table.classes[1].whole_cases;
     std::size_t place = bucket.first_score;
@@ -32,8 +64,7 @@ void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
       place += static_cast<std::size_t>(fresh);
       run = (run & keep) + 1;
       run_positives = (run_positives & keep) + static_cast<int>(item.key & 1);
-      const double score = sorted.score(bucket, item);
-      std::memcpy(table.score + place, &score, sizeof score);
+      table.score[place] = sorted.score(bucket, item);
       positives[place] = run_positives;
       negatives[place] = run - run_positives;
     }
@@ -42,6 +73,7 @@ void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
 
 void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
                 int* places) {
+  touch_table(table, sorted.distinct(), sorted.items(), sorted.workers());
   sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
     const KeyedRow* items = sorted.items();
     std::size_t place = bucket.first_score;

@@ -1,8 +1,12 @@
 #include "extent.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <cstdint>
 #include <vector>
+
+#include "vectors.h"
 
 namespace hitmiss {
 namespace {
@@ -32,6 +36,27 @@ Extent extent_of(const T* values, std::size_t size) {
 }
 
 }  // namespace
+
+bool has_missing(const Column& column, std::size_t rows, int missing_integer,
+                 const Workers& workers) {
+  std::atomic<bool> found{false};
+  workers.run_ranges(rows, 4 * kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
+    const std::int64_t missing = with_vectors([=] {
+      std::int64_t count = 0;
+      if (column.integers != nullptr) {
+        for_each_lane(begin, end, [&](std::size_t row) {
+          count += column.integers[row] == missing_integer ? 1 : 0;
+        });
+      } else {
+        for_each_lane(begin, end,
+                      [&](std::size_t row) { count += std::isnan(column.reals[row]) ? 1 : 0; });
+      }
+      return count;
+    });
+    if (missing > 0) found = true;
+  });
+  return found;
+}
 
 Extent find_extent(const Column& column, std::size_t rows, const Workers& workers) {
   std::vector<Extent> found(workers.threads());

@@ -14,6 +14,10 @@ struct Extent {
   bool has_nan = false;
 };
 
+// Whether any value is NaN, or for integers, equals `missing_integer`.
+bool has_missing(const Column& column, std::size_t rows, int missing_integer,
+                 const Workers& workers);
+
 Extent find_extent(const Column& column, std::size_t rows, const Workers& workers);
 
 }  // namespace hitmiss

@@ -5,11 +5,13 @@
 namespace hitmiss {
 
 std::size_t count_both(const std::uint64_t* first, const std::uint64_t* second, std::size_t rows) {
-  std::size_t count = 0;
-  for (std::size_t word = 0; word < mask_words(rows); ++word) {
-    count += std::bitset<64>(first[word] & second[word]).count();
-  }
-  return count;
+  return with_vectors([=] {
+    std::size_t count = 0;
+    for (std::size_t word = 0; word < mask_words(rows); ++word) {
+      count += std::bitset<64>(first[word] & second[word]).count();
+    }
+    return count;
+  });
 }
 
 void invert_mask(const std::uint64_t* mask, std::size_t rows, std::uint64_t* inverse) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "vectors.h"
 #include "workers.h"
 
 // A mask is one bit per row, in 64-bit words whose spare bits are zero.
@@ -54,8 +55,10 @@ bool mark_equal(const T* values, std::size_t rows, T marked, T other, std::uint6
       strays |= found;
       return pack_flags(flags);
     };
-    std::size_t row = begin;
-    for (; row + 64 <= end; row += 64) mask[row / 64] = mark_word(values + row);
+    const std::size_t row = end - (end - begin) % 64;
+    with_vectors([&] {
+      for (std::size_t at = begin; at < row; at += 64) mask[at / 64] = mark_word(values + at);
+    });
     if (row < end) {
       std::array<T, 64> tail{};
       tail.fill(other);

@@ -29,8 +29,8 @@ std::size_t Plan::rows() const {
 
 std::vector<Sample> Plan::checked_samples(const Workers& workers) const {
   std::vector<Sample> samples(units.size());
-  for_each_unit(workers, [&](std::size_t unit, std::size_t) {
-    samples[unit] = units[unit].checked_sample();
+  for_each_sample(workers, [&](std::size_t unit, const Sample& sample, std::size_t) {
+    samples[unit] = sample;
   });
   return samples;
 }

@@ -51,10 +51,13 @@ struct Unit {
   Decisions decisions;
   JointRows joint;  // Empty unless the work needs it.
 
-  Sample checked_sample() const {
-    check_table(table);
+  // `workers`, unless null, may be used to read it.
+  Sample checked_sample(const Workers* workers = nullptr) const {
+    Table shared = table;
+    shared.workers = workers;
+    check_table(shared);
     check_joint(joint, table);
-    return {table, prevalence};
+    return {shared, prevalence};
   }
 };
 
@@ -66,12 +69,15 @@ struct Plan {
   std::size_t rows() const;
   std::vector<Sample> checked_samples(const Workers& workers) const;
 
-  // Calls body(unit's index, worker) for each unit.
+  // Calls body(unit's index, its checked sample, worker). A lone unit gets all the threads.
   template <typename Body>
-  void for_each_unit(const Workers& workers, Body body) const {
+  void for_each_sample(const Workers& workers, Body body) const {
+    if (units.size() == 1) return body(0, units[0].checked_sample(&workers), 0);
     workers.run_ranges(units.size(), items_per_task(units.size(), rows()),
                        [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                         for (std::size_t unit = begin; unit < end; ++unit) body(unit, worker);
+                         for (std::size_t unit = begin; unit < end; ++unit) {
+                           body(unit, units[unit].checked_sample(), worker);
+                         }
                        });
   }
 };

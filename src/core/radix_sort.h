@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "keys.h"
+#include "vectors.h"
 
 namespace hitmiss {
 
@@ -32,6 +33,22 @@ void insertion_sort(Item* items, std::size_t size) {
     for (; at > 0 && items[at - 1].key > item.key; --at) items[at] = items[at - 1];
     items[at] = item;
   }
+}
+
+struct Range {
+  std::uint64_t lowest;
+  std::uint64_t highest;
+};
+
+template <typename Item>
+Range key_range(const Item* items, std::size_t size) {
+  std::uint64_t lowest = items[0].key;
+  std::uint64_t highest = lowest;
+  for (std::size_t at = 1; at < size; ++at) {
+    lowest = std::min(lowest, items[at].key);
+    highest = std::max(highest, items[at].key);
+  }
+  return {lowest, highest};
 }
 
 // Orders the items by the two digits of (key - lowest) >> shift.
@@ -73,19 +90,15 @@ template <typename Item>
 void radix_sort(Item* items, std::size_t size, Item* scratch) {
   if (size <= radix::kInsertionLimit) return radix::insertion_sort(items, size);
 
-  std::uint64_t lowest = items[0].key;
-  std::uint64_t highest = lowest;
-  for (std::size_t at = 1; at < size; ++at) {
-    lowest = std::min(lowest, items[at].key);
-    highest = std::max(highest, items[at].key);
-  }
-  if (lowest == highest) return;
+  const radix::Range range = with_vectors([=] { return radix::key_range(items, size); });
+  const std::uint64_t lowest = range.lowest;
+  if (lowest == range.highest) return;
 
-  const unsigned width = bit_width(highest - lowest);
+  const unsigned width = bit_width(range.highest - lowest);
   const unsigned digit_bits =
       std::min({radix::kMostDigitBits, bit_width(size) / 2 + 3, (width + 1) / 2});
   const unsigned shift = width - std::min(width, 2 * digit_bits);
-  radix::sort_two_digits(items, size, scratch, lowest, shift, digit_bits);
+  with_vectors([=] { radix::sort_two_digits(items, size, scratch, lowest, shift, digit_bits); });
   if (shift == 0) return;
 
   const auto prefix = [&](std::size_t at) { return (items[at].key - lowest) >> shift; };

@@ -65,7 +65,7 @@ void Resampler::draw(Random& random, Resample& resample) const {
 }
 
 void Resampler::draw_cases(Random& random, Resample& resample) const {
-  resample.whole_cases.assign(entries_, 0);
+  resample.whole_cases.resize(entries_);  // Cleared before, so this fills it with zeros.
   int* drawn = resample.whole_cases.data();
   const std::uint32_t* entries = entry_of_case_.data();
   Random local = random;

@@ -6,17 +6,45 @@
 namespace hitmiss {
 namespace {
 
-// The pairs that a positive wins, doubled so that a tie counts one.
-template <typename Number, typename Positives, typename Negatives>
-double doubled_wins(std::size_t size, Positives positives_at, Negatives negatives_at) {
-  Number above = 0;
-  Number wins = 0;
-  for (std::size_t row = 0; row < size; ++row) {
-    const Number through = above + positives_at(row);
-    wins += negatives_at(row) * (above + through);
-    above = through;
+// Some rows' totals, and the pairs among them that a positive wins, doubled so that a tie counts
+// one.
+template <typename Number>
+struct Contest {
+  Number positives = 0;
+  Number negatives = 0;
+  Number doubled_wins = 0;
+
+  void add(Number positive, Number negative) {
+    doubled_wins += negative * (2 * positives + positive);
+    positives += positive;
+    negatives += negative;
   }
-  return static_cast<double>(wins);
+
+  void add(const Contest& below) {
+    doubled_wins += below.doubled_wins + 2 * positives * below.negatives;
+    positives += below.positives;
+    negatives += below.negatives;
+  }
+};
+
+double doubled_wins(const Sample& sample) {
+  if (!sample.is_whole()) {
+    Contest<double> contest;
+    for (std::size_t row = 0; row < sample.size; ++row) {
+      contest.add(sample.positive.weight_at(row), sample.negative.weight_at(row));
+    }
+    return contest.doubled_wins;
+  }
+  Contest<std::uint64_t> contest;
+  sample.by_stretches(
+      [positive = sample.positive.cases.integers, negative = sample.negative.cases.integers](
+          std::size_t begin, std::size_t end) {
+        Contest<std::uint64_t> part;
+        for (std::size_t row = begin; row < end; ++row) part.add(positive[row], negative[row]);
+        return part;
+      },
+      [&](const Contest<std::uint64_t>& part) { contest.add(part); });
+  return static_cast<double>(contest.doubled_wins);
 }
 
 // The part of a ROC segment that lies in the range: from `enter` to `leave`, as shares of it.
@@ -82,19 +110,9 @@ struct PartialRoc {
 }  // namespace
 
 Value auc(const Sample& sample, const Parameters& /*parameters*/) {
-  const Amounts positive = sample.positive;
-  const Amounts negative = sample.negative;
-  const double wins =
-      sample.is_whole()
-          ? doubled_wins<std::uint64_t>(
-                sample.size, [&](std::size_t row) { return positive.cases.integers[row]; },
-                [&](std::size_t row) { return negative.cases.integers[row]; })
-          : doubled_wins<double>(
-                sample.size, [&](std::size_t row) { return positive.weight_at(row); },
-                [&](std::size_t row) { return negative.weight_at(row); });
   const double pairs =
       sample.totals.positive.observed.weight * sample.totals.negative.observed.weight;
-  return {std::min(wins / (2 * pairs), 1.0)};
+  return {std::min(doubled_wins(sample) / (2 * pairs), 1.0)};
 }
 
 // DeLong's placements, less the AUC, per unit of each class's weight.

@@ -1,44 +1,61 @@
 #include "sample.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
+#include "vectors.h"
+
 namespace hitmiss {
 namespace {
-
-// Loops of a fixed length are the ones that compilers vectorise at R's default -O2.
-constexpr std::size_t kLanes = 32;
-
-template <typename Body>
-void for_each_row(std::size_t begin, std::size_t end, Body body) {
-  for (; begin + kLanes <= end; begin += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) body(begin + lane);
-  }
-  for (; begin < end; ++begin) body(begin);
-}
 
 Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t end) {
   if (amounts.weight || amounts.cases.integers == nullptr) {
     for (std::size_t row = begin; row < end; ++row) sums += amounts[row];
     return sums;
   }
-  // A tally holds integers only while its total fits in one.
-  std::uint32_t whole = 0;
-  for_each_row(begin, end, [&](std::size_t row) { whole += amounts.cases.integers[row]; });
-  const double cases = whole;
+  const double cases = with_vectors([=, counts = amounts.cases.integers] {
+    // A tally holds integers only while its total fits in one.
+    std::uint32_t whole = 0;
+    for_each_lane(begin, end, [&](std::size_t row) { whole += counts[row]; });
+    return whole;
+  });
   return sums += {cases, cases, cases};
 }
 
+Sums total_of(const Table& table, const Amounts& amounts) {
+  if (!table.is_whole()) return add_rows({}, amounts, 0, table.size);
+  Sums total;
+  table.by_stretches(
+      [&](std::size_t begin, std::size_t end) { return add_rows({}, amounts, begin, end); },
+      [&](const Sums& part) { total += part; });
+  return total;
+}
+
 bool is_total(const Column& column, std::size_t size) {
-  if (column.integers != nullptr) {
-    int signs = 0;
-    for_each_row(0, size, [&](std::size_t row) { signs |= column.integers[row]; });
-    return signs >= 0;
-  }
-  for (std::size_t row = 0; column && row < size; ++row) {
-    if (!(column.reals[row] >= 0 && column.reals[row] < kInfinity)) return false;
-  }
-  return true;
+  return !column || with_vectors([=] {
+    if (column.integers != nullptr) {
+      int signs = 0;
+      for_each_lane(0, size, [&](std::size_t row) { signs |= column.integers[row]; });
+      return signs >= 0;
+    }
+    std::int64_t good = 0;
+    for_each_lane(0, size, [&](std::size_t row) {
+      good += (column.reals[row] >= 0 ? 1 : 0) + (column.reals[row] < kInfinity ? 1 : 0);
+    });
+    return good == static_cast<std::int64_t>(2 * size);
+  });
+}
+
+bool is_in_order(const Table& table, std::size_t begin, std::size_t end) {
+  return with_vectors(
+      [=, score = table.score, sign = table.direction == Direction::higher ? 1.0 : -1.0] {
+        std::int64_t breaks = begin < end && std::isnan(score[begin]) ? 1 : 0;
+        for_each_lane(std::max<std::size_t>(begin, 1), end, [&](std::size_t row) {
+          breaks += sign * score[row - 1] > sign * score[row] ? 0 : 1;
+        });
+        return breaks == 0;
+      });
 }
 
 }  // namespace
@@ -50,14 +67,15 @@ void check_amounts(const Amounts& amounts, std::size_t size) {
 }
 
 void check_table(const Table& table) {
-  const double sign = table.direction == Direction::higher ? 1 : -1;
-  bool ordered = table.size == 0 || !std::isnan(table.score[0]);
-  for (std::size_t row = 1; row < table.size && ordered; ++row) {
-    ordered = sign * table.score[row - 1] > sign * table.score[row];
-  }
-  if (!ordered) throw DamagedTally("its scores are out of order");
-  check_amounts(table.positive, table.size);
-  check_amounts(table.negative, table.size);
+  table.by_stretches(
+      [&](std::size_t begin, std::size_t end) {
+        check_amounts(table.positive.from(begin), end - begin);
+        check_amounts(table.negative.from(begin), end - begin);
+        return is_in_order(table, begin, end) ? 0 : 1;
+      },
+      [](int breaks) {
+        if (breaks > 0) throw DamagedTally("its scores are out of order");
+      });
 }
 
 Totals::Totals(const Sums& positives, const Sums& negatives, double prevalence)
@@ -74,8 +92,7 @@ Totals::Totals(const Sums& positives, const Sums& negatives, double prevalence)
 }
 
 Sample::Sample(const Table& table, double prevalence)
-    : Table(table),
-      totals(add_rows({}, positive, 0, size), add_rows({}, negative, 0, size), prevalence) {}
+    : Table(table), totals(total_of(table, positive), total_of(table, negative), prevalence) {}
 
 void Sweep::skip_to(std::size_t row) {
   positives_ = add_rows(positives_, sample_.positive, row_, row);

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
+#include <vector>
 
 #include "amounts.h"
 #include "column.h"
+#include "workers.h"
 
 namespace hitmiss {
 
@@ -27,6 +29,23 @@ struct Table {
   Amounts negative;
   Direction direction = Direction::higher;
   bool rounded = false;
+  const Workers* workers = nullptr;  // Set where the table has the threads to itself.
+
+  // Whether the totals are unweighted integers, whose sums are exact in any order.
+  bool is_whole() const { return !positive.weight && positive.cases.integers != nullptr; }
+
+  // What `summarise(begin, end)` gives for consecutive stretches of the rows, to `combine` in
+  // order.
+  template <typename Summarise, typename Combine>
+  void by_stretches(Summarise summarise, Combine combine) const {
+    constexpr std::size_t kStretch = kRowsPerTask;
+    if (workers == nullptr || size <= kStretch) return combine(summarise(0, size));
+    std::vector<decltype(summarise(0, 0))> parts((size + kStretch - 1) / kStretch);
+    workers->run_ranges(size, kStretch, [&](std::size_t begin, std::size_t end, std::size_t) {
+      parts[begin / kStretch] = summarise(begin, end);
+    });
+    for (const auto& part : parts) combine(part);
+  }
 };
 
 // Throw DamagedTally if a total is negative or missing, or the scores are out of order.
@@ -95,9 +114,6 @@ struct Sample : Table {
     return positive.cases[row] * totals.positive.case_scale +
            negative.cases[row] * totals.negative.case_scale;
   }
-
-  // Whether the totals are unweighted integers, which have the fastest loops.
-  bool is_whole() const { return !positive.weight && positive.cases.integers != nullptr; }
 };
 
 // Walks down a sample, flagging one more score at each step. Every cut and curve adds the rows in

@@ -28,10 +28,11 @@ struct Bucket {
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t first_score = 0;  // How many distinct scores come before it.
+  std::size_t scores = 0;       // How many it holds.
   std::uint64_t top_bit = 0;
 };
 
-// Sorts rows by group, then best score first, keeping the rows' order within a score and class:
+// Sorts rows by group, then best score first, in an order that no thread count changes:
 // one pass deals them into buckets that fit the cache, and each bucket is sorted there.
 template <typename Item>
 class SortedRows {
@@ -40,6 +41,8 @@ class SortedRows {
   SortedRows(const ScoredRows& rows, Item* items, const Workers& workers);
 
   const Item* items() const { return items_; }
+  const KeyCodec& codec() const { return codec_; }
+  const Workers& workers() const { return workers_; }
   std::size_t distinct() const { return distinct_; }
 
   // How many distinct scores come before `group`, counted from 0; past the last group, all of them.
@@ -65,10 +68,9 @@ class SortedRows {
   }
 
  private:
-  template <typename Body>
-  void for_each_key(std::size_t begin, std::size_t end, Body body) const;
   void deal();
-  void sort_buckets();
+  void copy_ordered(bool reversed);
+  void finish_buckets(bool sorted);
 
   ScoredRows rows_;
   Item* items_;

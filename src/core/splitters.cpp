@@ -1,6 +1,9 @@
 #include "splitters.h"
 
+#include <array>
+
 #include "radix_sort.h"
+#include "vectors.h"
 
 namespace hitmiss {
 namespace {
@@ -27,9 +30,10 @@ std::vector<std::uint64_t> sorted_sample(const Column& scores, std::size_t rows,
 }  // namespace
 
 Splitters::Splitters(const Column& scores, std::size_t rows, const KeyCodec& codec,
-                     std::size_t buckets) {
+                     std::size_t buckets)
+    : codec_(codec) {
   if (buckets > 1) choose(sorted_sample(scores, rows, codec, buckets * kSamplesPerBucket), buckets);
-  fill_grid();
+  fill_cells();
 }
 
 void Splitters::choose(const std::vector<std::uint64_t>& sample, std::size_t buckets) {
@@ -37,16 +41,15 @@ void Splitters::choose(const std::vector<std::uint64_t>& sample, std::size_t buc
   const std::uint64_t lowest = sample[kSamplesPerBucket];
   const std::uint64_t highest = sample[(buckets - 1) * kSamplesPerBucket];
   const unsigned width = bit_width(highest - lowest);
-  shift_ = width - std::min(width, bit_width(buckets) + kCellsPerBucketBits);
-  origin_ = lowest >> shift_ << shift_;
-  cells_ = ((highest - origin_) >> shift_) + 1;
+  grid_.shift = width - std::min(width, bit_width(buckets) + kCellsPerBucketBits);
+  grid_.origin = lowest >> grid_.shift << grid_.shift;
+  grid_.last = (highest - grid_.origin) >> grid_.shift;
 
-  const Finder grid = finder();
   const auto candidate = [&](std::size_t bucket) { return sample[bucket * kSamplesPerBucket]; };
   for (std::size_t begin = 1, end = 1; begin < buckets; begin = end) {
-    const std::size_t cell = grid.cell(candidate(begin));
-    while (end < buckets && grid.cell(candidate(end)) == cell) ++end;
-    if (cell > 0) splitters_.push_back(cell_start(cell));
+    const std::size_t cell = grid_.cell_of(candidate(begin));
+    while (end < buckets && grid_.cell_of(candidate(end)) == cell) ++end;
+    if (cell > 0) splitters_.push_back(grid_.start_of(cell));
     if (end - begin <= kCrowded) continue;
     for (std::size_t at = begin; at < end; ++at) splitters_.push_back(candidate(at));
   }
@@ -54,16 +57,54 @@ void Splitters::choose(const std::vector<std::uint64_t>& sample, std::size_t buc
   splitters_.erase(std::unique(splitters_.begin(), splitters_.end()), splitters_.end());
 }
 
-void Splitters::fill_grid() {
-  grid_.resize(cells_ + 1);
+void Splitters::fill_cells() {
+  cell_buckets_.resize(grid_.last + 1);
   std::size_t passed = 0;
-  for (std::size_t cell = 0; cell < cells_; ++cell) {
-    while (passed < splitters_.size() && splitters_[passed] <= cell_start(cell)) ++passed;
+  for (std::size_t cell = 0; cell <= grid_.last; ++cell) {
+    while (passed < splitters_.size() && splitters_[passed] <= grid_.start_of(cell)) ++passed;
     const bool crowded = passed < splitters_.size() &&
-                         (cell + 1 == cells_ || splitters_[passed] < cell_start(cell + 1));
-    grid_[cell] = static_cast<std::uint16_t>(2 * passed + (crowded ? 1 : 0));
+                         (cell == grid_.last || splitters_[passed] < grid_.start_of(cell + 1));
+    cell_buckets_[cell] = crowded ? kNeedsSearch : static_cast<std::uint16_t>(passed);
   }
-  grid_[cells_] = static_cast<std::uint16_t>(2 * splitters_.size());
+}
+
+// The same steps for every key, and no branch, so that searches overlap in the processor.
+std::size_t Splitters::search(std::uint64_t key) const {
+  std::size_t passed = 0;
+  for (std::size_t span = splitters_.size(); span > 0; span /= 2) {
+    passed += -static_cast<std::size_t>(splitters_[passed + span / 2] <= key) & ((span + 1) / 2);
+  }
+  return passed;
+}
+
+void Splitters::classify(const Column& scores, std::size_t begin, std::size_t end,
+                         std::uint16_t* buckets) const {
+  constexpr std::size_t kBlock = 512;
+  scores.visit([&](const auto* values) {
+    with_vectors([=, codec = codec_, grid = grid_, cell_buckets = cell_buckets_.data()] {
+      std::array<std::uint32_t, kBlock> cells{};
+      for (std::size_t first = begin; first < end; first += kBlock) {
+        const std::size_t size = std::min(kBlock, end - first);
+        const auto* block = values + first;
+        std::uint16_t* found = buckets + first;
+        for_each_lane(0, size,
+                      [&](std::size_t at) { cells[at] = grid.cell_of(codec.key(block[at])); });
+        unsigned seen = 0;
+        for (std::size_t at = 0; at < size; ++at) seen |= found[at] = cell_buckets[cells[at]];
+        if (seen != kNeedsSearch) continue;
+
+        std::array<std::uint32_t, kBlock>& crowded = cells;
+        std::size_t searches = 0;
+        for (std::uint32_t at = 0; at < size; ++at) {
+          crowded[searches] = at;
+          searches += found[at] == kNeedsSearch ? 1 : 0;
+        }
+        for (std::size_t at = 0; at < searches; ++at) {
+          found[crowded[at]] = static_cast<std::uint16_t>(search(codec.key(block[crowded[at]])));
+        }
+      }
+    });
+  });
 }
 
 }  // namespace hitmiss

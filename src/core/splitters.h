@@ -25,43 +25,38 @@ class Splitters {
     return bucket == 0 ? 0 : splitters_[bucket - 1] & kTopBit;
   }
 
-  // A copy that a hot loop can keep in registers.
-  struct Finder {
-    const std::uint16_t* grid;
-    const std::uint64_t* splitters;
-    std::uint64_t origin;
-    std::uint64_t last_cell;
-    unsigned shift;
+  // The bucket of one key.
+  std::size_t search(std::uint64_t key) const;
 
-    std::size_t cell(std::uint64_t key) const {
-      return std::min((std::max(key, origin) - origin) >> shift, last_cell);
+  // Writes the bucket of each row from `begin` to `end`, at its own place in `buckets`.
+  void classify(const Column& scores, std::size_t begin, std::size_t end,
+                std::uint16_t* buckets) const;
+
+ private:
+  // Equal cells of keys. The first and last also take the keys beyond them.
+  struct Grid {
+    std::uint64_t origin = 0;
+    std::uint64_t last = 1;
+    std::uint64_t shift = 63;
+
+    std::uint32_t cell_of(std::uint64_t key) const {
+      const std::uint64_t cell = (key > origin ? key - origin : 0) >> shift;
+      return static_cast<std::uint32_t>(cell < last ? cell : last);
     }
-
-    std::size_t bucket(std::uint64_t key) const {
-      const std::size_t at = cell(key);
-      std::size_t first = grid[at] >> 1;
-      if ((grid[at] & 1) == 0) return first;
-      for (std::size_t span = (grid[at + 1] >> 1) - first; span > 0; span /= 2) {
-        first += splitters[first + span / 2] <= key ? (span + 1) / 2 : 0;
-      }
-      return first;
+    std::uint64_t start_of(std::uint64_t cell) const {
+      return cell == 0 ? 0 : origin + (cell << shift);
     }
   };
 
-  Finder finder() const { return {grid_.data(), splitters_.data(), origin_, cells_ - 1, shift_}; }
+  static constexpr std::uint16_t kNeedsSearch = 0xFFFF;
 
- private:
   void choose(const std::vector<std::uint64_t>& sample, std::size_t buckets);
-  void fill_grid();
-  std::uint64_t cell_start(std::size_t cell) const {
-    return cell == 0 ? 0 : origin_ + (std::uint64_t{cell} << shift_);
-  }
+  void fill_cells();
 
+  KeyCodec codec_;
   std::vector<std::uint64_t> splitters_{kTopBit};  // Each is the first key of a bucket.
-  std::vector<std::uint16_t> grid_;  // Twice a cell's first bucket, plus 1 if it is crowded.
-  std::uint64_t origin_ = 0;
-  std::size_t cells_ = 2;
-  unsigned shift_ = 63;
+  Grid grid_;
+  std::vector<std::uint16_t> cell_buckets_;
 };
 
 }  // namespace hitmiss

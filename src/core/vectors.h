@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+
+// Loops are written once, in plain C++, and compiled twice: for any processor, and for one with
+// AVX2. Fused multiply-add stays off, so both give the same bits. GCC for Windows cannot align its
+// stack for AVX.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define HITMISS_AVX2
+#endif
+
+namespace hitmiss {
+
+// Whether the AVX2 build is in use. Tests switch it off to compare the two.
+inline bool& wide_vectors() {
+#ifdef HITMISS_AVX2
+  static bool in_use = __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("bmi2") != 0;
+#else
+  static bool in_use = false;
+#endif
+  return in_use;
+}
+
+#ifdef HITMISS_AVX2
+template <typename Body>
+__attribute__((target("avx2,bmi2,popcnt"), flatten)) auto run_wide(Body body) {
+  return body();
+}
+#endif
+
+template <typename Body>
+auto with_vectors(Body body) {
+#ifdef HITMISS_AVX2
+  if (wide_vectors()) return run_wide(body);
+#endif
+  return body();
+}
+
+// At R's default -O2, compilers vectorise only loops of a fixed length whose steps are independent.
+template <typename Body>
+void for_each_lane(std::size_t begin, std::size_t end, Body body) {
+  constexpr std::size_t kLanes = 64;
+  for (; begin + kLanes <= end; begin += kLanes) {
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#endif
+    for (std::size_t lane = 0; lane < kLanes; ++lane) body(begin + lane);
+  }
+  for (; begin < end; ++begin) body(begin);
+}
+
+}  // namespace hitmiss
