@@ -49,6 +49,7 @@ test-conda: library-conda ## Run the tests on conda-forge's newer R; needs micro
 	$(WITH_CONDA) Rscript scripts/test.R "$(FILTER)"
 
 test-engines: library-conda ## Test on DuckDB, PostgreSQL and Spark; ENGINES=names picks some
+	$(COMPILE) $(WITH_CONDA) Rscript tests/engines/install.R
 	$(WITH_CONDA) Rscript tests/engines/run.R $(ENGINES)
 
 sanitize: ## Fuzz the C++ core under the address, undefined-behaviour and thread sanitizers

@@ -30,15 +30,9 @@ local_postgres <- function(frame = parent.frame()) {
   settings <- paste0("-c listen_addresses='' -c fsync=off -k ", shQuote(folder))
   run("pg_ctl", "start", "--wait", "--log", file.path(folder, "log"), "-o", settings)
   withr::defer(run("pg_ctl", "stop", "--mode=immediate"), frame)
-  postgres_connector(folder)
-}
-
-postgres_connector <- function(folder) {
-  settings <- list(
-    driver = file.path(Sys.getenv("CONDA_PREFIX"), "lib", "psqlodbcw.so"), servername = folder,
-    database = "postgres", BoolsAsChar = 0
-  )
-  function(user = "owner") do.call(DBI::dbConnect, c(odbc::odbc(), settings, uid = user))
+  function(user = "owner") {
+    DBI::dbConnect(RPostgres::Postgres(), host = folder, dbname = "postgres", user = user)
+  }
 }
 
 # "local-cluster[2,1,1024]" has two executors, each a process with one core and 1 GB.
