@@ -48,3 +48,33 @@ test_that("totals that cannot be right are an error", {
     expect_refused(assess_difference(x, auc), "damaged")
   }
 })
+
+test_that("any part, removed or spoilt, gives our own error or leaves the answer alone", {
+  paths_of <- function(part) {
+    if (!is.list(part) || is.data.frame(part)) {
+      return(NULL)
+    }
+    below <- \(at) c(list(at), lapply(paths_of(part[[at]]), append, at, 0))
+    do.call(c, lapply(seq_along(part), below))
+  }
+  spoil <- list(
+    removed = \(part) NULL, text = \(part) c("a", "b", "c"),
+    shortened = \(part) if (is.data.frame(part)) part[-1, ] else part[-1]
+  )
+  whole <- tally_scores(draw_rows(1, 30), y, c(s, s2), by = g, weights = w)
+  expected <- lapply(readers_of_tallies, \(read) read(whole))
+  outcomes <- character()
+  for (path in Filter(\(path) !identical(path[2], 2L), paths_of(whole))) {
+    for (way in names(spoil)) {
+      x <- whole
+      x[[path]] <- spoil[[way]](x[[path]])
+      reader <- 1 + length(outcomes) %% length(readers_of_tallies)
+      outcomes[[paste(names(whole)[[path[[1]]]], toString(path), way, reader)]] <- tryCatch(
+        if (isTRUE(all.equal(readers_of_tallies[[reader]](x), expected[[reader]]))) "" else "wrong",
+        hitmiss_error = \(error) "", condition = conditionMessage
+      )
+    }
+  }
+  expect_gt(length(outcomes), 90)
+  expect_equal(paste(names(outcomes), outcomes)[outcomes != ""], character())
+})
