@@ -36,7 +36,7 @@ direct_class_interval <- function(output, kind, estimate, sources, observed, ci)
     return(no_interval(estimate, exemption))
   }
   term <- output_term(output)
-  if (kind == "whole" && sources$classes == 2 && !identical(term$name, "auc_pairs")) {
+  if (kind == "whole" && sources$classes == 2) {
     seconds <- seq(2, by = 2, length.out = length(estimate))
     plan <- set_field(slice_plan(sources$plans$class, seconds), "joint", NULL)
     points <- list(cells = slice_cells(observed$cells, seconds))

@@ -93,9 +93,12 @@ pair_groups <- function(x, between, reference) {
   if (length(known) < 2) {
     abort_hitmiss("A comparison needs two groups, and {.field {column}} has one: {.val {known}}.")
   }
-  chosen <- if (is.null(reference)) 1 else match(as.character(reference), as.character(known))
+  codes <- as.character(known)
+  names <- to_value_labels(codes, attr(known, "labels", exact = TRUE))
+  chosen <- if (is.null(reference)) 1 else match(as.character(reference), c(codes, names))
+  chosen <- (chosen - 1) %% length(codes) + 1
   if (length(chosen) != 1 || is.na(chosen)) {
-    abort_argument("reference", paste0("a value of ", column, " (", toString(known, 80), ")"), reference)
+    abort_argument("reference", paste0("a value of ", column, " (", toString(names, 80), ")"), reference)
   }
   wanted <- x$groups
   wanted[[column]] <- vctrs::vec_rep(vctrs::vec_slice(known, chosen), nrow(wanted))
@@ -112,7 +115,7 @@ pair_groups <- function(x, between, reference) {
   plan$groups <- plan$groups + 1L
   plan$group[second[alone]] <- plan$groups
   plan$tables <- lapply(plan$tables, \(table) set_field(table, "starts", c(table$starts, max(table$starts))))
-  list(plan = plan, first = first, second = second, reference = as.character(known)[[chosen]])
+  list(plan = plan, first = first, second = second, reference = names[[chosen]])
 }
 
 # The names of the grouping columns that an argument selects.

@@ -1,0 +1,112 @@
+seeded <- function(expr, seed = 1) withr::with_seed(seed, expr)
+
+test_that("the same seed gives the same bootstrap on any number of threads, and when forked", {
+  set.seed(3)
+  rows <- data.frame(y = rbinom(3000, 1, 0.3), a = runif(3000), b = runif(3000), g = 1:3, w = rexp(3000))
+  x <- at_threshold(tally_scores(rows, y, c(a, b), by = g, weights = w))
+  ci <- ci_bootstrap(200)
+  run <- function(threads, seed = 1) {
+    withr::local_options(hitmiss.threads = threads)
+    seeded(list(assess(x, auc, f1, ci = ci), assess_difference(x, auc, ci = ci), curve_roc(x, ci = ci)), seed)
+  }
+  expected <- run(1)
+  expect_identical(run(2), expected)
+  expect_identical(run(8), expected)
+  expect_false(identical(run(2, seed = 2)[[1]], expected[[1]]))
+  skip_on_os("windows")
+  expect_identical(parallel::mclapply(c(2, 8), run, mc.cores = 2), list(expected, expected))
+})
+
+test_that("a bootstrap does not depend on how it is cut into stretches", {
+  plan <- new_plan(tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes"))
+  resample <- new_resampling(ci_bootstrap(100), 4)
+  draw <- \(stretch) core_bootstrap(plan, list(catalog$auc), stretch, 2L)
+  expect_identical(resample(plan, 7, draw, rows = 1e9), resample(plan, 7, draw))
+})
+
+test_that("percentile intervals agree with a plain bootstrap of the rows", {
+  set.seed(5)
+  y <- pima_scores$diabetes == "Yes"
+  p <- pima_scores$tree
+  for (w in list(rep(1, 332), rlnorm(332, sdlog = 0.5))) {
+    plain <- replicate(3000, {
+      at <- sample.int(332, replace = TRUE)
+      c(weighted.mean(y[at], w[at] * (p[at] >= 0.5)), weighted.mean((y[at] - p[at])^2, w[at]))
+    })
+    x <- at_threshold(tally_scores(truth = y, score = p, weights = if (any(w != 1)) w))
+    result <- assess(x, precision, brier, ci = ci_bootstrap(3000, level = 0.9))
+    expected <- apply(plain, 1, quantile, c(0.05, 0.95))
+    gaps <- rbind(result$conf.low, result$conf.high) - expected
+    expect_lt(max(abs(t(gaps)) / diff(expected)[1, ]), 0.06)
+  }
+})
+
+test_that("large counts are resampled as binomials, past 2^31 too", {
+  for (size in c(200, 1e5, 1e10)) {
+    x <- tally_counts(tp = 0.3 * size, fn = 0.7 * size, fp = size, tn = size)
+    result <- seeded(assess(x, recall, ci = ci_bootstrap(20000, stratify = TRUE)))
+    expected <- qbinom(c(0.025, 0.975), size, 0.3) / size
+    expect_lt(max(abs(c(result$conf.low, result$conf.high) - expected)), 0.045 * diff(expected))
+  }
+})
+
+test_that("class sizes are fixed only on request or at a set prevalence", {
+  x <- at_threshold(tally_scores(pima_scores, diabetes, logistic, positive = "Yes"))
+  width <- \(result) result$conf.high - result$conf.low
+  free <- seeded(assess(x, prevalence, precision, ci = ci_bootstrap()))
+  fixed <- seeded(assess(x, prevalence, precision, ci = ci_bootstrap(stratify = TRUE)))
+  expect_equal(width(free)[[1]], diff(qbinom(c(0.025, 0.975), 332, 109 / 332)) / 332, tolerance = 0.1)
+  expect_true(is.na(width(fixed)[[1]]))
+  expect_lt(width(fixed)[[2]], width(free)[[2]])
+  restated <- seeded(assess(at_prevalence(x, 109 / 332), precision, ci = ci_bootstrap()))
+  expect_equal(width(restated), width(fixed)[[2]])
+})
+
+test_that("undefined resamples are counted, and agreeing ones give the analytic interval", {
+  rare <- seeded(assess(tally_scores(truth = c(1, rep(0, 9)), score = 10:1), auc, ci = ci_bootstrap()))
+  undefined <- as.numeric(sub(" of 2,000 resamples were undefined.*", "", rare$note))
+  expect_equal(undefined / 2000, 0.9^10, tolerance = 0.1)
+
+  perfect <- tally_counts(tp = 24, fn = 0, fp = 6, tn = 10)
+  result <- seeded(assess(perfect, recall, precision, ci = ci_bootstrap()))
+  expect_equal(result$method, c("wilson", "bootstrap"))
+  expect_equal(result$conf.low[[1]], 0.862024, tolerance = 1e-6)
+  expect_match(result$note[[1]], "All resamples agree")
+})
+
+test_that("a ROC band agrees with pROC's, and holds its curve", {
+  skip_if_not_installed("pROC")
+  set.seed(6)
+  x <- tally_scores(pima_scores, diabetes, tree, positive = "Yes")
+  band <- curve_roc(x, ci = ci_bootstrap(stratify = TRUE))
+  roc <- pROC::roc(pima_scores$diabetes, pima_scores$tree, direction = "<", quiet = TRUE)
+  theirs <- suppressWarnings(pROC::ci.se(roc, 1 - band$fpr, boot.n = 1000, progress = "none"))
+  expect_lt(max(abs(cbind(band$conf.low, band$conf.high) - theirs[, c(1, 3)])), 0.03)
+})
+
+test_that("a PR band agrees with a plain bootstrap, and long curves are interpolated", {
+  set.seed(7)
+  y <- rbinom(4000, 1, 0.4)
+  p <- rnorm(4000) + y
+  band <- curve_pr(tally_scores(truth = y, score = p), ci = ci_bootstrap(1000))
+  expect_true(all(band$conf.low <= band$precision & band$precision <= band$conf.high))
+  row <- which(band$recall >= 0.5)[[1]]
+  sorted <- y[order(-p)]
+  plain <- replicate(1000, {
+    hits <- cumsum(sorted[sort(sample.int(4000, replace = TRUE))])
+    first <- which(hits >= band$recall[[row]] * hits[[4000]])[[1]]
+    hits[[first]] / first
+  })
+  expect_lt(max(abs(c(band$conf.low[[row]], band$conf.high[[row]]) - quantile(plain, c(0.025, 0.975)))), 0.006)
+  expect_lte(length(band_grid(band$recall, rep(1, 4000), 4000)), 1001)
+})
+
+test_that("a group with one class has no band, and the others keep theirs", {
+  rows <- data.frame(y = c(rep(0, 5), rep(0:1, 20)), p = sin(1:45), g = rep(1:2, c(5, 40)))
+  for (curve in c(curve_roc, curve_pr)) {
+    both <- seeded(curve(tally_scores(rows, y, p, by = g), ci = ci_bootstrap(100)))
+    alone <- seeded(curve(tally_scores(rows[-(1:5), ], y, p), ci = ci_bootstrap(100)))
+    expect_true(all(is.na(both$conf.low[both$g == 1])))
+    expect_equal(both$conf.high[both$g == 2], alone$conf.high)
+  }
+})

@@ -1,0 +1,163 @@
+pima_pair <- function(data = pima_scores, ...) {
+  tally_scores(data, "diabetes", c("logistic", "tree"), positive = "Yes", ...)
+}
+
+quiet_roc <- function(truth, score) pROC::roc(truth, score, direction = "<", quiet = TRUE)
+
+test_that("DeLong's paired test agrees with pROC", {
+  result <- assess_difference(pima_pair(), auc, gini)
+  expect_named(result, c(
+    "classifier", "reference", "metric", "estimate", "conf.low", "conf.high", "p.value", "method", "note"
+  ))
+  expect_equal(result$p.value / 7.607297e-06, c(1, 1), tolerance = 1e-6)
+  expect_equal(result$estimate, c(1, 2) * (0.7764224 - 0.8658823), tolerance = 1e-6)
+
+  skip_if_not_installed("pROC")
+  set.seed(8)
+  rows <- data.frame(y = rbinom(300, 1, 0.3), g = 1:2)
+  rows[c("a", "b", "c")] <- round(rnorm(900) + rows$y, 1)
+  ours <- assess_difference(tally_scores(rows, y, c(a, b, c), by = g), auc, reference = "b")
+  expect_equal(ours$classifier, c("a", "c", "a", "c"))
+  for (row in 1:4) {
+    part <- rows[rows$g == ours$g[[row]], ]
+    theirs <- pROC::roc.test(quiet_roc(part$y, part[[ours$classifier[[row]]]]), quiet_roc(part$y, part$b))
+    expect_equal(ours$p.value[[row]], theirs$p.value, tolerance = 1e-9)
+    expect_equal(c(ours$conf.low[[row]], ours$conf.high[[row]]), c(theirs$conf.int), tolerance = 1e-9)
+  }
+})
+
+test_that("McNemar's exact test is the binomial test of the disagreements", {
+  y <- pima_scores$diabetes == "Yes"
+  right <- cbind(pima_scores$logistic >= 0.4, pima_scores$tree >= 0.6) == y
+  expected <- vapply(list(TRUE, y, !y), function(among) {
+    differ <- among & right[, 1] != right[, 2]
+    binom.test(sum(right[differ, 1]), sum(differ))$p.value
+  }, 0)
+  scores <- at_threshold(pima_pair(), c(tree = 0.6, logistic = 0.4))
+  result <- assess_difference(scores, accuracy, recall, specificity)
+  expect_equal(result$p.value, expected, tolerance = 1e-9)
+  expect_equal(c(result$threshold[[1]], result$reference_threshold[[1]]), c(0.6, 0.4))
+  expect_equal(result$estimate[[1]], diff(colMeans(right)))
+
+  labels <- tally_labels(pima_scores, diabetes == "Yes", c(a = logistic >= 0.4, b = tree >= 0.6))
+  expect_equal(assess_difference(labels, accuracy, recall, specificity)$p.value, expected)
+})
+
+test_that("a paired mean is about the paired t-test", {
+  loss <- (pima_scores[c("tree", "logistic")] - (pima_scores$diabetes == "Yes"))^2
+  theirs <- t.test(loss$tree, loss$logistic, paired = TRUE)
+  ours <- assess_difference(pima_pair(), brier)
+  expect_equal(c(ours$conf.low, ours$conf.high), c(theirs$conf.int), tolerance = 0.005)
+})
+
+test_that("every metric has a paired test, which the bootstrap bears out", {
+  set.seed(9)
+  y <- rbinom(1500, 1, 0.4)
+  rows <- data.frame(y, a = plogis(rnorm(1500) + 2 * y - 1), w = rlnorm(1500, sdlog = 0.4))
+  rows$b <- plogis(qlogis(rows$a) + rnorm(1500))
+  metrics <- c(subset(metric_catalog(), kind != "count" & !metric %in% c("fbeta", "ece"))$metric, "fbeta(2)")
+  tallies <- list(
+    at_threshold(tally_scores(rows, y, c(a, b))),
+    at_threshold(tally_scores(rows, y, c(a, b), weights = w)),
+    at_prevalence(at_threshold(tally_scores(rows, y, c(a, b))), 0.2)
+  )
+  for (x in tallies) {
+    analytic <- assess_difference(x, all_of(metrics), cost = 5 * fn + fp)
+    resampled <- assess_difference(x, all_of(metrics), cost = 5 * fn + fp, ci = ci_bootstrap(1000))
+    ratio <- (analytic$conf.high - analytic$conf.low) / (resampled$conf.high - resampled$conf.low)
+    expect_lt(max(abs(log(ratio))), log(1.3))
+    clear <- resampled$p.value < 1e-4
+    expect_gt(sum(clear), 15)
+    expect_true(all(analytic$p.value[clear] < 0.01))
+  }
+  expect_equal(assess_difference(tallies[[2]], recall)$method, "gamma")
+  expect_equal(assess_difference(tallies[[3]], recall, accuracy)$method, c("mcnemar", "dirichlet"))
+})
+
+test_that("a difference that does not vary has no p-value", {
+  x <- tally_scores(truth = c(0, 0, 1, 1), score = list(a = 1:4, b = rep(1, 4)))
+  result <- assess_difference(x, auc)
+  expect_equal(c(result$estimate, result$p.value), c(-0.5, NA))
+  expect_match(result$note, "No test")
+  expect_true(is.na(assess_difference(pima_pair(), auc, ci = NULL)$p.value))
+
+  twins <- at_threshold(tally_scores(pima_scores, diabetes, c(tree, copy = tree), positive = "Yes"))
+  for (ci in list(ci_analytic(), ci_bootstrap(50))) {
+    expect_equal(assess_difference(twins, auc, ks, recall, f1, ci = ci)$p.value, c(NA, NA, 1, 1))
+  }
+})
+
+test_that("a tie across the top N is compared without an exact test", {
+  result <- assess_difference(at_top(pima_pair(), c(50, 332)), recall)
+  expect_equal(result$method, c("dirichlet", "mcnemar"))
+  expect_equal(result$estimate[[2]], 0)
+})
+
+test_that("a tally that lacks the pairing is an error", {
+  unpaired <- list(
+    pima_pair(paired = FALSE), tally_counts(tp = 1:2, fp = 1, fn = 1, tn = 1),
+    c(
+      tally_scores(pima_scores, diabetes, tree, positive = "Yes"),
+      tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
+    )
+  )
+  for (x in unpaired) expect_error(assess_difference(x), "paired = TRUE", class = "hitmiss_error")
+  expect_error(assess_difference(pima_pair(), reference = "forest"), "logistic", class = "hitmiss_error")
+  expect_error(assess_difference(tally_scores(truth = 0:1, score = 1:2)), "between", class = "hitmiss_error")
+})
+
+test_that("the unpaired comparison of AUCs agrees with pROC on aSAH", {
+  skip_if_not_installed("pROC")
+  patients <- pROC::aSAH
+  x <- tally_scores(patients, outcome, c(s100b, ndka), positive = "Poor", by = gender)
+  ours <- assess_difference(x, auc, between = gender)
+  expect_equal(as.character(c(ours$gender[[1]])), "Female")
+  expect_equal(ours$reference, c("Male", "Male"))
+  for (row in 1:2) {
+    rocs <- lapply(split(patients, patients$gender), \(d) quiet_roc(d$outcome, d[[ours$classifier[[row]]]]))
+    theirs <- pROC::roc.test(rocs$Female, rocs$Male, paired = FALSE)
+    expect_equal(ours$p.value[[row]], theirs$p.value, tolerance = 1e-9)
+    expect_equal(ours$estimate[[row]], unname(-diff(theirs$estimate)))
+  }
+})
+
+test_that("groups' rates are compared by Newcombe's interval", {
+  # Newcombe (1998), Statistics in Medicine 17, 873-890: 56/70 against 48/80.
+  rows <- data.frame(site = c("b", "b", "a", "a"), y = 1, p = c(1, 0), cases = c(56, 14, 48, 32))
+  x <- tally_labels(rows, y, p, by = site, counts = cases)
+  result <- assess_difference(x, recall, between = site)
+  expect_equal(c(result$conf.low, result$conf.high), c(0.0524, 0.3339), tolerance = 1e-3)
+  expect_equal(result$method, "newcombe")
+  expect_equal(result$p.value, prop.test(c(56, 48), c(70, 80), correct = FALSE)$p.value, tolerance = 0.01)
+  other_level <- assess_difference(x, recall, between = "site", reference = "b", ci = ci_analytic(0.8))
+  expect_equal(c(other_level$estimate, other_level$p.value), c(-0.2, result$p.value))
+  resampled <- withr::with_seed(1, assess_difference(x, recall, between = site, ci = ci_bootstrap()))
+  expect_lt(max(abs(c(resampled$conf.low, resampled$conf.high) - c(0.0524, 0.3339))), 0.02)
+})
+
+test_that("groups are compared within the other groups, and a missing reference is noted", {
+  rows <- transform(pima_scores, sex = c("f", "m"), site = rep(1:2, each = 166))
+  rows <- rows[!(rows$site == 2 & rows$sex == "f"), ]
+  x <- at_prevalence(at_threshold(pima_pair(rows, by = c(sex, site)), c(0.3, 0.5)), c(0.1, 0.2))
+  result <- assess_difference(x, precision, between = sex)
+  own <- assess(x, precision)
+  expect_equal(result$estimate[1:8], own$estimate[9:16] - own$estimate[1:8])
+  expect_true(all(is.na(result$estimate[9:16])))
+  expect_match(result$note[9:16], "Reference: Undefined: there are no cases")
+
+  expect_error(assess_difference(x, between = age), "sex and site", class = "hitmiss_error")
+  expect_error(assess_difference(x, between = c(sex, site)), "one column", class = "hitmiss_error")
+  expect_error(assess_difference(x, between = sex, reference = "x"), "f, m", class = "hitmiss_error")
+})
+
+test_that("a labelled group's reference is given and shown by its label", {
+  skip_if_not_installed("haven")
+  rows <- pima_scores
+  rows$sex <- haven::labelled(rep(1:2, 166), c(m = 1L, f = 2L))
+  x <- pima_pair(rows, by = sex)
+  expect_equal(assess_difference(x, auc, between = sex)$reference, c("m", "m"))
+  expect_identical(
+    assess_difference(x, auc, between = sex, reference = "f"),
+    assess_difference(x, auc, between = sex, reference = 2)
+  )
+})
