@@ -21,7 +21,7 @@ A ggplot.
 A heat map with the truth in rows and the prediction in columns, and a panel per group,
 classifier and decision. A cell's shade is its share of the row as drawn, so rare classes show as
 clearly as common ones. Cells hold their counts while there is room: up to 20 classes in one
-panel. With more than 40 classes, only some are named on the axes.
+panel. With more than 30 classes, only some are named on the axes.
 }
 \section{All plots}{
 

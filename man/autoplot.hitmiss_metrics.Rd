@@ -36,8 +36,9 @@ Each has a colour per classifier and a panel per group, unless said otherwise.
 }
 \details{
 \itemize{
-\item \code{\link[=curve_metrics]{curve_metrics()}}: each numeric column after \code{threshold}, in steps. Metrics that lie between
--1 and 1 share a panel per classifier, and take the colours. Otherwise each has its own panel.
+\item \code{\link[=curve_metrics]{curve_metrics()}}: each numeric column after \code{threshold}, in steps that follow the rows,
+best score first. Metrics that lie between -1 and 1 share a panel per classifier, and take the
+colours. Otherwise each has its own panel.
 \item \code{\link[=curve_gain]{curve_gain()}}: recall, lift or precision against the share flagged. The dashed line is a
 random order.
 \item \code{\link[=curve_cost]{curve_cost()}}: the least expected cost. The dashed line is the better of flagging every case
