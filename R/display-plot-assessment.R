@@ -41,6 +41,7 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$.row)) +
     (if ("reference" %in% settings) zero_line()) +
     (if (!any(is.finite(rows$estimate))) ggplot2::expand_limits(x = 0:1)) +
+    (if (!shared && length(groups) > 0) metric_ranges(rows)) +
     estimate_layer(NULL, dodged = !identical(down, "classifier")) +
     series_scales(
       rows$.series, say("plot.key.classifier", lang = lang),
@@ -80,6 +81,18 @@ class_rows <- function(rows, lang) {
   average <- as.character(rows[["average"]] %||% rep(NA, nrow(rows)))
   average[!average %in% class_averages[-1]] <- "whole"
   ifelse(is.na(class), say(paste0("plot.average.", average), lang = lang), key_text(class))
+}
+
+# Gives all of a metric's panels the same axis, so that its groups can be compared.
+metric_ranges <- function(rows) {
+  ends <- c(rows$estimate, rows$.low, rows$.high)
+  finite <- is.finite(ends)
+  metric <- factor(rows$metric)
+  panels <- !duplicated(rows$.panel)
+  limit <- function(extreme) tapply(ends[finite], rep(metric, 3)[finite], extreme)[metric[panels]]
+  corners <- vctrs::vec_rep(rows[panels, c(".panel", ".row")], 2)
+  corners$estimate <- as.double(c(limit(min), limit(max)))
+  ggplot2::geom_blank(data = corners)
 }
 
 zero_line <- function() {

@@ -28,9 +28,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
   check_no_dots(...)
   lang <- match_lang(lang)
   check_tally(object)
-  matrices <- length(object$classifiers) * max(1, object$decision$size) *
-    max(1, length(object$prevalence))
-  if (!has_decision(object) || matrices > 3) matrices <- 0
+  matrices <- matrices_shown(object)
   traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
   views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices
   one_group <- nrow(object$groups) == 1
@@ -61,6 +59,11 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
       strip.clip = "off", strip.text = ggplot2::element_text(size = ggplot2::rel(text_size)),
       axis.text = ggplot2::element_text(size = ggplot2::rel(text_size - 0.1))
     )
+}
+
+matrices_shown <- function(x) {
+  count <- length(x$classifiers) * max(1, x$decision$size) * max(1, length(x$prevalence))
+  if (has_decision(x) && count <= 3) count else 0
 }
 
 tally_traces <- function(x, with_gain) {

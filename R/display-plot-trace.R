@@ -11,7 +11,7 @@ trace_curves <- function(x, axes, course = "free") {
   values <- vctrs::new_data_frame(lapply(.subset(x, axes), as.double))
   outline_of <- function(sizes) in_core(core_outline(values[[1]], values[[2]], sizes, course))
 
-  runs <- vctrs::vec_unrep(keys)
+  runs <- key_runs(keys)
   outline <- if (!vctrs::vec_duplicate_any(runs$key)) outline_of(runs$times)
   if (is.null(outline) || !all(outline$in_order == 1)) {
     curve <- vctrs::vec_group_id(keys)
@@ -32,6 +32,16 @@ trace_curves <- function(x, axes, course = "free") {
     first = vctrs::vec_slice(points, !duplicated(points$.curve)),
     last = vctrs::vec_slice(points, !duplicated(points$.curve, fromLast = TRUE))
   )
+}
+
+# Like `vctrs::vec_unrep()`, which on a long curve costs more than all of the thinning.
+key_runs <- function(keys) {
+  starts <- lapply(keys, function(key) {
+    is_flat <- typeof(key) %in% c("character", "double", "integer") && is.null(dim(key))
+    in_core(core_run_starts(if (is_flat) key else vctrs::vec_group_id(key)))
+  })
+  starts <- sort(unique(unlist(starts, use.names = FALSE)))
+  list(key = vctrs::vec_slice(keys, starts), times = as.integer(diff(c(starts, nrow(keys) + 1))))
 }
 
 # No curve comes back to a point, so a repeat shows two curves under the same keys. They would be

@@ -83,7 +83,7 @@ confusion_view <- function(x, board) {
     .panel = cells$.panel, n = cells$n, .share = cells$.share,
     x = origin + as.integer(cells$predicted), y = origin - as.integer(cells$truth)
   )
-  named <- named_places(length(classes), 15)
+  named <- named_places(length(classes), 10)
   across <- length(classes) * board$columns * 1.5
   list(
     panels = board_panels(cells, board, origin + 1, origin - 1),

@@ -1,11 +1,39 @@
 // What plots need from long curves. `sizes` gives the rows of each curve, one after another.
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <string>
 
 #include "bridge.h"
 #include "core/thinning.h"
+
+namespace {
+
+// Compares bytes, so that NA equals NA.
+template <typename Value>
+std::vector<double> run_starts(const Value* values, std::size_t size) {
+  constexpr std::size_t kWidth = sizeof(Value[1]);
+  const auto* bytes = reinterpret_cast<const unsigned char*>(values);
+  std::vector<double> starts;
+  for (std::size_t row = 0; row < size; ++row) {
+    if (row == 0 || std::memcmp(bytes + row * kWidth, bytes + (row - 1) * kWidth, kWidth) != 0) {
+      starts.push_back(static_cast<double>(row + 1));
+    }
+  }
+  return starts;
+}
+
+}  // namespace
+
+// The rows, counted from 1, at which a key of text, doubles or integers may change.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_run_starts(SEXP key) {
+  const std::size_t size = bridge::length(key);
+  if (TYPEOF(key) == STRSXP) return run_starts(STRING_PTR_RO(key), size);
+  if (TYPEOF(key) == REALSXP) return run_starts(bridge::reals(key, size), size);
+  return run_starts(bridge::integers(key, size), size);
+}
 
 // The rows to draw, counted from 1.
 // [[Rcpp::export(rng = false)]]

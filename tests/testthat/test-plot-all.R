@@ -66,3 +66,18 @@ test_that("Chinese plots have Chinese labels and a Chinese font, and print on pd
   withr::local_options(hitmiss.lang = "zh-TW")
   expect_equal(autoplot(curve_pr(pima_tally()))$labels$x, "\u53ec\u56de\u7387")
 })
+
+test_that("groups of any type become panels", {
+  groups <- list(
+    c(FALSE, TRUE), c(1.5, NA), as.Date("2020-01-01") + 0:1, factor(c("b", "a"), c("b", "a")),
+    haven::labelled(1:2, c(north = 1L))
+  )
+  labels <- list(
+    c("FALSE", "TRUE"), c("1.5", "NA"), c("2020-01-01", "2020-01-02"), c("b", "a"), c("north", "2")
+  )
+  for (place in seq_along(groups)) {
+    rows <- tibble::tibble(y = c(0, 0, 1, 1), s = 1:4, g = rep(groups[[place]], 2))
+    plot <- autoplot(curve_roc(tally_scores(rows, y, s, by = g)))
+    expect_equal(panel_labels(plot), paste("g:", labels[[place]]))
+  }
+})

@@ -73,3 +73,10 @@ test_that("estimates without intervals are drawn, and undefined ones are counted
   expect_draws(plot)
   expect_draws(autoplot(table[2, ]))
 })
+
+test_that("a metric has the same axis in every group", {
+  plot <- autoplot(assess(at_threshold(plotted_sites()), recall, fp))
+  ranges <- lapply(ggplot2::ggplot_build(plot)$layout$panel_params, `[[`, "x.range")
+  expect_equal(ranges[1:2], ranges[3:4])
+  expect_lt(ranges[[1]][[2]], ranges[[2]][[1]])
+})
