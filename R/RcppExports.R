@@ -77,6 +77,10 @@ core_best_threshold <- function(plan_list, terms, judge, sign, threads) {
     .Call(`_hitmiss_core_best_threshold`, plan_list, terms, judge, sign, threads)
 }
 
+core_run_starts <- function(key) {
+    .Call(`_hitmiss_core_run_starts`, key)
+}
+
 core_thin <- function(columns, sizes, share, threads) {
     .Call(`_hitmiss_core_thin`, columns, sizes, share, threads)
 }

@@ -111,7 +111,8 @@ estimate_layer <- function(rows, dodged = TRUE) {
     ),
     rows,
     position = if (dodged) ggplot2::position_dodge(width = 0.6) else "identity",
-    orientation = "y", size = 0.35, linewidth = 0.6, na.rm = TRUE
+    orientation = "y", size = 0.35, linewidth = 0.6, na.rm = TRUE,
+    show.legend = if (dodged) NA else FALSE # Otherwise the rows name the series.
   )
 }
 

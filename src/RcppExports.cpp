@@ -234,6 +234,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_run_starts
+std::vector<double> core_run_starts(SEXP key);
+RcppExport SEXP _hitmiss_core_run_starts(SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_starts(key));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_thin
 SEXP core_thin(SEXP columns, const std::vector<int>& sizes, double share, int threads);
 RcppExport SEXP _hitmiss_core_thin(SEXP columnsSEXP, SEXP sizesSEXP, SEXP shareSEXP, SEXP threadsSEXP) {
@@ -443,6 +453,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_range", (DL_FUNC) &_hitmiss_core_range, 2},
     {"_hitmiss_core_estimate", (DL_FUNC) &_hitmiss_core_estimate, 3},
     {"_hitmiss_core_best_threshold", (DL_FUNC) &_hitmiss_core_best_threshold, 5},
+    {"_hitmiss_core_run_starts", (DL_FUNC) &_hitmiss_core_run_starts, 1},
     {"_hitmiss_core_thin", (DL_FUNC) &_hitmiss_core_thin, 4},
     {"_hitmiss_core_outline", (DL_FUNC) &_hitmiss_core_outline, 4},
     {"_hitmiss_core_repeat", (DL_FUNC) &_hitmiss_core_repeat, 2},

@@ -13,7 +13,7 @@ namespace {
 // Compares bytes, so that NA equals NA.
 template <typename Value>
 std::vector<double> run_starts(const Value* values, std::size_t size) {
-  constexpr std::size_t kWidth = sizeof(Value[1]);
+  constexpr std::size_t kWidth = sizeof(Value);
   const auto* bytes = reinterpret_cast<const unsigned char*>(values);
   std::vector<double> starts;
   for (std::size_t row = 0; row < size; ++row) {
