@@ -31,7 +31,10 @@ local_postgres <- function(frame = parent.frame()) {
   run("pg_ctl", "start", "--wait", "--log", file.path(folder, "log"), "-o", settings)
   withr::defer(run("pg_ctl", "stop", "--mode=immediate"), frame)
   function(user = "owner") {
-    DBI::dbConnect(RPostgres::Postgres(), host = folder, dbname = "postgres", user = user)
+    DBI::dbConnect(
+      RPostgres::Postgres(), host = folder, dbname = "postgres", user = user,
+      check_interrupts = TRUE
+    )
   }
 }
 

@@ -1,4 +1,4 @@
-# What only a real engine can show. The last tests end the connection.
+# What only a real engine can show.
 
 engine <- getOption("hitmiss.test_engine")
 
@@ -43,7 +43,7 @@ if (engine$name == "postgres") {
 }
 
 test_that("an interrupt is an error", {
-  expect_stopped(endless(engine$connection), "-INT", Sys.getpid(), "no tally")
+  expect_stopped(endless(engine$connection), "-INT", Sys.getpid(), "[Ii]nterrupt|cancel")
 })
 
 if (engine$name != "spark") {

@@ -38,9 +38,10 @@ test_that("expressions and selections mean what they do in memory", {
 })
 
 test_that("a grouping acts as `by`, and an order is harmless", {
-  expect_as_collected(dplyr::group_by(table, site), \(d) {
-    tally_scores(d, y, ifelse(grade >= mean(grade, na.rm = TRUE), 1L, 0L))
-  })
+  by_site <- function(d) {
+    tally_scores(dplyr::group_by(d, site), y, ifelse(grade >= mean(grade, na.rm = TRUE), 1L, 0L))
+  }
+  expect_identical(by_site(table), by_site(rows))
   expect_as_collected(dplyr::arrange(table, p), \(d) tally_scores(d, y, q))
   expect_as_collected(utils::head(dplyr::arrange(table, p), 50), \(d) tally_scores(d, y, q))
 })
@@ -104,17 +105,17 @@ test_that("too many totals are refused, with the ways out", {
 })
 
 test_that("names with quotes, spaces or Chinese stay names", {
-  odd <- rlang::set_names(rows[c("y", "q", "site")], c("the truth", "\u5206\u6578", "it's rows"))
-  expect_identical(
-    tally_scores(engine$upload(odd, "odd_names"), "the truth", "\u5206\u6578", by = "it's rows"),
-    tally_scores(odd, "the truth", "\u5206\u6578", by = "it's rows")
-  )
+  odd_names <- rlang::set_names(c("y", "q", "site"), c("the truth", "\u5206\u6578", "it's rows"))
+  expect_as_collected(dplyr::select(table, dplyr::all_of(odd_names)), \(d) {
+    tally_scores(d, "the truth", "\u5206\u6578", by = "it's rows")
+  })
 })
 
 test_that("dates are groups, also of no rows", {
   days <- engine$upload(data.frame(rows[c("y", "q")], day = as.Date("2024-02-27") + 0:3), "days")
   expect_as_collected(days, \(d) tally_scores(d, y, q, by = day))
-  expect_error_as_collected(dplyr::filter(days, y > 1), \(d) tally_scores(d, y, q, by = day))
+  none <- dplyr::filter(days, y > 1)
+  expect_error(tally_scores(none, y, q, by = day), "no rows", class = "hitmiss_error")
 })
 
 long <- rbind(
