@@ -39,9 +39,7 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
   constant <- Filter(is_constant, setdiff(settings, "reference"))
 
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$.row)) +
-    (if ("reference" %in% settings) zero_line()) +
-    (if (!any(is.finite(rows$estimate))) ggplot2::expand_limits(x = 0:1)) +
-    (if (!shared && length(groups) > 0) metric_ranges(rows)) +
+    axis_anchors(rows, shared) +
     estimate_layer(NULL, dodged = !identical(down, "classifier")) +
     series_scales(
       rows$.series, say("plot.key.classifier", lang = lang),
@@ -81,6 +79,15 @@ class_rows <- function(rows, lang) {
   average <- as.character(rows[["average"]] %||% rep(NA, nrow(rows)))
   average[!average %in% class_averages[-1]] <- "whole"
   ifelse(is.na(class), say(paste0("plot.average.", average), lang = lang), key_text(class))
+}
+
+# What the axis must reach, beside the estimates.
+axis_anchors <- function(rows, shared) {
+  list(
+    if (length(inner_keys(rows, "reference")) > 0) zero_line(),
+    if (!any(is.finite(rows$estimate))) ggplot2::expand_limits(x = 0:1),
+    if (!shared && length(group_columns(rows)) > 0) metric_ranges(rows)
+  )
 }
 
 # Gives all of a metric's panels the same axis, so that its groups can be compared.

@@ -1,7 +1,7 @@
 // What plots need from long curves. `sizes` gives the rows of each curve, one after another.
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 #include <numeric>
 #include <string>
 
@@ -10,14 +10,21 @@
 
 namespace {
 
-// Compares bytes, so that NA equals NA.
+template <typename Value>
+bool same(Value first, Value second) {
+  return first == second;
+}
+
+bool same(double first, double second) {
+  return first == second ||
+         (std::isnan(first) && std::isnan(second) && R_IsNA(first) == R_IsNA(second));
+}
+
 template <typename Value>
 std::vector<double> run_starts(const Value* values, std::size_t size) {
-  constexpr std::size_t kWidth = sizeof(Value);
-  const auto* bytes = reinterpret_cast<const unsigned char*>(values);
   std::vector<double> starts;
   for (std::size_t row = 0; row < size; ++row) {
-    if (row == 0 || std::memcmp(bytes + row * kWidth, bytes + (row - 1) * kWidth, kWidth) != 0) {
+    if (row == 0 || !same(values[row], values[row - 1])) {
       starts.push_back(static_cast<double>(row + 1));
     }
   }
