@@ -40,11 +40,13 @@ check_group_names <- function(names, taken = result_columns) {
   }
 }
 
+no_groups <- vctrs::new_data_frame(n = 1L, class = c("tbl_df", "tbl"))
+
 # The sorted distinct groups, and each row's place among them. Text sorts by code point, so the
 # order is the same in every locale.
 index_groups <- function(columns) {
   if (length(columns) == 0) {
-    return(list(keys = new_result(list(), 1L), index = NULL))
+    return(list(keys = no_groups, index = NULL))
   }
   check_group_names(names(columns))
   for (name in names(columns)) {

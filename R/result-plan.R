@@ -9,7 +9,11 @@ new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
   pairs <- groups * length(tables)
   # A decision's vectors recycle over classifiers, then groups.
   per_point <- function(values) {
-    values <- matrix(rep_len(values, decision$size * pairs), decision$size)
+    values <- rep_len(values, decision$size * pairs)
+    if (length(prevalences) == 1) {
+      return(values)
+    }
+    values <- matrix(values, decision$size)
     as.vector(values[, rep(seq_len(pairs), each = length(prevalences))])
   }
   list(

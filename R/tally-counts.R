@@ -34,7 +34,7 @@ tally_counts <- function(..., tp, fp, fn, tn, classifier = NULL) {
     abort_argument("classifier", cli::pluralize("{size} distinct name{?s}"), classifier)
   }
   new_tally(
-    "labels", names, index_groups(NULL)$keys, unname(do.call(Map, c(cell_table, cells))),
+    "labels", names, no_groups, unname(do.call(Map, c(cell_table, cells))),
     positive = "positive", negative = "negative"
   )
 }

@@ -115,20 +115,19 @@ confusion_ways <- function(y, p, class) {
 }
 
 nine_metrics_ways <- function(y, p, class) {
-  ours <- function() {
-    assess(
-      at_threshold(tally_scores(truth = y, score = p), 0.5),
-      "accuracy", "recall", "specificity", "precision", "npv", "f1", "mcc", "kappa", "youden"
-    )
+  rows <- data.frame(class, guess = factor(p >= 0.5, c(TRUE, FALSE), c(1, 0)))
+  ours <- function(x) {
+    assess(x, "accuracy", "recall", "specificity", "precision", "npv", "f1", "mcc", "kappa", "youden")
   }
-  theirs <- function() {
-    nine <- yardstick::metric_set(
-      yardstick::accuracy, yardstick::sens, yardstick::spec, yardstick::precision, yardstick::npv,
-      yardstick::f_meas, yardstick::mcc, yardstick::kap, yardstick::j_index
-    )
-    nine(data.frame(class, guess = factor(p >= 0.5, c(TRUE, FALSE), c(1, 0))), class, estimate = "guess")
-  }
-  list(hitmiss = way(ours, estimates), yardstick = way(theirs, \(x) x$.estimate))
+  theirs <- yardstick::metric_set(
+    yardstick::accuracy, yardstick::sens, yardstick::spec, yardstick::precision, yardstick::npv,
+    yardstick::f_meas, yardstick::mcc, yardstick::kap, yardstick::j_index
+  )
+  list(
+    hitmiss = way(\() ours(tally_labels(rows, "class", "guess")), estimates),
+    `hitmiss from scores` = way(\() ours(at_threshold(tally_scores(truth = y, score = p))), estimates),
+    yardstick = way(\() theirs(rows, "class", estimate = "guess"), \(x) x$.estimate)
+  )
 }
 
 grouped_ways <- function(y, p, class) {
@@ -206,7 +205,8 @@ piled <- function(p) stats::plogis(12 * stats::qlogis(p))
 
 jobs <- list(
   auc_job("auc", always = c("ModelMetrics", "precrec", "pROC")),
-  auc_job("auc_rounded", \(p) round(p, 3)),
+  # lightAUC is off by about 4e-7 on tied scores.
+  auc_job("auc_rounded", \(p) round(p, 3), tolerance = 1e-6),
   auc_job("auc_piled", piled),
   auc_job("auc_sorted", sorted = TRUE),
   rows_job("auc_weighted", weighted_ways, rounds = 3),

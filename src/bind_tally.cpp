@@ -72,6 +72,16 @@ Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Work
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
 
+Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Workers& workers) {
+  const hitmiss::Buffer<hitmiss::KeyedWeight> items(rows.size);
+  hitmiss::SortedRows<hitmiss::KeyedWeight> sorted(rows, items.data(), workers);
+  hitmiss::TableOutput output;
+  const Rcpp::List table = new_table(group_starts(sorted, rows.groups),
+                                     bridge::allocate<REALSXP>(sorted.distinct()), true, true, output);
+  hitmiss::sum_weights(sorted, output);
+  return Rcpp::List::create(Rcpp::Named("table") = table);
+}
+
 }  // namespace
 
 // One classifier's table, and with `keep_places` each row's place in it. `whole` promises that the
@@ -88,7 +98,10 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP a
   rows.groups = groups;
   const hitmiss::Amounts per_row = bridge::amounts(amounts, rows.size);
   const hitmiss::Workers workers = bridge::workers(threads);
-  if (!per_row.cases && !per_row.weight && !keep_places) return count_plain_rows(rows, workers);
+  if (!per_row.cases && !keep_places) {
+    rows.weight = per_row.weight.reals;
+    return per_row.weight ? sum_weighted_rows(rows, workers) : count_plain_rows(rows, workers);
+  }
 
   const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
   hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);

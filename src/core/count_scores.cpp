@@ -26,7 +26,7 @@ void touch_table(const TableOutput& table, std::size_t size, const void* items,
 }
 
 // With no tie, each item is a row of the table.
-void write_distinct(const Key* items, const Bucket& bucket, const KeyCodec& codec,
+void write_distinct(const Key* items, const Bucket bucket, const KeyCodec codec,
                     const TableOutput& table) {
   with_vectors([items = items + bucket.begin, size = bucket.scores, top_bit = bucket.top_bit, codec,
                 scores = table.score + bucket.first_score,
@@ -41,14 +41,7 @@ void write_distinct(const Key* items, const Bucket& bucket, const KeyCodec& code
   });
 }
 
-}  // namespace
-
-void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
-  touch_table(table, sorted.distinct(), sorted.items(), sorted.workers());
-  sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
-    const Key* items = sorted.items();
-    if (bucket.scores == bucket.end - bucket.begin)
-      return write_distinct(items, bucket, sorted.codec(), table);
+void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec, const TableOutput& table) {
     int* negatives = table.classes[0].whole_cases;
     int* positives = table.classes[1].whole_cases;
     std::size_t place = bucket.first_score;
@@ -64,37 +57,75 @@ void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
       place += static_cast<std::size_t>(fresh);
       run = (run & keep) + 1;
       run_positives = (run_positives & keep) + static_cast<int>(item.key & 1);
-      table.score[place] = sorted.score(bucket, item);
+      table.score[place] = codec.score(bucket.top_bit | item.key >> 1);
       positives[place] = run_positives;
       negatives[place] = run - run_positives;
     }
+}
+
+// `amounts_of(at, bucket, place)` gives the sums of the item at `at`, whose score has that place.
+template <typename Item, typename AmountsOf>
+void sum_items(SortedRows<Item>& sorted, const TableOutput table, AmountsOf amounts_of) {
+  touch_table(table, sorted.distinct(), nullptr, sorted.workers());
+  sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
+    const Item* items = sorted.items();
+    std::size_t place = bucket.first_score;
+    for (std::size_t at = bucket.begin; at < bucket.end; ++place) {
+      const Item first = items[at];
+      Sums negatives;
+      Sums positives;
+      for (; at < bucket.end && (items[at].key ^ first.key) <= 1; ++at) {
+        // Multiplying by 0 or 1 is exact, and cheaper than a branch on the class.
+        const auto is_positive = static_cast<double>(static_cast<int>(items[at].key & 1));
+        const Sums sums = amounts_of(at, bucket, place);
+        positives += sums.part(is_positive);
+        negatives += sums.part(1 - is_positive);
+      }
+      table.score[place] = sorted.score(bucket, first);
+      table.classes[0].set(place, negatives);
+      table.classes[1].set(place, positives);
+    }
+  });
+}
+
+}  // namespace
+
+void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
+  Key* items = sorted.items();
+  const auto write = [&](std::size_t from, std::size_t to) {
+    sorted.for_each_bucket([&](const Bucket& bucket, std::size_t) {
+      if (bucket.begin < from || bucket.begin >= to) return;
+      const bool tied = bucket.scores < bucket.end - bucket.begin;
+      (tied ? write_tied : write_distinct)(items, bucket, sorted.codec(), table);
+    });
+  };
+  // Items that the scores do not overwrite are released by halves, which lowers the peak.
+  const bool in_place = static_cast<void*>(table.score) == items;
+  const std::size_t half = in_place ? sorted.size() : sorted.size() / 2;
+  touch_table(table, in_place ? sorted.distinct() : sorted.distinct() / 2, items, sorted.workers());
+  write(0, half);
+  if (in_place) return;
+  release_pages(items, half * sizeof(Key));
+  write(half, sorted.size());
+}
+
+void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
+  sum_items(sorted, table, [items = sorted.items()](std::size_t at, const Bucket&, std::size_t) {
+    return Sums{1, items[at].weight, items[at].weight * items[at].weight};
   });
 }
 
 void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
                 int* places) {
-  touch_table(table, sorted.distinct(), sorted.items(), sorted.workers());
-  sorted.for_each_bucket([&](const Bucket bucket, std::size_t) {
-    const KeyedRow* items = sorted.items();
-    std::size_t place = bucket.first_score;
-    for (std::size_t at = bucket.begin; at < bucket.end; ++place) {
-      const KeyedRow first = items[at];
-      std::array<Sums, 2> sums{};
-      for (; at < bucket.end && (items[at].key ^ first.key) <= 1; ++at) {
-        if (at + kLookAhead < bucket.end) {
-          const std::size_t ahead = items[at + kLookAhead].row;
-          prefetch(amounts.cases, ahead);
-          prefetch(amounts.weight, ahead);
-          if (places != nullptr) __builtin_prefetch(places + ahead, 1);
-        }
-        const std::size_t row = items[at].row;
-        sums[items[at].key & 1] += amounts[row];
-        if (places != nullptr) places[row] = static_cast<int>(place + 1);
-      }
-      table.score[place] = sorted.score(bucket, first);
-      table.classes[0].set(place, sums[0]);
-      table.classes[1].set(place, sums[1]);
+  sum_items(sorted, table, [=, items = sorted.items()](std::size_t at, const Bucket& bucket, std::size_t place) {
+    if (at + kLookAhead < bucket.end) {
+      const std::size_t ahead = items[at + kLookAhead].row;
+      prefetch(amounts.cases, ahead);
+      prefetch(amounts.weight, ahead);
+      if (places != nullptr) __builtin_prefetch(places + ahead, 1);
     }
+    if (places != nullptr) places[items[at].row] = static_cast<int>(place + 1);
+    return amounts[items[at].row];
   });
 }
 

@@ -32,8 +32,11 @@ struct TableOutput {
   std::array<ClassOutput, 2> classes;  // Negatives, then positives.
 };
 
-// Writes scores and whole cases. When no two rows tie, the scores may overwrite the sorted items.
+// Writes scores and whole cases, and spoils the items. With no ties, the scores may overwrite them.
 void count_scores(SortedRows<Key>& sorted, const TableOutput& table);
+
+// For rows that are each one case with a weight.
+void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table);
 
 // Sums the rows' amounts. `places`, unless null, gets each row's place in the table, from 1.
 void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,

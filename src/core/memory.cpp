@@ -12,13 +12,26 @@ namespace {
 constexpr std::size_t kPage = 4096;
 constexpr std::size_t kHugePage = std::size_t{1} << 21;
 
+#ifdef __linux__
+// Advises on the huge pages that lie wholly inside a block.
+void advise(void* block, std::size_t bytes, int advice) {
+  if (bytes < 2 * kHugePage) return;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  madvise(static_cast<char*>(block) + lead, (bytes - lead) / kHugePage * kHugePage, advice);
+}
+#endif
+
 }  // namespace
 
 void request_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  if (bytes < 2 * kHugePage) return;
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(block) % kHugePage;
-  madvise(static_cast<char*>(block) + lead, (bytes - lead) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#ifdef __linux__
+  advise(block, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+void release_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  advise(block, bytes, MADV_DONTNEED);
 #endif
 }
 

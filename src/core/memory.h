@@ -13,6 +13,9 @@ void request_huge_pages(void* block, std::size_t bytes);
 // Faults a fresh block in on all threads, before scattered writes make them fight over pages.
 void touch_pages(void* block, std::size_t bytes, const Workers& workers);
 
+// Gives the pages of a block whose contents are no longer needed back to the system.
+void release_pages(void* block, std::size_t bytes);
+
 // An array that, unlike std::vector, is not filled with zeros first.
 template <typename T>
 class Buffer {

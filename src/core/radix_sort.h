@@ -20,6 +20,12 @@ struct KeyedRow {
   std::uint64_t row;
 };
 
+// Carrying the weight through the sort saves fetching it from a scattered row afterwards.
+struct KeyedWeight {
+  std::uint64_t key;
+  double weight;
+};
+
 namespace radix {
 
 constexpr std::size_t kInsertionLimit = 24;

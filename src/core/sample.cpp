@@ -10,6 +10,13 @@ namespace hitmiss {
 namespace {
 
 Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t end) {
+  if (amounts.square && amounts.cases.integers != nullptr) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const double cases = amounts.cases.integers[row];
+      sums += {cases, amounts.weight.reals[row], amounts.square.reals[row]};
+    }
+    return sums;
+  }
   if (amounts.weight || amounts.cases.integers == nullptr) {
     for (std::size_t row = begin; row < end; ++row) sums += amounts[row];
     return sums;

@@ -45,10 +45,11 @@ bool is_ordered(const ScoredRows& rows, bool reversed, const Workers& workers) {
 }
 
 template <typename Item>
-Item make_item(std::uint64_t key, const std::uint64_t* positive, std::size_t row) {
+Item make_item(std::uint64_t key, const ScoredRows& rows, std::size_t row) {
   Item item{};
-  item.key = key << 1 | std::uint64_t{mask_bit(positive, row)};
+  item.key = key << 1 | std::uint64_t{mask_bit(rows.positive, row)};
   if constexpr (std::is_same_v<Item, KeyedRow>) item.row = row;
+  if constexpr (std::is_same_v<Item, KeyedWeight>) item.weight = rows.weight[row];
   return item;
 }
 
@@ -107,12 +108,12 @@ void SortedRows<Item>::deal() {
   workers_.run_ranges(rows_.size, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     // Copies, which the stores below cannot be thought to change.
     rows_.score.visit([begin, end, bucket_of, next = &cursors[begin / grain * buckets],
-                       items = items_, codec = codec_, positive = rows_.positive,
+                       items = items_, codec = codec_, rows = rows_,
                        last = rows_.size - 1](const auto* scores) {
       with_vectors([=] {
         for (std::size_t row = begin; row < end; ++row) {
           const std::size_t at = next[bucket_of(row)]++;
-          items[at] = make_item<Item>(codec.key(scores[row]), positive, row);
+          items[at] = make_item<Item>(codec.key(scores[row]), rows, row);
           // There are too many open ends for the processor to foresee.
           __builtin_prefetch(items + std::min(at + kCacheLine / sizeof(Item), last), 1);
         }
@@ -140,9 +141,9 @@ void SortedRows<Item>::copy_ordered(bool reversed) {
   }
   for_each_bucket([&](const Bucket bucket, std::size_t) {
     rows_.score.visit(
-        [=, items = items_, codec = codec_, positive = rows_.positive](const auto* scores) {
+        [=, items = items_, codec = codec_, rows = rows_](const auto* scores) {
           for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
-            items[at] = make_item<Item>(codec.key(scores[row_at(at)]), positive, row_at(at));
+            items[at] = make_item<Item>(codec.key(scores[row_at(at)]), rows, row_at(at));
           }
         });
   });
@@ -171,5 +172,6 @@ void SortedRows<Item>::finish_buckets(bool sorted) {
 
 template class SortedRows<Key>;
 template class SortedRows<KeyedRow>;
+template class SortedRows<KeyedWeight>;
 
 }  // namespace hitmiss

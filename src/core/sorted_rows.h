@@ -20,6 +20,7 @@ struct ScoredRows {
   const std::uint64_t* positive = nullptr;  // A mask.
   const int* group = nullptr;               // From 1; null when there is one group.
   std::size_t groups = 1;
+  const double* weight = nullptr;  // For items that carry it.
 };
 
 // A run of sorted items with one group and one top bit. An item's key is the other 63 bits of its
@@ -40,9 +41,10 @@ class SortedRows {
   // `items` has room for every row, and outlives this object.
   SortedRows(const ScoredRows& rows, Item* items, const Workers& workers);
 
-  const Item* items() const { return items_; }
+  Item* items() const { return items_; }
   const KeyCodec& codec() const { return codec_; }
   const Workers& workers() const { return workers_; }
+  std::size_t size() const { return rows_.size; }
   std::size_t distinct() const { return distinct_; }
 
   // How many distinct scores come before `group`, counted from 0; past the last group, all of them.

@@ -1,0 +1,35 @@
+# Times hitmiss beside its peers, and writes the figures that vignettes/speed.Rmd shows.
+# Usage: Rscript bench/run.R [pattern of job names]. Other jobs keep their figures.
+
+library(hitmiss)
+source("bench/timing.R")
+source("bench/jobs.R")
+source("bench/limits.R")
+Rcpp::sourceCpp("bench/floor.cpp")
+data.table::setDTthreads(2)
+options(cli.progress_show_after = Inf, width = 120)
+
+pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1]]
+
+# Replaces the rows of `path` that have the same first column.
+save_figures <- function(fresh, path) {
+  kept <- if (file.exists(path)) read.csv(path)
+  write.csv(rbind(kept[!kept[[1]] %in% fresh[[1]], ], fresh), path, row.names = FALSE)
+}
+
+for (job in Filter(\(job) grepl(pattern, job$name), jobs)) {
+  times <- run_job(job)
+  packages <- package_of(times$way)
+  times$version <- vapply(packages, \(name) format(packageVersion(name)), "")
+  save_figures(times, "vignettes/speed-times.csv")
+  times$`times hitmiss's` <- round(times$ms / times$ms[[1]], 2)
+  print(times, row.names = FALSE)
+  cat("\n")
+}
+
+for (name in grep(pattern, names(limits), value = TRUE)) {
+  figures <- limits[[name]]()
+  save_figures(figures, sprintf("vignettes/speed-%s.csv", name))
+  print(figures, row.names = FALSE)
+  cat("\n")
+}
