@@ -76,8 +76,9 @@ Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Wor
   const hitmiss::Buffer<hitmiss::KeyedWeight> items(rows.size);
   hitmiss::SortedRows<hitmiss::KeyedWeight> sorted(rows, items.data(), workers);
   hitmiss::TableOutput output;
-  const Rcpp::List table = new_table(group_starts(sorted, rows.groups),
-                                     bridge::allocate<REALSXP>(sorted.distinct()), true, true, output);
+  const Rcpp::List table =
+      new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
+                true, true, output);
   hitmiss::sum_weights(sorted, output);
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }

@@ -41,26 +41,27 @@ void write_distinct(const Key* items, const Bucket bucket, const KeyCodec codec,
   });
 }
 
-void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec, const TableOutput& table) {
-    int* negatives = table.classes[0].whole_cases;
-    int* positives = table.classes[1].whole_cases;
-    std::size_t place = bucket.first_score;
-    std::uint64_t previous = items[bucket.begin].key;
-    int run = 0;
-    int run_positives = 0;
-    // Rewriting the current score's totals at every row avoids a branch that ties would mislead.
-    for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
-      const Key item = items[at];
-      const bool fresh = (item.key ^ previous) > 1;
-      const int keep = static_cast<int>(fresh) - 1;
-      previous = item.key;
-      place += static_cast<std::size_t>(fresh);
-      run = (run & keep) + 1;
-      run_positives = (run_positives & keep) + static_cast<int>(item.key & 1);
-      table.score[place] = codec.score(bucket.top_bit | item.key >> 1);
-      positives[place] = run_positives;
-      negatives[place] = run - run_positives;
-    }
+void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec,
+                const TableOutput& table) {
+  int* negatives = table.classes[0].whole_cases;
+  int* positives = table.classes[1].whole_cases;
+  std::size_t place = bucket.first_score;
+  std::uint64_t previous = items[bucket.begin].key;
+  int run = 0;
+  int run_positives = 0;
+  // Rewriting the current score's totals at every row avoids a branch that ties would mislead.
+  for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
+    const Key item = items[at];
+    const bool fresh = (item.key ^ previous) > 1;
+    const int keep = static_cast<int>(fresh) - 1;
+    previous = item.key;
+    place += static_cast<std::size_t>(fresh);
+    run = (run & keep) + 1;
+    run_positives = (run_positives & keep) + static_cast<int>(item.key & 1);
+    table.score[place] = codec.score(bucket.top_bit | item.key >> 1);
+    positives[place] = run_positives;
+    negatives[place] = run - run_positives;
+  }
 }
 
 // `amounts_of(at, bucket, place)` gives the sums of the item at `at`, whose score has that place.
@@ -117,16 +118,17 @@ void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
 
 void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
                 int* places) {
-  sum_items(sorted, table, [=, items = sorted.items()](std::size_t at, const Bucket& bucket, std::size_t place) {
-    if (at + kLookAhead < bucket.end) {
-      const std::size_t ahead = items[at + kLookAhead].row;
-      prefetch(amounts.cases, ahead);
-      prefetch(amounts.weight, ahead);
-      if (places != nullptr) __builtin_prefetch(places + ahead, 1);
-    }
-    if (places != nullptr) places[items[at].row] = static_cast<int>(place + 1);
-    return amounts[items[at].row];
-  });
+  sum_items(sorted, table,
+            [=, items = sorted.items()](std::size_t at, const Bucket& bucket, std::size_t place) {
+              if (at + kLookAhead < bucket.end) {
+                const std::size_t ahead = items[at + kLookAhead].row;
+                prefetch(amounts.cases, ahead);
+                prefetch(amounts.weight, ahead);
+                if (places != nullptr) __builtin_prefetch(places + ahead, 1);
+              }
+              if (places != nullptr) places[items[at].row] = static_cast<int>(place + 1);
+              return amounts[items[at].row];
+            });
 }
 
 }  // namespace hitmiss

@@ -140,12 +140,11 @@ void SortedRows<Item>::copy_ordered(bool reversed) {
     buckets_[index].end = begin;
   }
   for_each_bucket([&](const Bucket bucket, std::size_t) {
-    rows_.score.visit(
-        [=, items = items_, codec = codec_, rows = rows_](const auto* scores) {
-          for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
-            items[at] = make_item<Item>(codec.key(scores[row_at(at)]), rows, row_at(at));
-          }
-        });
+    rows_.score.visit([=, items = items_, codec = codec_, rows = rows_](const auto* scores) {
+      for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
+        items[at] = make_item<Item>(codec.key(scores[row_at(at)]), rows, row_at(at));
+      }
+    });
   });
 }
 
