@@ -45,7 +45,7 @@ read_bounds <- function(quo) {
   if (!rlang::is_call(expr, c(">=", ">", "<=", "<"))) abort_bound(quo)
   metrics <- vapply(sides, \(side) unname(metric_names[deparse_line(rlang::quo_squash(side))]), "")
   place <- which(metrics %in% guarantee_metrics)
-  if (length(place) != 1) abort_bound(quo)
+  if (length(place) != 1 || sum(!is.na(metrics)) != 1) abort_bound(quo)
   level <- tryCatch(rlang::eval_tidy(sides[[3 - place]], list()), error = \(error) abort_bound(quo))
   if (!is_number(level) || level < 0 || level > 1) abort_bound(quo)
 

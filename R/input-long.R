@@ -22,7 +22,9 @@ read_id <- function(quo, data) {
     return(NULL)
   }
   if (!is.null(data)) {
-    return(lapply(select_names(quo, data, "id"), \(name) .subset2(data, name)))
+    columns <- select_names(quo, data, "id")
+    if (length(columns) == 0) abort_hitmiss("{.arg id} selects no column.")
+    return(lapply(columns, \(name) .subset2(data, name)))
   }
   id <- evaluate_column(quo, NULL, "id")
   if (!is.data.frame(id) && !rlang::is_bare_list(id)) id <- list(id)
@@ -73,7 +75,11 @@ widen_rows <- function(rows, na_rm) {
   }
   row_of <- matrix(0L, cases, length(models))
   row_of[slot] <- seq_len(rows$size)
-  check_cases_agree(rows, keys, row_of[case, 1])
+  for (arg in intersect(c("truth", "counts", "weights"), names(Filter(length, rows)))) {
+    # A value that one model lacks is missing for the whole case.
+    rows[[arg]][case %in% case[is.na(rows[[arg]])]] <- NA
+    check_cases_agree(rows[[arg]], arg, keys, row_of[case, 1])
+  }
 
   output <- rows$outputs[[1]]
   rows <- slice_rows(rows, row_of[, 1])
@@ -97,24 +103,21 @@ abort_unpaired <- function(keys, case, slot, model, models) {
     ))
   }
   rows <- which(case == which(tabulate(case) < length(models))[[1]])
+  models <- models[-model[rows]]
   abort_hitmiss(c(
-    "The case {describe_case(keys, rows[[1]])} is missing for {.val {models[-model[rows]]}}.",
+    "The case {describe_case(keys, rows[[1]])} is missing for {.val {models}}.",
     i = "Keep the cases that every model scored, or leave out {.arg id} if you need no paired test."
   ))
 }
 
 # `partner` is each row's counterpart in the first model.
-check_cases_agree <- function(rows, keys, partner) {
-  for (arg in c("truth", "counts", "weights")) {
-    values <- rows[[arg]]
-    if (is.null(values)) next
-    row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
-    if (!is.na(row)) {
-      abort_hitmiss(c(
-        "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
-         {.val {as.character(values[c(partner[[row]], row)])}}.",
-        i = "Check that {.arg id} and {.arg by} identify the same case for every model."
-      ))
-    }
+check_cases_agree <- function(values, arg, keys, partner) {
+  row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
+  if (!is.na(row)) {
+    abort_hitmiss(c(
+      "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
+       {.val {as.character(values[c(partner[[row]], row)])}}.",
+      i = "Check that {.arg id} and {.arg by} identify the same case for every model."
+    ))
   }
 }

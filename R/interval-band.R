@@ -24,19 +24,34 @@ curve_band <- function(plan, kind, curve, ci) {
     list(replicate_quantiles(heights[[1]], ci$times, tail_levels(ci$level))[1:2])
   })[[1]]
 
+  limits <- widen_flat_band(limits, plan, kind, x[grid], unit[grid], ci$level)
+
   # A unit's first and last x are on its grid, so each row lies between two of its own points.
   place <- 2 * unit + x
   below <- pmax(findInterval(place, place[grid]), 1)
   above <- pmin(below + 1, length(grid))
   share <- (place - place[grid][below]) / (place[grid][above] - place[grid][below])
   read <- function(limit) {
-    ifelse(is.finite(share) & share > 0, limit[below] + share * (limit[above] - limit[below]), limit[below])
+    rise <- ifelse(is.finite(share) & share > 0, share * (limit[above] - limit[below]), 0)
+    limit[below] + rise
   }
   y[is.na(x)] <- NA
   list(
     conf.low = nan_as_na(pmin(read(limits[[1]]), y)),
     conf.high = nan_as_na(pmax(read(limits[[2]]), y))
   )
+}
+
+# Where the resamples agree, Wilson's interval stands in. Every ROC curve ends at (1, 1).
+widen_flat_band <- function(limits, plan, kind, x, unit, level) {
+  flat <- which(has_no_width(limits[[1]], limits[[2]]) & (kind == "pr" | x < 1))
+  if (length(flat) == 0) {
+    return(limits)
+  }
+  size <- effective_size(class_sizes(estimate_terms(plan, list())$cells)$positive)[unit[flat]]
+  height <- limits[[1]][flat]
+  if (kind == "pr") size <- pmax(size * x[flat] / height, 1, na.rm = TRUE)
+  Map(replace, limits, list(flat), wilson_limits(height, size, level))
 }
 
 # The rows whose x is on a unit's grid: every distinct x, or evenly ranked ones if they are many.

@@ -46,17 +46,21 @@ units_per_block <- function(plan, terms, ci) {
   replicates_per_block / (as.double(ci$times) * plan$decisions * length(terms))
 }
 
-# A percentile interval, and whether all the resamples `agree`.
+# Whether two limits differ only by rounding.
+has_no_width <- function(low, high) {
+  (low == high | high - low < 1e-12 * pmin(abs(low), abs(high)) + 1e-15) %in% TRUE
+}
+
+# A percentile interval, and whether the resamples `agree`, which leaves it no width.
 percentile_interval <- function(replicates, ci, method = "bootstrap") {
-  found <- replicate_quantiles(replicates, ci$times, c(tail_levels(ci$level), 0, 1))
+  found <- replicate_quantiles(replicates, ci$times, tail_levels(ci$level))
   undefined <- ci$times - found$defined
   note <- note_where(
     undefined > 0,
     say("note.undefined_resamples", format_count(undefined), format_count(ci$times))
   )
-  spread <- found[[4]] - found[[3]]
-  agree <- found[[4]] == found[[3]] | spread < 1e-12 * pmin(abs(found[[3]]), abs(found[[4]]))
-  c(new_interval(found[[1]], found[[2]], method, note), list(agree = agree %in% TRUE))
+  interval <- new_interval(found[[1]], found[[2]], method, note)
+  c(interval, list(agree = has_no_width(found[[1]], found[[2]])))
 }
 
 bootstrap_intervals <- function(plan, request, points, estimates, ci) {

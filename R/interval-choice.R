@@ -8,7 +8,7 @@
 #'   expressions of counts.
 #' * `ci_bootstrap()` gives percentile intervals, also for expressions of ranking metrics and for
 #'   curves. It follows [set.seed()], on any number of threads, and notes how many resamples were
-#'   undefined. If all resamples agree, it gives the analytic interval and a note.
+#'   undefined. If so many agree that it has no width, it gives the analytic interval and a note.
 #'
 #' @param level A number above 0 and below 1: the confidence level.
 #' @param proportion A string: `"wilson"`, or `"exact"` (Clopper and Pearson's) for the intervals

@@ -42,47 +42,43 @@ direct_class_interval <- function(output, kind, estimate, sources, observed, ci)
     points <- list(cells = slice_cells(observed$cells, seconds))
     return(analytic_intervals(plan, list(outputs = list(output)), points, list(estimate), ci)[[1]])
   }
-  if (any(reads_scores(output$terms))) {
-    if (is.null(term) || term$interval == "best_point") {
-      return(no_interval(estimate, say("note.use_bootstrap")))
-    }
-    return(class_influence_interval(term, kind, estimate, sources, observed, ci$level))
+  if (!any(reads_scores(output$terms))) {
+    return(if (!is.null(term)) class_count_interval(term, kind, estimate, sources, observed, ci))
   }
-  if (kind == "whole" && isTRUE(term$name %in% c("accuracy", "error_rate"))) {
+  if (is.null(term) || term$interval == "best_point") {
+    return(no_interval(estimate, say("note.use_bootstrap")))
+  }
+  class_score_interval(term, kind, estimate, sources, observed, ci)
+}
+
+# The count metrics that do not take posterior draws.
+class_count_interval <- function(term, kind, estimate, sources, observed, ci) {
+  if (term$name %in% c("accuracy", "error_rate")) {
     pooled <- lapply(observed$cells, lapply, sum_classes, 1, sources$classes)
-    rate_interval(catalog[[if (term$name == "accuracy") "recall" else "fnr"]], pooled, ci)
+    return(rate_interval(catalog[[if (term$name == "accuracy") "recall" else "fnr"]], pooled, ci))
+  }
+  # A mean of ratios is too skewed for the draws' small prior: it takes the mean of their limits.
+  if (term$interval == "log" && kind != "micro") {
+    own <- own_intervals(term, sources$plans$class, observed$class[[term_id(term)]], observed, ci)
+    factors <- class_factors(kind, sources, observed)
+    mean_of <- function(limits) sum_classes(factors * limits, 1, sources$classes)
+    new_interval(mean_of(own$conf.low), mean_of(own$conf.high), "mean-of-limits")
   }
 }
 
-class_influence_interval <- function(term, kind, estimate, sources, observed, level) {
-  classes <- sources$classes
-  summed <- if (kind == "whole") summed_metrics[[term$name]]
-  plan <- sources$plans[[summed$plan %||% if (kind == "micro") "micro" else "class"]]
-  totals <- rep(sum_classes(observed$sizes, 1, classes), each = classes)
-  factors <- switch(kind,
-    whole = summed$factor(classes), macro = 1 / classes, micro = 1, weighted = observed$sizes / totals
-  )
-  # A case also moves a weighted average by changing its class's share.
-  shifts <- if (kind == "weighted") {
-    (observed$class[[term_id(term)]] - rep(estimate, each = classes)) / totals
-  }
-  units <- unit_count(plan)
-  parts <- in_core(core_joint_variance(
-    plan, list(name = summed$term %||% term$name, parameters = term$parameters),
-    units %/% length(estimate), rep_len(factors, units), rep_len(shifts %||% 0, units), thread_count()
-  ))
-  if (term$name == "auc_pairs") parts$between <- 0
-  reach <- t_reach(total_variance(parts, plan), level)
+own_intervals <- function(term, plan, estimate, points, ci) {
+  request <- list(outputs = list(list(term = term_id(term), terms = list(term))))
+  names(request$outputs[[1]]$terms) <- term_id(term)
+  analytic_intervals(set_field(plan, "joint", NULL), request, points, list(estimate), ci)[[1]]
+}
 
-  if (!all(is.finite(term$range))) {
-    return(unbounded_interval(estimate, reach, term$range))
-  }
-  sizes <- lapply(class_sizes(observed$cells)$positive, sum_classes, 1, classes)
-  width <- diff(term$range)
-  share <- pmin(pmax((estimate - term$range[[1]]) / width, 0), 1)
-  interval <- share_interval(share, reach / width, effective_size(sizes), level)
-  interval[1:2] <- lapply(interval[1:2], \(limit) term$range[[1]] + width * limit)
-  interval
+class_totals <- function(sources, observed) {
+  rep(sum_classes(observed$sizes, 1, sources$classes), each = sources$classes)
+}
+
+# What each class counts for in a macro or weighted average.
+class_factors <- function(kind, sources, observed) {
+  if (kind == "weighted") observed$sizes / class_totals(sources, observed) else 1 / sources$classes
 }
 
 # Calls `summarise(replicates, rows of the estimate, output's place, kind)` on every kind of row, in
@@ -116,55 +112,11 @@ class_posterior_intervals <- function(sources, outputs, estimates, level) {
     found <- replicate_quantiles(draws, times, c(tail_levels(level), 0.5))
     offset <- (found[[3]] - estimates[[place]][[kind]][sets]) * (1 - 2 / max(sources$classes, 2))
     offset[!is.finite(offset)] <- 0
+    # The mean prevalence, for one, is the same in every draw.
+    fixed <- has_no_width(found[[1]], found[[2]])
     new_interval(
-      found[[1]] - 2 * pmax(offset, 0), found[[2]] - 2 * pmin(offset, 0),
-      posterior_method(sources$plans$class)
+      replace(found[[1]] - 2 * pmax(offset, 0), fixed, NA), found[[2]] - 2 * pmin(offset, 0),
+      posterior_method(sources$plans$class), note_where(fixed, say("note.no_spread"))
     )
   })
-}
-
-class_bootstrap_intervals <- function(sources, outputs, observed, estimates, ci) {
-  exemptions <- lapply(outputs, function(output) {
-    is_mixed <- length(unique(reads_scores(output$terms))) > 1
-    why_no_interval(output, sources$plans$class, ci$stratify) %||% if (is_mixed) say("classes.mixed")
-  })
-  with_exemptions(estimates, exemptions, \(rows, why) lapply(rows, no_interval, why), function(wanted) {
-    found <- resample_classes(sources, outputs[wanted], ci)
-    estimates <- estimates[wanted]
-    owner <- rep(seq_along(found), lengths(found))
-    flat <- replace_agreeing(unlist(found, recursive = FALSE), function(chosen) {
-      analytic <- class_analytic_intervals(sources, outputs[wanted], observed, estimates, ci_analytic(ci$level))
-      unlist(analytic, recursive = FALSE)[chosen]
-    })
-    unname(split(flat, owner))
-  })
-}
-
-resample_classes <- function(sources, outputs, ci) {
-  terms <- terms_of(outputs)
-  seed <- new_seed()
-  scored <- reads_scores(terms)
-  passes <- 1 + sum(scored & is_whole_term(terms)) + any(scored & !is_whole_term(terms))
-  units <- set_count(sources) * (passes * sources$classes + !is.null(sources$plans$micro))
-  resample <- new_resampling(ci, units)
-  values_of <- function(block, terms) {
-    cells <- sum(vapply(block$sets$matrices, \(matrix) mean(diff(matrix$starts)), 0))
-    of_matrices <- function(counted) {
-      draw <- \(stretch) core_class_bootstrap(block$sets, counted, stretch, thread_count())
-      resample(block$plans$class, seed, draw, rows = 16 * cells * set_count(block))
-    }
-    of_tables <- function(kind, terms) {
-      plan <- block$plans[[kind]]
-      # The pairs of classes weigh the same only while their sizes stay fixed.
-      plan$stratify <- kind == "balanced"
-      resample_terms(resample, plan, terms, seed)
-    }
-    values <- class_values(block, terms, ci$times, of_matrices, of_tables)
-    # A weighted average of scores needs the class sizes of the same resampled cases.
-    if (any(scored) && "weighted" %in% block$averages) {
-      values$score_sizes <- of_tables("class", list(sizes = catalog$positives))$sizes
-    }
-    values
-  }
-  summarise_class_rows(sources, outputs, ci$times, values_of, \(values, ...) percentile_interval(values, ci))
 }

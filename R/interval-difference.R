@@ -21,8 +21,13 @@ replicate_p_value <- function(replicates, times, estimate) {
   found <- replicate_quantiles(replicates, times, c(0.025, 0.5, 0.975))
   centre <- pmin(pmax(found[[2]], pmin(estimate, 0)), pmax(estimate, 0))
   p_value <- limit_p_value(centre, pmin(found[[1]], centre), pmax(found[[3]], centre))
-  # Where no replicate falls short of the centre, only their count is left to go by.
-  ifelse(is.na(p_value), 2 / (found$defined + 1), p_value)
+  if (!anyNA(p_value)) {
+    return(p_value)
+  }
+  # Where the replicates have no finite spread, their signs are left to go by.
+  count <- function(holds) .colSums(holds, times, length(centre), na.rm = TRUE)
+  rarer <- pmin(count(replicates <= 0), count(replicates >= 0))
+  ifelse(is.na(p_value), pmin(2 * (rarer + 1) / (found$defined + 1), 1), p_value)
 }
 
 why_no_test <- function(output, comparison, stratify = FALSE) {
@@ -130,6 +135,8 @@ mover_tests <- function(comparison, outputs, ci) {
       limits <- difference_limits(first, second)
       is_newcombe <- identical(output_term(output)$interval, "rate") & first$method %in% "wilson"
       note <- ifelse(is.na(first$note), second$note, first$note)
+      infinite <- is.infinite(first$value - second$value)
+      note <- join_notes(note, note_where(infinite, say("note.infinite_side")))
       new_interval(limits$low, limits$high, ifelse(is_newcombe, "newcombe", "mover"), note)
     }, sides$first, sides$second, outputs)
   }

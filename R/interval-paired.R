@@ -34,17 +34,22 @@ influence_tests <- function(comparison, outputs, ci) {
   plan <- interleave_sides(comparison)
   signs <- rep_len(c(1, -1), unit_count(plan))
   sizes <- list(class_sizes(comparison$first$cells))
-  Map(function(output, estimate) {
+  Map(function(output, estimate, place) {
     term <- output_term(output)
     parts <- in_core(core_joint_variance(plan, term, 2L, signs, 0 * signs, thread_count()))
     spread <- lapply(total_variance(parts, plan), \(field) per_point(plan, field))
     variance <- spread$variance * few_cases_factor(term, sizes[[1]])
+    if (plan$restated && term$interval == "pr_area") {
+      for (side in comparison[c("first", "second")]) {
+        variance <- variance + (side$described[[place]]$estimate - wary_area(term, side$plan))^2
+      }
+    }
     if (is_delong(output)) {
       return(variance_test(estimate, variance, Inf, sizes, ci$level, "delong"))
     }
     freedom <- pmax(spread$freedom, 1, na.rm = TRUE)
     variance_test(estimate, variance, freedom, sizes, ci$level, "influence")
-  }, outputs, comparison$estimates)
+  }, outputs, comparison$estimates, seq_along(outputs))
 }
 
 # A best threshold has no usable influence. A bootstrap with its own fixed seed is still

@@ -115,12 +115,16 @@ pr_area_interval <- function(term, estimate, plan, sizes, level) {
   if (!plan$restated) {
     return(interval)
   }
-  # At a low prevalence each negative stands for many, and the area hangs on there being none at the
-  # very top. The lower limit moves down by as much as one unseen negative there would cost.
-  term$parameters <- 1
-  wary <- estimate_terms(plan, list(term))$values[[1]][seq(1, point_count(plan), plan$decisions)]
+  wary <- wary_area(term, plan)[seq(1, point_count(plan), plan$decisions)]
   interval$conf.low <- interval$conf.low * wary / estimate
   interval
+}
+
+# At a low prevalence each negative stands for many, and a PR area hangs on there being none at the
+# very top. This is the area, at each point, if one unseen negative were there.
+wary_area <- function(term, plan) {
+  term$parameters <- 1
+  estimate_terms(plan, list(term))$values[[1]]
 }
 
 mean_interval <- function(term, estimate, plan, sizes, level) {

@@ -57,11 +57,8 @@ describe_class_output <- function(output, observed, sources, classes) {
     if (kind == "none") {
       return(by_class)
     }
-    cause <- if (kind != "micro") culprits else NA
-    note <- ifelse(
-      is.na(rep_len(cause, length(estimate))), say("note.undefined", say("note.no_value")),
-      say("classes.undefined_for", cause)
-    )
+    no_value <- say("note.undefined", say("note.no_value"))
+    note <- ifelse(is.na(culprits), no_value, say("classes.undefined_for", culprits))
     list(estimate = estimate, note = note_where(is.na(estimate), note))
   }, estimates, names(estimates))
 }

@@ -7,7 +7,7 @@
 #' @param ... Must be empty.
 #' @param ci `NULL`, or [ci_bootstrap()] for a pointwise band: of tpr at the row's fpr, or of
 #'   precision at its recall. It is computed on at most 1,001 points, interpolated between them,
-#'   and widened to hold the row's estimate.
+#'   and widened to hold the row's estimate. Where the resamples agree, it is Wilson's interval.
 #' @return A tibble, which `autoplot()` draws. It starts with the groups and `classifier`.
 #' * `curve_roc()`: then `threshold`, `fpr` and `tpr`.
 #' * `curve_pr()`: then `prevalence`, which is the chance level, `threshold`, `recall` and

@@ -95,7 +95,8 @@ pair_groups <- function(x, between, reference) {
   }
   codes <- as.character(known)
   names <- to_value_labels(codes, attr(known, "labels", exact = TRUE))
-  chosen <- if (is.null(reference)) 1 else match(as.character(reference), c(codes, names))
+  given <- reference %||% codes[[1]]
+  chosen <- if (is.atomic(given)) match(as.character(given), c(codes, names))
   chosen <- (chosen - 1) %% length(codes) + 1
   if (length(chosen) != 1 || is.na(chosen)) {
     abort_argument("reference", paste0("a value of ", column, " (", toString(names, 80), ")"), reference)

@@ -36,10 +36,10 @@ c.hitmiss_tally <- function(...) {
 #' @return A tally, equal to one made without those columns in `by`.
 #' @export
 #' @examples
-#' by_stage <- tally_scores(wilms_scores, relapse, last_col(), by = c(study, stage),
-#'                          positive = levels(factor(wilms_scores$relapse))[[2]])
-#' by_stage |> tally_pool(stage) |> assess(auc)
-#' by_stage |> tally_pool() |> assess(auc)
+#' rows <- transform(pima_scores, site = c("north", "south"), fold = rep(1:4, each = 83))
+#' split <- tally_scores(rows, diabetes, logistic, positive = "Yes", by = c(site, fold))
+#' split |> tally_pool(fold) |> assess(auc)
+#' split |> tally_pool() |> assess(auc)
 tally_pool <- function(x, over = NULL) {
   check_tally(x)
   is_plain_threshold <- identical(x$decision$kind, "threshold") && is.null(x$decision$cut)

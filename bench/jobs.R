@@ -13,7 +13,11 @@ proc_roc <- function(y, p) pROC::roc(y, p, levels = 0:1, direction = "<", quiet 
 precrec_curves <- function(y, p) precrec::evalmod(scores = p, labels = y)
 
 # Reads the inputs once and writes `bytes` of fresh memory, on two threads.
-floor_way <- function(inputs, bytes = 0) way(\() read_and_write(inputs, bytes), NULL)
+floor_way <- function(inputs, bytes = 0) {
+  compiled <- new.env()
+  Rcpp::sourceCpp("bench/floor.cpp", env = compiled)
+  way(\() compiled$read_and_write(inputs, bytes), NULL)
+}
 
 auc_ways <- function(y, p, class) {
   ours <- \() assess(tally_scores(truth = y, score = p), "auc", ci = NULL)

@@ -5,7 +5,6 @@ library(hitmiss)
 source("bench/timing.R")
 source("bench/jobs.R")
 source("bench/limits.R")
-Rcpp::sourceCpp("bench/floor.cpp")
 data.table::setDTthreads(2)
 options(cli.progress_show_after = Inf, width = 120)
 

@@ -10,7 +10,10 @@ files <- setdiff(files, "R/RcppExports.R")
 library(testthat)
 invisible(source_test_helpers("tests/testthat", env = globalenv()))
 source("tests/engines/connect.R")
-source("scripts/test-report.R")
+library(hitmiss)
+for (file in c("scripts/test-report.R", "simulation/studies.R", "bench/timing.R", "bench/jobs.R")) {
+  source(file)
+}
 found <- parallel::mclapply(files, lintr::lint, mc.cores = 2, mc.preschedule = FALSE)
 for (lints in found) if (length(lints) > 0) print(lints)
 quit(status = as.integer(sum(lengths(found)) > 0))

@@ -2,11 +2,11 @@
 # Usage: Rscript simulation/run.R [pattern of study names]. Other studies keep their figures.
 
 library(hitmiss)
-`%||%` <- rlang::`%||%`
 source("tests/testthat/helper-population.R")
 source("tests/testthat/helper-coverage.R")
 source("simulation/studies.R")
 
+options(cli.progress_show_after = Inf)
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1]]
 path <- "vignettes/coverage.csv"
 
@@ -44,8 +44,9 @@ for (study in unique(fresh$study)) {
   print(round(tapply(shown$percent, lapply(list(shown$metric, cell), \(x) factor(x, unique(x))), c), 1))
 }
 
-limits <- mapply(target, fresh$study, fresh$metric, fresh$rows, fresh$classes)
-missed <- which(fresh$percent < limits[1, ] | fresh$percent > limits[2, ])
-if (length(missed) > 0) print(cbind(fresh, least = limits[1, ], most = limits[2, ])[missed, ], row.names = FALSE)
-cat(sum(!is.na(limits[1, ])) - length(missed), "figures met their targets and", length(missed), "missed\n")
-quit(status = as.integer(length(missed) > 0))
+judged <- merge(fresh, targets)
+judged <- judged[judged$rows >= judged$from_rows, ]
+missed <- judged$percent < judged$least | judged$percent > judged$most
+if (any(missed)) print(judged[missed, ], row.names = FALSE)
+cat(sum(!missed), "figures met their targets and", sum(missed), "missed\n")
+quit(status = as.integer(any(missed)))

@@ -28,6 +28,10 @@ two_class_studies <- list(
   paired = \(...) study_paired(..., compared),
   paired_best_point = \(...) study_paired(..., best_points),
   paired_weighted = \(...) study_paired(..., c("auc", "accuracy", "recall", "f1", "brier"), weighted = TRUE),
+  paired_restated = \(...) {
+    metrics <- c("accuracy", "precision", "f1", "average_precision", "brier", "calibration_slope")
+    study_paired(..., metrics, restated = 0.02)
+  },
   paired_bootstrap = \(...) study_paired(..., c("auc", "recall", "f1", "average_precision"), bootstrap),
   between = function(data, prevalence) {
     other <- draw_samples(samples, nrow(data) / samples, prevalence)
@@ -66,24 +70,23 @@ many_class_studies <- list(
   )
 )
 
-# The least and the most percent that a result may have; NA where it is only reported.
-target <- function(study, metric, rows, classes) {
-  # The unpaired test of the AUC is DeLong's as published, so it is only reported.
-  if (startsWith(study, "paired") || (study == "between" && metric != "auc")) {
-    return(c(0, 6.5))
-  }
-  counts <- c("f1", combined)
-  switch(study,
-    analytic = switch(metric,
-      auc = c(93, 100), average_precision = c(90, 97), if (metric %in% c(rates, counts)) c(92, 98)
-    ),
-    restated = if (metric != "average_precision") c(92, 98),
-    weighted = if (metric %in% rates || (metric == "auc" && rows == 2000)) {
-      c(92, 100)
-    } else if (metric %in% counts && rows == 2000) {
-      c(91, 100)
-    },
-    guarantee = c(95, 100),
-    classes = c(89, 100)
-  ) %||% c(NA, NA)
+# Results that match `study` and `metric`, from `rows` rows up, must lie from `least` to `most`.
+new_target <- function(study, metric, least, most = 100, rows = 0) {
+  data.frame(study, metric, least, most, from_rows = rows)
 }
+
+paired_studies <- c("paired", "paired_best_point", "paired_weighted", "paired_bootstrap")
+targets <- rbind(
+  new_target("analytic", c(rates, "f1", combined), 92, 98),
+  new_target("analytic", c("auc", "average_precision"), c(93, 90), c(100, 97)),
+  new_target("restated", c(rates, "f1", combined), 92, 98),
+  new_target("weighted", rates, 92),
+  new_target("weighted", "auc", 92, rows = 2000),
+  new_target("weighted", c("f1", combined), 91, rows = 2000),
+  new_target("guarantee", rates, 95),
+  new_target("classes", names(true_class_values(true_matrix(3))), 89),
+  new_target(rep(paired_studies, each = length(c(compared, best_points))), c(compared, best_points), 0, 6.5),
+  new_target("paired_restated", setdiff(compared, "calibration_slope"), 0, 6.5),
+  # The unpaired test of the AUC is DeLong's as published, so it is only reported.
+  new_target("between", setdiff(c(compared, best_points), "auc"), 0, 6.5)
+)

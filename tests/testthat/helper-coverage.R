@@ -49,8 +49,10 @@ study_top <- function(data, prevalence, metrics) {
   coverage_of(result, true_count_values(cut, prevalence))
 }
 
-study_paired <- function(data, prevalence, metrics, ci = ci_analytic(), weighted = FALSE) {
+study_paired <- function(data, prevalence, metrics, ci = ci_analytic(), weighted = FALSE,
+                         restated = NULL) {
   x <- tally_samples(data, prevalence, weighted, score = c("score", "rival"))
+  if (!is.null(restated)) x <- at_prevalence(x, restated)
   false_alarms_of(assess_difference(x, !!!as_metrics(metrics), ci = ci))
 }
 

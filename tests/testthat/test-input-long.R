@@ -49,6 +49,8 @@ test_that("a missing score drops its case from every model only when cases are i
   rows <- transform(long, p = replace(p, case == 17 & model == "tree", NA))
   expect_equal(assess(from_long(rows, id = case, na_rm = TRUE), n)$estimate, c(331, 331))
   expect_equal(assess(from_long(rows, na_rm = TRUE), n)$estimate, c(332, 331))
+  rows <- transform(long, diabetes = replace(diabetes, case == 17 & model == "tree", NA))
+  expect_equal(assess(from_long(rows, id = case, na_rm = TRUE), n)$estimate, c(331, 331))
   blank <- rbind(long, NA)
   expect_error(from_long(blank), "`classifier`: 1 missing", class = "hitmiss_error")
   expect_equal(assess(from_long(blank, id = case, na_rm = TRUE)), assess(from_wide()))

@@ -1,5 +1,5 @@
 pima_logistic <- function(...) {
-  tally_scores(pima_scores, "diabetes", "logistic", positive = "Yes", ...)
+  tally_scores(hitmiss::pima_scores, "diabetes", "logistic", positive = "Yes", ...)
 }
 
 limits_of <- function(result) c(result$conf.low, result$conf.high)

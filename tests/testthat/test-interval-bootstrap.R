@@ -71,7 +71,23 @@ test_that("undefined resamples are counted, and agreeing ones give the analytic 
   result <- seeded(assess(perfect, recall, precision, ci = ci_bootstrap()))
   expect_equal(result$method, c("wilson", "bootstrap"))
   expect_equal(result$conf.low[[1]], 0.862024, tolerance = 1e-6)
-  expect_match(result$note[[1]], "All resamples agree")
+  expect_match(result$note[[1]], "all resamples agree")
+
+  top <- at_top(tally_scores(truth = rep(0:1, each = 20), score = 1:40), 12)
+  expect_equal(seeded(assess(top, precision, ci = ci_bootstrap()))$method, "wilson")
+})
+
+test_that("a perfect sample's band is Wilson's, and an infinite difference is tested by its signs", {
+  x <- tally_scores(truth = c(0, 0, 1, 1), score = 1:4)
+  two_of_two <- suppressWarnings(prop.test(2, 2, correct = FALSE))$conf.int[[1]]
+  expect_equal(seeded(curve_roc(x, ci = ci_bootstrap(200)))$conf.low[3:5], c(two_of_two, two_of_two, 1))
+  expect_equal(seeded(curve_pr(x, ci = ci_bootstrap(200)))$conf.low[[2]], two_of_two)
+
+  scores <- list(a = c(1, 0.2, 0.4, 0.7, 0.6), b = c(0.1, 0.5, 0.4, 0.7, 0.9))
+  x <- tally_scores(truth = c(0, 0, 1, 1, 1), score = scores)
+  result <- seeded(assess_difference(x, log_loss, ci = ci_bootstrap(200)))
+  expect_gt(result$conf.high, 0)
+  expect_gt(result$p.value, 0.05)
 })
 
 test_that("a ROC band agrees with pROC's, and holds its curve", {
@@ -81,7 +97,8 @@ test_that("a ROC band agrees with pROC's, and holds its curve", {
   band <- curve_roc(x, ci = ci_bootstrap(stratify = TRUE))
   roc <- pROC::roc(pima_scores$diabetes, pima_scores$tree, direction = "<", quiet = TRUE)
   theirs <- suppressWarnings(pROC::ci.se(roc, 1 - band$fpr, boot.n = 1000, progress = "none"))
-  expect_lt(max(abs(cbind(band$conf.low, band$conf.high) - theirs[, c(1, 3)])), 0.03)
+  gaps <- cbind(band$conf.low, band$conf.high) - theirs[, c(1, 3)]
+  expect_lt(max(abs(gaps[theirs[, 1] < theirs[, 3], ])), 0.03)
 })
 
 test_that("a PR band agrees with a plain bootstrap, and long curves are interpolated", {

@@ -65,7 +65,10 @@ test_that("every metric has a paired test, which the bootstrap bears out", {
     analytic <- assess_difference(x, all_of(metrics), cost = 5 * fn + fp)
     resampled <- assess_difference(x, all_of(metrics), cost = 5 * fn + fp, ci = ci_bootstrap(1000))
     ratio <- (analytic$conf.high - analytic$conf.low) / (resampled$conf.high - resampled$conf.low)
-    expect_lt(max(abs(log(ratio))), log(1.3))
+    # At another prevalence, the PR areas allow for an unseen negative that no resample holds.
+    wary <- "prevalence" %in% names(analytic) & analytic$metric %in% c("average_precision", "pr_auc")
+    expect_lt(max(abs(log(ratio[!wary]))), log(1.3))
+    expect_true(all(ratio[wary] > 1))
     clear <- resampled$p.value < 1e-4
     expect_gt(sum(clear), 15)
     expect_true(all(analytic$p.value[clear] < 0.01))

@@ -143,8 +143,21 @@ test_that("the bootstrap bears out the analytic intervals, on any number of thre
   expect_identical(run(ci_bootstrap(600), 1), resampled)
   expect_identical(run(ci_analytic(), 8), analytic)
   ratio <- (analytic$conf.high - analytic$conf.low) / (resampled$conf.high - resampled$conf.low)
-  expect_lt(max(abs(log(ratio[is.na(analytic$class)]))), log(1.25))
+  expect_lt(max(abs(log(ratio[is.na(analytic$class)]))), log(1.3))
   expect_match(assess(x, gap = f1 - auc, ci = ci_bootstrap(10))$note, "resampled apart")
+})
+
+test_that("an average is no surer than its rarest class allows", {
+  y <- rep(0:1, c(200, 3))
+  x <- tally_classes(truth = y, probs = list("0" = 0.9 - 0.8 * y, "1" = 0.1 + 0.8 * y))
+  result <- assess(x, auc_pairs, auc)
+  expect_equal(result$conf.low, rep(result$conf.low[[2]], 4))
+  expect_lt(result$conf.low[[4]], 0.75)
+
+  perfect <- tally_classes(truth = rep(letters[1:3], 10), predicted = rep(letters[1:3], 10))
+  result <- assess(perfect, odds_ratio)
+  expect_equal(result$conf.low[[4]], mean(result$conf.low[1:3]))
+  expect_true(is.na(assess(perfect, prevalence, average = "macro")$conf.low))
 })
 
 test_that("results agree with yardstick on hpc_cv", {
