@@ -7,7 +7,8 @@ CONDA_BUILD := $(CURDIR)/build/conda
 WITH_CONDA := R_LIBS="$(CONDA_BUILD)/library" scripts/conda.sh "$(CACHE)/conda"
 COMPILE := MAKEFLAGS=-j2
 CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
-CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h tests/core/*.cpp tests/core/*.h)
+CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h tests/core/*.cpp tests/core/*.h \
+  bench/*.cpp)
 R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   -isystem "$(shell Rscript -e 'cat(system.file("include", package = "Rcpp"))')" \
   -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
@@ -60,8 +61,8 @@ sanitize-short:
 	scripts/setup.sh run
 	scripts/sanitize.sh short
 
-coverage: library ## Measure by simulation how often the intervals hold the truth
-	$(WITH_PACKAGE) Rscript simulation/run.R
+coverage: library ## Measure by simulation how often intervals hold the truth; STUDIES=pattern picks
+	$(WITH_PACKAGE) Rscript simulation/run.R "$(STUDIES)"
 
 check: ## Build the package with its vignettes and run R CMD check; any note fails it
 	scripts/setup.sh test
@@ -103,7 +104,7 @@ readme: library ## Regenerate README.md and its plot
 bench: library ## Time hitmiss beside its peers; JOBS=pattern picks jobs
 	scripts/setup.sh bench
 	Rscript bench/install-peers.R "$(CACHE)/peers"
-	R_LIBS="$(LIBRARY):$(CACHE)/peers" Rscript bench/run.R $(JOBS)
+	R_LIBS="$(LIBRARY):$(CACHE)/peers" Rscript bench/run.R "$(JOBS)"
 
 bench-large: library-conda ## Time a billion rows in DuckDB and 100 million on Spark; SHARE=0.01 scales
 	$(WITH_CONDA) Rscript bench/large.R $(SHARE)

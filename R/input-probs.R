@@ -21,7 +21,7 @@ read_probs <- function(quo, data) {
   if (length(columns) < 2 || !rlang::is_named(columns)) {
     abort_hitmiss(c(
       "{.arg probs} must have a named column for each class.",
-      x = "It has {length(columns)} column{?s}, of which {sum(rlang::names2(columns) != '')} named.",
+      x = "It has {length(columns)} column{?s}, {sum(rlang::names2(columns) != '')} named.",
       i = "Columns are matched to classes by name, never by position: set {.fn colnames}.",
       i = if (length(columns) == 1) "For one score of two classes, use {.fn tally_scores}."
     ))

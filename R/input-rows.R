@@ -79,7 +79,9 @@ checked_columns <- function(rows) {
 
 check_lengths <- function(rows) {
   key_sizes <- vapply(c(rows$groups, rows$id), NROW, 0)
-  names(key_sizes) <- c(sprintf("`by` (%s)", names(rows$groups)), sprintf("`id` (%s)", names(rows$id)))
+  names(key_sizes) <- c(
+    sprintf("`by` (%s)", names(rows$groups)), sprintf("`id` (%s)", names(rows$id))
+  )
   sizes <- c(lengths(checked_columns(rows)), key_sizes)
   wrong <- which(sizes != rows$size)[1]
   if (!is.na(wrong)) {

@@ -43,7 +43,8 @@ ks_limits <- function(estimate, plan, level) {
   cells <- best_point("ks", plan, 0)$cells
   shares <- lapply(c(recall = "recall", fpr = "fpr"), function(name) {
     rate <- lapply(catalog[[name]]$rate, \(cell) cells[[cell]]$weight)
-    c(rate_limits(name, cells, ci_analytic(level)), list(value = rate[[1]] / (rate[[1]] + rate[[2]])))
+    value <- rate[[1]] / (rate[[1]] + rate[[2]])
+    c(rate_limits(name, cells, ci_analytic(level)), list(value = value))
   })
   gap <- difference_limits(shares$recall, shares$fpr)
   rising <- shares$recall$value >= shares$fpr$value

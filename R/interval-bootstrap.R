@@ -8,7 +8,7 @@ replicates_per_block <- 4e6
 rows_per_stretch <- 1e8
 
 plan_rows <- function(plan) {
-  starts <- if (is.null(plan$joint)) lapply(plan$tables, `[[`, "starts") else list(plan$joint$starts)
+  starts <- lapply(if (is.null(plan$joint)) plan$tables else list(plan$joint), `[[`, "starts")
   sum(vapply(starts, \(at) mean(diff(at)[plan$group]), 0)) / length(starts) * unit_count(plan)
 }
 

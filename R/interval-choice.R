@@ -105,7 +105,10 @@ why_no_interval <- function(output, plan, fixed_classes = plan$restated) {
     return(say("note.biased"))
   }
   fixed <- c(
-    "n", if (fixed_classes && (plan$restated || !plan$weighted)) c("prevalence", "positives", "negatives"),
+    "n",
+    if (fixed_classes && (plan$restated || !plan$weighted)) {
+      c("prevalence", "positives", "negatives")
+    },
     if (plan$decision %in% c("top", "prop")) c("n_flagged", if (!plan$weighted) "flag_rate")
   )
   if (all(names %in% fixed) || identical(output_term(output)$interval, "none")) NA_character_

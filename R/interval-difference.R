@@ -2,7 +2,8 @@
 # list(plan, cells, described), whose points match one to one. A test is an interval with a p-value.
 
 new_test <- function(interval, p_value) {
-  p_value <- replace(rep_len(as.double(p_value), length(interval$method)), is.na(interval$method), NA)
+  p_value <- rep_len(as.double(p_value), length(interval$method))
+  p_value[is.na(interval$method)] <- NA
   append(interval, list(p.value = nan_as_na(p_value)), after = 2)
 }
 
@@ -77,7 +78,8 @@ bootstrap_tests <- function(comparison, outputs, ci) {
     comparison <- pick_outputs(comparison, wanted)
     outputs <- outputs[wanted]
     seeds <- if (comparison$paired) new_seed() else c(new_seed(), new_seed())
-    replace_agreeing(resampled_tests(comparison, outputs, ci, seeds, "bootstrap"), function(chosen) {
+    resampled <- resampled_tests(comparison, outputs, ci, seeds, "bootstrap")
+    replace_agreeing(resampled, function(chosen) {
       analytic_tests(pick_outputs(comparison, chosen), outputs[chosen], ci_analytic(ci$level))
     })
   })

@@ -40,8 +40,10 @@ influence_tests <- function(comparison, outputs, ci) {
     spread <- lapply(total_variance(parts, plan), \(field) per_point(plan, field))
     variance <- spread$variance * few_cases_factor(term, sizes[[1]])
     if (plan$restated && term$interval == "pr_area") {
+      # An unseen negative may top either ranking, or neither.
       for (side in comparison[c("first", "second")]) {
-        variance <- variance + (side$described[[place]]$estimate - wary_area(term, side$plan))^2
+        cost <- side$described[[place]]$estimate - wary_area(term, side$plan)
+        variance <- variance + (cost / 2)^2
       }
     }
     if (is_delong(output)) {
@@ -65,15 +67,17 @@ fixed_bootstrap_tests <- function(comparison, outputs, ci) {
 
 paired_count_tests <- function(comparison, outputs, ci) {
   plan <- comparison$first$plan
-  cells <- in_core(core_pair_cells(with_any_threshold(interleave_sides(comparison)), thread_count()))
+  both <- with_any_threshold(interleave_sides(comparison))
+  cells <- in_core(core_pair_cells(both, thread_count()))
   tests <- Map(\(output, estimate) {
     mcnemar_test(output_term(output), cells, plan, ci$level) %||% no_test(estimate)
   }, outputs, comparison$estimates)
 
-  pending <- Map(\(test, estimate) is.na(test$method) & !is.na(estimate), tests, comparison$estimates)
+  pending <- Map(\(test, gap) is.na(test$method) & !is.na(gap), tests, comparison$estimates)
   drawn <- vapply(pending, any, NA)
   if (any(drawn)) {
-    found <- paired_posterior_tests(outputs[drawn], plan, cells, comparison$estimates[drawn], ci$level)
+    estimates <- comparison$estimates[drawn]
+    found <- paired_posterior_tests(outputs[drawn], plan, cells, estimates, ci$level)
     tests[drawn] <- Map(\(test, at, posterior) {
       replace_interval(test, at, slice_interval(posterior, at))
     }, tests[drawn], pending[drawn], found)

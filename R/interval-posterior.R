@@ -18,7 +18,8 @@ replicate_quantiles <- function(replicates, times, levels) {
 # Joins what `summarise` gives, a list of vectors per output, over consecutive blocks of `items`.
 in_blocks <- function(items, block_size, summarise) {
   firsts <- seq(1, length(items), by = max(1, floor(block_size)))
-  parts <- Map(\(first, last) summarise(items[first:last]), firsts, c(firsts[-1] - 1, length(items)))
+  lasts <- c(firsts[-1] - 1, length(items))
+  parts <- Map(\(first, last) summarise(items[first:last]), firsts, lasts)
   if (length(parts) == 1) {
     return(parts[[1]])
   }

@@ -138,7 +138,8 @@ unbounded_interval <- function(estimate, reach, range) {
   if (range[[1]] < 0) {
     return(new_interval(estimate - reach, estimate + reach, "influence", note))
   }
-  new_interval(estimate / exp(reach / estimate), estimate * exp(reach / estimate), "influence", note)
+  factor <- exp(reach / estimate)
+  new_interval(estimate / factor, estimate * factor, "influence", note)
 }
 
 wald_interval <- function(term, estimate, plan, sizes, level) {

@@ -84,7 +84,9 @@ balanced_plan <- function(x) {
 
 # Sums over the classes, for each replicate of each set.
 sum_classes <- function(values, times, classes) {
-  if (times > 1) values <- aperm(array(values, c(times, classes, length(values) / times / classes)), c(2, 1, 3))
+  if (times > 1) {
+    values <- aperm(array(values, c(times, classes, length(values) / times / classes)), c(2, 1, 3))
+  }
   .colSums(values, classes, length(values) / classes)
 }
 
@@ -116,7 +118,8 @@ class_values <- function(sources, terms, times, of_matrices, of_tables) {
   for (name in names(terms)[whole & scored]) {
     summed <- summed_metrics[[name]]
     parts <- of_tables(summed$plan, list(part = list(name = summed$term)))$part
-    values$whole[[name]] <- summed$factor(sources$classes) * sum_classes(parts, times, sources$classes)
+    total <- sum_classes(parts, times, sources$classes)
+    values$whole[[name]] <- summed$factor(sources$classes) * total
   }
   # In an expression by class, a metric of the whole matrix keeps its one meaning.
   values$micro <- c(values$micro, values$whole)

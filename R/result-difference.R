@@ -99,7 +99,8 @@ pair_groups <- function(x, between, reference) {
   chosen <- if (is.atomic(given)) match(as.character(given), c(codes, names))
   chosen <- (chosen - 1) %% length(codes) + 1
   if (length(chosen) != 1 || is.na(chosen)) {
-    abort_argument("reference", paste0("a value of ", column, " (", toString(names, 80), ")"), reference)
+    wanted <- paste0("a value of ", column, " (", toString(names, 80), ")")
+    abort_argument("reference", wanted, reference)
   }
   wanted <- x$groups
   wanted[[column]] <- vctrs::vec_rep(vctrs::vec_slice(known, chosen), nrow(wanted))
@@ -107,7 +108,8 @@ pair_groups <- function(x, between, reference) {
 
   plan <- new_plan(x)
   first <- which(vctrs::vec_match(values, known)[plan$group] != chosen)
-  second <- first + (partner[plan$group[first]] - plan$group[first]) * (unit_count(plan) %/% plan$groups)
+  group <- plan$group[first]
+  second <- first + (partner[group] - group) * (unit_count(plan) %/% plan$groups)
   # A group whose reference has no rows is compared with an empty one.
   alone <- is.na(second)
   units <- unit_count(plan)
@@ -115,13 +117,16 @@ pair_groups <- function(x, between, reference) {
   second[alone] <- units + seq_len(sum(alone))
   plan$groups <- plan$groups + 1L
   plan$group[second[alone]] <- plan$groups
-  plan$tables <- lapply(plan$tables, \(table) set_field(table, "starts", c(table$starts, max(table$starts))))
+  plan$tables <- lapply(plan$tables, function(table) {
+    set_field(table, "starts", c(table$starts, max(table$starts)))
+  })
   list(plan = plan, first = first, second = second, reference = names[[chosen]])
 }
 
 # The names of the grouping columns that an argument selects.
 select_groups <- function(quo, groups, arg) {
-  rlang::try_fetch(names(tidyselect::eval_select(quo, groups, allow_rename = FALSE)), error = \(error) {
+  select <- function() names(tidyselect::eval_select(quo, groups, allow_rename = FALSE))
+  rlang::try_fetch(select(), error = function(error) {
     abort_hitmiss(c(
       "{.arg {arg}} must name grouping columns, and {.code {rlang::as_label(quo)}} does not.",
       i = if (length(groups) > 0) "The groups are {.field {names(groups)}}.",

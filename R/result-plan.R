@@ -25,7 +25,8 @@ new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
     prevalence = rep(prevalences, pairs),
     decision = decision$kind, decisions = decision$size,
     value = per_point(decision$cut %||% decision$value), key = per_point(decision$value),
-    strict = per_point(decision$strict %||% FALSE), note = per_point(decision$note %||% NA_character_)
+    strict = per_point(decision$strict %||% FALSE),
+    note = per_point(decision$note %||% NA_character_)
   )
 }
 

@@ -13,7 +13,8 @@ repeat_columns <- function(columns, times) {
   lapply(columns, function(column) {
     sizes <- rep_len(as.double(times), vctrs::vec_size(column))
     is_plain <- is.null(attributes(column)) && (is.character(column) || is.double(column))
-    if (is_plain && sum(sizes) > 1e5) core_repeat(column, sizes) else vctrs::vec_rep_each(column, times)
+    is_long <- is_plain && sum(sizes) > 1e5
+    if (is_long) core_repeat(column, sizes) else vctrs::vec_rep_each(column, times)
   })
 }
 

@@ -41,7 +41,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   if (!has_labels && rlang::quo_is_null(quos$probs)) {
     abort_hitmiss(c(
       "Give {.arg predicted}, {.arg probs} or both.",
-      i = "For a tidymodels result: {.code predicted = .pred_class, probs = starts_with(\".pred_\")}."
+      i = "For a tidymodels result, write {.code probs = starts_with(\".pred_\")}."
     ))
   }
   if (is_remote) {
@@ -119,7 +119,8 @@ most_classes <- 1e5
 warn_of_twins <- function(classes) {
   twins <- twins_bullets(classes)
   if (!is.null(twins)) {
-    cli::cli_warn(c("Some classes look alike, and are kept apart.", twins), class = "hitmiss_warning")
+    message <- c("Some classes look alike, and are kept apart.", twins)
+    cli::cli_warn(message, class = "hitmiss_warning")
   }
 }
 
@@ -138,7 +139,10 @@ count_matrix <- function(truth, predicted, cases) {
   shared <- is.double(cases$amounts$cases) && any(cases$amounts$cases %% 1 != 0)
   cases$whole <- cases$whole && !shared
   cells <- count_joint(truth, list(predicted), cases)
-  list(starts = cells$starts, truth = cells$truth, predicted = cells$places[[1]], amounts = cells$amounts)
+  list(
+    starts = cells$starts, truth = cells$truth, predicted = cells$places[[1]],
+    amounts = cells$amounts
+  )
 }
 
 most_probable_matrix <- function(truth, probs, best, cases) {
@@ -157,46 +161,4 @@ most_probable_matrix <- function(truth, probs, best, cases) {
   cases$amounts <- lapply(Filter(length, amounts), \(amount) amount[rows] / best$ties[rows])
   cases$group <- cases$group[rows]
   count_matrix(truth[rows], predicted, cases)
-}
-
-# `sum` is the first tally with the new groups; `new_groups` maps each tally's groups to those.
-add_class_tallies <- function(sum, tallies, new_groups) {
-  sum <- set_field(sum, "class_order", unique(unlist(lapply(tallies, `[[`, "class_order"))))
-  classes <- unique(lapply(tallies, `[[`, "classes"))
-  if (length(classes) > 1) {
-    sum$classes <- sort_labels(unlist(classes), sum$class_order)
-    warn_of_twins(sum$classes)
-  }
-  sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
-  recode <- function(x, codes) match(x$classes, sum$classes)[codes]
-
-  sum$matrices <- lapply(sum$classifiers, function(name) {
-    entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
-      if (!name %in% x$classifiers) return(NULL)
-      cells <- x$matrices[[match(name, x$classifiers)]]
-      new_entries(
-        group_of_rows(cells$starts, group), recode(x, cells$truth),
-        list(recode(x, cells$predicted)), cells$amounts
-      )
-    }, tallies, unname(new_groups)))
-    count_matrix(entries$truth, entries$scores[[1]], entry_cases(entries, sum$groups))
-  })
-  if (has_scores(sum)) sum[c("tables", "joint")] <- add_probabilities(sum, tallies, new_groups)
-  sum
-}
-
-add_probabilities <- function(sum, tallies, new_groups) {
-  if (length(sum$classifiers) > 1 || any(lengths(lapply(tallies, `[[`, "classes")) < length(sum$classes))) {
-    abort_hitmiss(c(
-      "Tallies of probabilities can be added only for one classifier and the same classes.",
-      i = "Together these have the classifier{?s} {.val {sum$classifiers}}, and the classes
-           {.val {utils::head(sum$classes, 12)}}."
-    ))
-  }
-  entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
-    entries <- joint_entries(x, group, match(sum$classes, x$classes))
-    entries$truth <- match(x$classes, sum$classes)[entries$truth]
-    entries
-  }, tallies, unname(new_groups)))
-  reduce_probs(as.list(entries$scores), entries$truth, entry_cases(entries, sum$groups))
 }

@@ -163,7 +163,8 @@ joint_entries <- function(x, groups, order = seq_along(x$tables)) {
 }
 
 entry_cases <- function(entries, keys, positive = NULL) {
-  new_cases(nrow(entries), list(keys = keys, index = entries$group), as.list(entries$amounts), positive)
+  groups <- list(keys = keys, index = entries$group)
+  new_cases(nrow(entries), groups, as.list(entries$amounts), positive)
 }
 
 reduce_entries <- function(entries, x, paired) {

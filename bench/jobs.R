@@ -41,7 +41,9 @@ auc_ways <- function(y, p, class) {
 auc_job <- function(name, shape = identity, sorted = FALSE, ...) {
   new_job(name, ..., function(size) {
     rows <- make_rows(size, shape)
-    if (sorted) rows <- lapply(rows, `[`, order(rows$p))
+    if (sorted) {
+      rows <- lapply(rows, `[`, order(rows$p))
+    }
     do.call(auc_ways, rows)
   })
 }
@@ -52,7 +54,10 @@ rows_job <- function(name, ways, ...) new_job(name, \(size) do.call(ways, make_r
 weighted_ways <- function(y, p, class) {
   w <- stats::rlnorm(length(y), sdlog = 0.75)
   list(
-    hitmiss = way(\() assess(tally_scores(truth = y, score = p, weights = w), "auc", ci = NULL), estimates),
+    hitmiss = way(
+      \() assess(tally_scores(truth = y, score = p, weights = w), "auc", ci = NULL),
+      estimates
+    ),
     `hitmiss floor` = floor_way(list(y, p, w), 48 * length(y)),
     yardstick = way(\() yardstick::roc_auc_vec(class, p, case_weights = w))
   )
@@ -74,7 +79,9 @@ roc_ways <- function(y, p, class) {
       \() ROCR::performance(ROCR::prediction(p, y), "tpr", "fpr"),
       \(x) area_under(x@x.values[[1]], x@y.values[[1]])
     ),
-    cutpointr = way(\() cutpointr::roc(data.frame(p, y), "p", "y", 1, 0), \(x) area_under(x$fpr, x$tpr))
+    cutpointr = way(\() cutpointr::roc(data.frame(p, y), "p", "y", 1, 0), \(x) {
+      area_under(x$fpr, x$tpr)
+    })
   )
 }
 
@@ -82,11 +89,14 @@ step_area <- function(recall, precision) sum(diff(c(0, recall)) * precision, na.
 
 pr_ways <- function(y, p, class) {
   list(
-    hitmiss = way(\() curve_pr(tally_scores(truth = y, score = p)), \(x) step_area(x$recall, x$precision)),
+    hitmiss = way(\() curve_pr(tally_scores(truth = y, score = p)), \(x) {
+      step_area(x$recall, x$precision)
+    }),
     `hitmiss floor` = floor_way(list(y, p), 40 * length(y)),
     precrec = way(\() precrec_curves(y, p), \(x) step_area(x$prcs[[1]]$x, x$prcs[[1]]$y)),
     yardstick = way(
-      \() yardstick::pr_curve(data.frame(class, p), class, p), \(x) step_area(x$recall, x$precision)
+      \() yardstick::pr_curve(data.frame(class, p), class, p),
+      \(x) step_area(x$recall, x$precision)
     ),
     ROCR = way(
       \() ROCR::performance(ROCR::prediction(p, y), "prec", "rec"),
@@ -97,7 +107,10 @@ pr_ways <- function(y, p, class) {
 
 average_precision_ways <- function(y, p, class) {
   list(
-    hitmiss = way(\() assess(tally_scores(truth = y, score = p), "average_precision", ci = NULL), estimates),
+    hitmiss = way(
+      \() assess(tally_scores(truth = y, score = p), "average_precision", ci = NULL),
+      estimates
+    ),
     `hitmiss floor` = floor_way(list(y, p), 16 * length(y)),
     precrec = way(\() precrec::auc(precrec_curves(y, p))$aucs[[2]]),
     yardstick = way(\() yardstick::average_precision_vec(class, p)),
@@ -110,10 +123,14 @@ confusion_ways <- function(y, p, class) {
   guess <- factor(flag, c(1, 0))
   counts <- \(x) sort(as.double(x))
   list(
-    hitmiss = way(\() confusion_matrix(tally_labels(truth = class, predicted = guess)), \(x) counts(x$n)),
+    hitmiss = way(\() confusion_matrix(tally_labels(truth = class, predicted = guess)), \(x) {
+      counts(x$n)
+    }),
     `hitmiss floor` = floor_way(list(class, guess)),
     ModelMetrics = way(\() ModelMetrics::confusionMatrix(y, flag), counts),
-    yardstick = way(\() yardstick::conf_mat(data.frame(class, guess), class, guess), \(x) counts(x$table)),
+    yardstick = way(\() yardstick::conf_mat(data.frame(class, guess), class, guess), \(x) {
+      counts(x$table)
+    }),
     SLmetrics = way(\() SLmetrics::cmatrix(class, guess), counts)
   )
 }
@@ -121,15 +138,36 @@ confusion_ways <- function(y, p, class) {
 nine_metrics_ways <- function(y, p, class) {
   rows <- data.frame(class, guess = factor(p >= 0.5, c(TRUE, FALSE), c(1, 0)))
   ours <- function(x) {
-    assess(x, "accuracy", "recall", "specificity", "precision", "npv", "f1", "mcc", "kappa", "youden")
+    assess(
+      x,
+      "accuracy",
+      "recall",
+      "specificity",
+      "precision",
+      "npv",
+      "f1",
+      "mcc",
+      "kappa",
+      "youden"
+    )
   }
   theirs <- yardstick::metric_set(
-    yardstick::accuracy, yardstick::sens, yardstick::spec, yardstick::precision, yardstick::npv,
-    yardstick::f_meas, yardstick::mcc, yardstick::kap, yardstick::j_index
+    yardstick::accuracy,
+    yardstick::sens,
+    yardstick::spec,
+    yardstick::precision,
+    yardstick::npv,
+    yardstick::f_meas,
+    yardstick::mcc,
+    yardstick::kap,
+    yardstick::j_index
   )
   list(
     hitmiss = way(\() ours(tally_labels(rows, "class", "guess")), estimates),
-    `hitmiss from scores` = way(\() ours(at_threshold(tally_scores(truth = y, score = p))), estimates),
+    `hitmiss from scores` = way(
+      \() ours(at_threshold(tally_scores(truth = y, score = p))),
+      estimates
+    ),
     yardstick = way(\() theirs(rows, "class", estimate = "guess"), \(x) x$.estimate)
   )
 }
@@ -147,7 +185,9 @@ grouped_ways <- function(y, p, class) {
 }
 
 bootstrap_ways <- function(y, p, class) {
-  ours <- \() assess(tally_scores(truth = y, score = p), "auc", ci = ci_bootstrap(2000, stratify = TRUE))
+  ours <- \() {
+    assess(tally_scores(truth = y, score = p), "auc", ci = ci_bootstrap(2000, stratify = TRUE))
+  }
   list(
     hitmiss = way(ours, \(x) c(x$conf.low, x$conf.high)),
     fbroc = way(\() fbroc::perf(fbroc::boot.roc(p, y == 1, n.boot = 2000), "auc")$CI.Performance),
@@ -159,8 +199,13 @@ bootstrap_ways <- function(y, p, class) {
 delong_ways <- function(y, p, class) {
   rival <- stats::plogis(stats::rnorm(length(y)) + 1.2 * y - 1)
   list(
-    hitmiss = way(\() assess_difference(tally_scores(truth = y, score = list(a = p, b = rival)), "auc"), \(x) x$p.value),
-    pROC = way(\() pROC::roc.test(proc_roc(y, p), proc_roc(y, rival), method = "delong", paired = TRUE)$p.value)
+    hitmiss = way(
+      \() assess_difference(tally_scores(truth = y, score = list(a = p, b = rival)), "auc"),
+      \(x) x$p.value
+    ),
+    pROC = way(\() {
+      pROC::roc.test(proc_roc(y, p), proc_roc(y, rival), method = "delong", paired = TRUE)$p.value
+    })
   )
 }
 
@@ -181,9 +226,13 @@ search_ways <- function(y, p, class) {
   x <- tally_scores(truth = y, score = p)
   list(
     hitmiss = way(\() threshold_best(x, maximize = "youden"), NULL),
-    `hitmiss with an expression` = way(\() threshold_best(x, minimize = !!quote(5 * fn + fp)), NULL),
+    `hitmiss with an expression` = way(
+      \() threshold_best(x, minimize = !!quote(5 * fn + fp)),
+      NULL
+    ),
     `hitmiss with a constraint` = way(
-      \() threshold_best(x, maximize = "precision", subject_to = !!quote(recall >= 0.9)), NULL
+      \() threshold_best(x, maximize = "precision", subject_to = !!quote(recall >= 0.9)),
+      NULL
     ),
     `hitmiss tally` = way(\() tally_scores(truth = y, score = p), NULL)
   )
@@ -197,7 +246,9 @@ classes_job <- function(name, classes, size) {
     odds[own] <- odds[own] * 4
     rows <- data.frame(truth, odds / rowSums(odds), check.names = FALSE)
     columns <- levels(truth)
-    ours <- \() assess(tally_classes(rows, truth, probs = !!columns), "auc", average = "macro", ci = NULL)
+    ours <- \() {
+      assess(tally_classes(rows, truth, probs = !!columns), "auc", average = "macro", ci = NULL)
+    }
     list(
       hitmiss = way(ours, estimates),
       yardstick = way(\() yardstick::roc_auc(rows, truth, !!columns, estimator = "macro")$.estimate)
@@ -225,7 +276,11 @@ jobs <- list(
   rows_job("bootstrap", bootstrap_ways, size = 1e4, tolerance = 0.003, always = "pROC"),
   rows_job("delong", delong_ways, size = 1e6),
   rows_job(
-    "tuning", tuning_ways, size = 200, calls = tuning_calls, screen = 1,
+    "tuning",
+    tuning_ways,
+    size = 200,
+    calls = tuning_calls,
+    screen = 1,
     always = c("yardstick roc_auc()", "yardstick roc_auc_vec()")
   ),
   rows_job("threshold", search_ways),

@@ -16,16 +16,27 @@ peak_bytes <- function(run) {
 measure_memory <- function(size = 1e7) {
   set.seed(1)
   rows <- make_rows(size)
-  scores <- list(distinct = rows$p, `one tie` = replace(rows$p, 1, rows$p[[2]]), rounded = round(rows$p, 3))
-  do.call(rbind, Map(function(p, shape) {
-    tally <- \() tally_scores(truth = rows$y, score = p)
-    x <- tally()
-    data.frame(
-      shape,
-      peak_per_row = round(peak_bytes(\() assess(tally(), "auc", ci = NULL)) / size, 1),
-      kept_per_score = round(as.double(object.size(x)) / length(unique(p)), 1)
+  scores <- list(
+    distinct = rows$p,
+    `one tie` = replace(rows$p, 1, rows$p[[2]]),
+    rounded = round(rows$p, 3)
+  )
+  do.call(
+    rbind,
+    Map(
+      function(p, shape) {
+        tally <- \() tally_scores(truth = rows$y, score = p)
+        x <- tally()
+        data.frame(
+          shape,
+          peak_per_row = round(peak_bytes(\() assess(tally(), "auc", ci = NULL)) / size, 1),
+          kept_per_score = round(as.double(object.size(x)) / length(unique(p)), 1)
+        )
+      },
+      scores,
+      names(scores)
     )
-  }, scores, names(scores)))
+  )
 }
 
 auc_call <- function(y, p) {
@@ -55,14 +66,30 @@ shapes <- list(
 )
 
 measure_growth <- function() {
-  do.call(rbind, Map(function(shape, name) {
-    ms <- vapply(shape[[1]] * c(1, 10), function(size) {
-      set.seed(1)
-      run <- do.call(shape[[2]], make_rows(size)[c("y", "p")])
-      1000 * median_seconds(list(run = run), 3)
-    }, 0)
-    data.frame(shape = name, rows = shape[[1]], ms = signif(ms[[1]], 3), ms_tenfold = signif(ms[[2]], 3))
-  }, shapes, names(shapes)))
+  do.call(
+    rbind,
+    Map(
+      function(shape, name) {
+        ms <- vapply(
+          shape[[1]] * c(1, 10),
+          function(size) {
+            set.seed(1)
+            run <- do.call(shape[[2]], make_rows(size)[c("y", "p")])
+            1000 * median_seconds(list(run = run), 3)
+          },
+          0
+        )
+        data.frame(
+          shape = name,
+          rows = shape[[1]],
+          ms = signif(ms[[1]], 3),
+          ms_tenfold = signif(ms[[2]], 3)
+        )
+      },
+      shapes,
+      names(shapes)
+    )
+  )
 }
 
 limits <- list(memory = measure_memory, growth = measure_growth)

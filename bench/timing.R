@@ -9,13 +9,23 @@ seconds_of <- function(run) {
 
 # Medians of interleaved runs. The first round's values go to `inspect(name, value)`.
 median_seconds <- function(runs, rounds, inspect = \(name, value) NULL) {
-  times <- vapply(seq_len(rounds), function(round) {
-    vapply(names(runs), function(name) {
-      timed <- seconds_of(runs[[name]])
-      if (round == 1) inspect(name, timed$value)
-      timed$seconds
-    }, 0)
-  }, numeric(length(runs)))
+  times <- vapply(
+    seq_len(rounds),
+    function(round) {
+      vapply(
+        names(runs),
+        function(name) {
+          timed <- seconds_of(runs[[name]])
+          if (round == 1) {
+            inspect(name, timed$value)
+          }
+          timed$seconds
+        },
+        0
+      )
+    },
+    numeric(length(runs))
+  )
   stats::setNames(apply(matrix(times, length(runs)), 1, stats::median), names(runs))
 }
 
@@ -55,18 +65,35 @@ run_job <- function(job) {
   ways <- ways[package_of(names(ways)) == "hitmiss" | names(ways) %in% peers]
   expected <- NULL
   check <- function(name, value) {
-    if (is.null(ways[[name]]$answer)) return()
+    if (is.null(ways[[name]]$answer)) {
+      return()
+    }
     answer <- unname(ways[[name]]$answer(value))
-    if (is.null(expected)) expected <<- answer
+    if (is.null(expected)) {
+      expected <<- answer
+    }
     agreement <- all.equal(expected, answer, tolerance = job$tolerance)
     if (!isTRUE(agreement)) stop(job$name, ": ", name, " disagrees. ", agreement)
   }
   seconds <- median_seconds(lapply(ways, `[[`, "run"), job$rounds, check)
-  data.frame(job = job$name, way = names(seconds), ms = signif(1000 * seconds / job$calls, 4), row.names = NULL)
+  data.frame(
+    job = job$name,
+    way = names(seconds),
+    ms = signif(1000 * seconds / job$calls, 4),
+    row.names = NULL
+  )
 }
 
 # `ways(size)` gives the named ways, hitmiss's first. A name starts with its package.
-new_job <- function(name, ways, size = 1e7, rounds = 5, tolerance = 1e-9, always = NULL,
-                    calls = 1, screen = 10) {
+new_job <- function(
+  name,
+  ways,
+  size = 1e7,
+  rounds = 5,
+  tolerance = 1e-9,
+  always = NULL,
+  calls = 1,
+  screen = 10
+) {
   as.list(environment())
 }

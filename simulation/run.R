@@ -39,14 +39,23 @@ write.csv(results[order(match(results$study, studies)), ], path, row.names = FAL
 
 for (study in unique(fresh$study)) {
   shown <- fresh[fresh$study == study, ]
-  cell <- paste0(shown$rows, "/", ifelse(shown$classes == 2, shown$prevalence, paste0("K", shown$classes)))
+  cell <- paste0(
+    shown$rows,
+    "/",
+    ifelse(shown$classes == 2, shown$prevalence, paste0("K", shown$classes))
+  )
   cat("\n", study, "\n", sep = "")
-  print(round(tapply(shown$percent, lapply(list(shown$metric, cell), \(x) factor(x, unique(x))), c), 1))
+  print(round(
+    tapply(shown$percent, lapply(list(shown$metric, cell), \(x) factor(x, unique(x))), c),
+    1
+  ))
 }
 
 judged <- merge(fresh, targets)
 judged <- judged[judged$rows >= judged$from_rows, ]
 missed <- judged$percent < judged$least | judged$percent > judged$most
-if (any(missed)) print(judged[missed, ], row.names = FALSE)
+if (any(missed)) {
+  print(judged[missed, ], row.names = FALSE)
+}
 cat(sum(!missed), "figures met their targets and", sum(missed), "missed\n")
 quit(status = as.integer(any(missed)))

@@ -8,31 +8,49 @@ areas <- c("auc", "partial_auc", "average_precision", "pr_auc")
 best_points <- c("ks", "recall_at", "specificity_at", "precision_at")
 probability <- c("mean_score", "brier", "log_loss", "calibration_intercept", "calibration_slope")
 compared <- c(
-  "auc", "accuracy", "recall", "specificity", "precision", "f1", "gmean", "mcc", "lr_positive",
-  "cost", areas[-1], probability
+  "auc",
+  "accuracy",
+  "recall",
+  "specificity",
+  "precision",
+  "f1",
+  "gmean",
+  "mcc",
+  "lr_positive",
+  "cost",
+  areas[-1],
+  probability
 )
 resampled <- c("recall", "precision", "f1", "mcc", "auc", "average_precision", "brier")
 bootstrap <- ci_bootstrap(times = 1000)
 
 # Each takes the samples and their prevalence.
 two_class_studies <- list(
-  analytic = \(...) study_coverage(..., c(rates, "f1", combined, ratios, areas, best_points, probability)),
+  analytic = \(...) {
+    study_coverage(..., c(rates, "f1", combined, ratios, areas, best_points, probability))
+  },
   exact = \(...) study_coverage(..., rates, ci_analytic(proportion = "exact")),
   weighted = \(...) {
     metrics <- c(rates, "f1", combined, "lr_positive", areas, best_points, "brier", "log_loss")
     study_coverage(..., metrics, weighted = TRUE)
   },
-  restated = \(...) study_restated(..., c("accuracy", "precision", "npv", "f1", "mcc", "average_precision")),
+  restated = \(...) {
+    study_restated(..., c("accuracy", "precision", "npv", "f1", "mcc", "average_precision"))
+  },
   top = \(...) study_top(..., c("precision", "recall", "lift")),
   bootstrap = \(...) study_coverage(..., resampled, bootstrap),
   paired = \(...) study_paired(..., compared),
   paired_best_point = \(...) study_paired(..., best_points),
-  paired_weighted = \(...) study_paired(..., c("auc", "accuracy", "recall", "f1", "brier"), weighted = TRUE),
+  paired_weighted = \(...) {
+    study_paired(..., c("auc", "accuracy", "recall", "f1", "brier"), weighted = TRUE)
+  },
   paired_restated = \(...) {
     metrics <- c("accuracy", "precision", "f1", "average_precision", "brier", "calibration_slope")
     study_paired(..., metrics, restated = 0.02)
   },
-  paired_bootstrap = \(...) study_paired(..., c("auc", "recall", "f1", "average_precision"), bootstrap),
+  paired_bootstrap = \(...) {
+    study_paired(..., c("auc", "recall", "f1", "average_precision"), bootstrap)
+  },
   between = function(data, prevalence) {
     other <- draw_samples(samples, nrow(data) / samples, prevalence)
     study_between(data, other, prevalence, c(compared, best_points))
@@ -85,7 +103,12 @@ targets <- rbind(
   new_target("weighted", c("f1", combined), 91, rows = 2000),
   new_target("guarantee", rates, 95),
   new_target("classes", names(true_class_values(true_matrix(3))), 89),
-  new_target(rep(paired_studies, each = length(c(compared, best_points))), c(compared, best_points), 0, 6.5),
+  new_target(
+    rep(paired_studies, each = length(c(compared, best_points))),
+    c(compared, best_points),
+    0,
+    6.5
+  ),
   new_target("paired_restated", setdiff(compared, "calibration_slope"), 0, 6.5),
   # The unpaired test of the AUC is DeLong's as published, so it is only reported.
   new_target("between", setdiff(c(compared, best_points), "auc"), 0, 6.5)

@@ -1,11 +1,12 @@
-# The coverage study. `make coverage` runs it in full, and the tests run a small version. Samples are
+# The coverage study. `make coverage` runs it in full, and the tests a small version. Samples are
 # the groups of one tally. Each study gives rows of: metric, percent, and the share, in percent, of
 # samples that had an `answer`.
 
 percent_by_metric <- function(metric, holds) {
   metric <- factor(metric, unique(metric))
   data.frame(
-    metric = levels(metric), percent = 100 * as.vector(tapply(holds, metric, mean, na.rm = TRUE)),
+    metric = levels(metric),
+    percent = 100 * as.vector(tapply(holds, metric, mean, na.rm = TRUE)),
     answer = 100 * as.vector(tapply(!is.na(holds), metric, mean))
   )
 }
@@ -23,7 +24,10 @@ coverage_of <- function(result, truth) {
 false_alarms_of <- function(result) percent_by_metric(result$metric, result$p.value < 0.05)
 
 as_metrics <- function(names) {
-  rlang::set_names(lapply(names, \(name) if (name == "cost") quote((5 * fn + fp) / (tp + fp + fn + tn)) else name), names)
+  rlang::set_names(
+    lapply(names, \(name) if (name == "cost") quote((5 * fn + fp) / (tp + fp + fn + tn)) else name),
+    names
+  )
 }
 
 tally_samples <- function(data, prevalence, weighted = FALSE, score = "score", by = "sample") {
@@ -49,10 +53,18 @@ study_top <- function(data, prevalence, metrics) {
   coverage_of(result, true_count_values(cut, prevalence))
 }
 
-study_paired <- function(data, prevalence, metrics, ci = ci_analytic(), weighted = FALSE,
-                         restated = NULL) {
+study_paired <- function(
+  data,
+  prevalence,
+  metrics,
+  ci = ci_analytic(),
+  weighted = FALSE,
+  restated = NULL
+) {
   x <- tally_samples(data, prevalence, weighted, score = c("score", "rival"))
-  if (!is.null(restated)) x <- at_prevalence(x, restated)
+  if (!is.null(restated)) {
+    x <- at_prevalence(x, restated)
+  }
   false_alarms_of(assess_difference(x, !!!as_metrics(metrics), ci = ci))
 }
 
@@ -68,33 +80,60 @@ study_guarantee <- function(data, prevalence, confidence) {
   x <- tally_samples(data, prevalence)
   usual <- true_count_values(separation / 2, prevalence)
   bounds <- list(
-    recall = c("specificity", 0.7), specificity = c("recall", 0.7),
-    precision = c("recall", round(usual$precision, 2)), npv = c("specificity", round(usual$npv, 2))
+    recall = c("specificity", 0.7),
+    specificity = c("recall", 0.7),
+    precision = c("recall", round(usual$precision, 2)),
+    npv = c("specificity", round(usual$npv, 2))
   )
-  do.call(rbind, Map(function(metric, bound) {
-    level <- as.numeric(bound[[2]])
-    rule <- threshold_best(
-      x,
-      maximize = !!bound[[1]], subject_to = !!call(">=", as.symbol(metric), level),
-      confidence = confidence
+  do.call(
+    rbind,
+    Map(
+      function(metric, bound) {
+        level <- as.numeric(bound[[2]])
+        rule <- threshold_best(
+          x,
+          maximize = !!bound[[1]],
+          subject_to = !!call(">=", as.symbol(metric), level),
+          confidence = confidence
+        )
+        reached <- true_count_values(
+          score_to_marker(pmin(rule$threshold, 1), prevalence),
+          prevalence
+        )
+        broken <- (reached[[metric]] < level) %in% TRUE
+        data.frame(
+          metric,
+          percent = 100 * mean(!broken),
+          answer = 100 * mean(!is.na(rule$threshold))
+        )
+      },
+      names(bounds),
+      bounds,
+      USE.NAMES = FALSE
     )
-    reached <- true_count_values(score_to_marker(pmin(rule$threshold, 1), prevalence), prevalence)
-    broken <- (reached[[metric]] < level) %in% TRUE
-    data.frame(metric, percent = 100 * mean(!broken), answer = 100 * mean(!is.na(rule$threshold)))
-  }, names(bounds), bounds, USE.NAMES = FALSE))
+  )
 }
 
 study_classes <- function(samples, rows, classes, ci = ci_analytic()) {
   cells <- true_matrix(classes)
   used <- which(cells > 0, arr.ind = TRUE)
   data <- data.frame(
-    sample = rep(seq_len(samples), each = nrow(used)), truth = used[, 1], predicted = used[, 2],
+    sample = rep(seq_len(samples), each = nrow(used)),
+    truth = used[, 1],
+    predicted = used[, 2],
     cases = as.vector(stats::rmultinom(samples, rows, cells[used]))
   )
   result <- assess(
     tally_classes(data, "truth", "predicted", by = "sample", counts = "cases"),
-    "accuracy", "kappa", "mcc", "balanced_accuracy", "gmean", "precision", "f1",
-    average = c("macro", "weighted"), ci = ci
+    "accuracy",
+    "kappa",
+    "mcc",
+    "balanced_accuracy",
+    "gmean",
+    "precision",
+    "f1",
+    average = c("macro", "weighted"),
+    ci = ci
   )
   coverage_of(result, true_class_values(cells))
 }
@@ -102,8 +141,13 @@ study_classes <- function(samples, rows, classes, ci = ci_analytic()) {
 study_class_scores <- function(samples, rows, classes, truth, ci = ci_analytic()) {
   drawn <- draw_probabilities(samples * rows, classes)
   x <- tally_classes(
-    truth = drawn$truth, probs = drawn$probs, by = list(sample = rep(seq_len(samples), each = rows))
+    truth = drawn$truth,
+    probs = drawn$probs,
+    by = list(sample = rep(seq_len(samples), each = rows))
   )
   averages <- c("macro", "micro", "weighted")
-  coverage_of(assess(x, "brier", "log_loss", "auc_pairs", "auc", average = averages, ci = ci), truth)
+  coverage_of(
+    assess(x, "brier", "log_loss", "auc_pairs", "auc", average = averages, ci = ci),
+    truth
+  )
 }

@@ -6,8 +6,11 @@ test_that("ordered scores, few scores and the sort agree, with and without vecto
   y <- rbinom(size, 1, 0.3)
   normal <- rnorm(size) + y
   shapes <- list(
-    distinct = normal, few = round(normal, 2), integers = as.integer(normal * 3),
-    too_many = c(rep(0, 10), round(normal[-(1:10)], 4)), piled = plogis(12 * normal)
+    distinct = normal,
+    few = round(normal, 2),
+    integers = as.integer(normal * 3),
+    too_many = c(rep(0, 10), round(normal[-(1:10)], 4)),
+    piled = plogis(12 * normal)
   )
   for (p in shapes) {
     run <- function(order, direction = "higher") {
@@ -17,7 +20,10 @@ test_that("ordered scores, few scores and the sort agree, with and without vecto
     expected <- run(seq_len(size))
     table <- expected[[1]]$tables[[1]]
     expect_identical(table$score, sort(unique(as.double(p)) + 0, decreasing = TRUE))
-    expect_identical(table$positive$cases, tabulate(match(p[y == 1], table$score), length(table$score)))
+    expect_identical(
+      table$positive$cases,
+      tabulate(match(p[y == 1], table$score), length(table$score))
+    )
     expect_equal(expected[[2]], (mean(rank(p)[y == 1]) - (sum(y) + 1) / 2) / sum(y == 0))
     expect_identical(run(order(p)), expected)
     expect_identical(run(order(-p)), expected)

@@ -1,5 +1,8 @@
 wide <- transform(pima_scores, case = 1:332, fold = rep(c("a", "b"), 166), w = 1 + 1:332 %% 7)
-long <- rbind(cbind(wide, model = "logistic", p = wide$logistic), cbind(wide, model = "tree", p = wide$tree))
+long <- rbind(
+  cbind(wide, model = "logistic", p = wide$logistic),
+  cbind(wide, model = "tree", p = wide$tree)
+)
 long <- long[order(sin(seq_len(nrow(long)))), ]
 
 from_long <- function(rows = long, ...) {
@@ -13,22 +16,40 @@ from_wide <- function(rows = wide, ...) {
 test_that("long and wide forms give identical tallies", {
   expect_identical(from_long(id = case), from_wide())
   expect_identical(from_long(id = case, by = fold, weights = w), from_wide(by = fold, weights = w))
-  expect_identical(from_long(by = fold, counts = w), from_wide(by = fold, counts = w, paired = FALSE))
+  expect_identical(
+    from_long(by = fold, counts = w),
+    from_wide(by = fold, counts = w, paired = FALSE)
+  )
   expect_identical(from_long(id = case, paired = FALSE), from_long())
   expect_identical(
-    tally_scores(truth = long$diabetes, score = long$p, classifier = long$model, id = long$case, positive = "Yes"),
+    tally_scores(
+      truth = long$diabetes,
+      score = long$p,
+      classifier = long$model,
+      id = long$case,
+      positive = "Yes"
+    ),
     from_wide()
   )
   for (id in list(NULL, "case")) {
     expect_identical(
       tally_labels(long, diabetes == "Yes", p > 0.5, classifier = model, id = !!id),
-      tally_labels(wide, diabetes == "Yes", c(logistic = logistic > 0.5, tree = tree > 0.5), paired = !is.null(id))
+      tally_labels(
+        wide,
+        diabetes == "Yes",
+        c(logistic = logistic > 0.5, tree = tree > 0.5),
+        paired = !is.null(id)
+      )
     )
   }
 })
 
 test_that("an id need only be unique within its group, and a factor orders the models", {
-  rows <- transform(long, case = (case + 1) %/% 2, model = factor(model, c("tree", "none", "logistic")))
+  rows <- transform(
+    long,
+    case = (case + 1) %/% 2,
+    model = factor(model, c("tree", "none", "logistic"))
+  )
   result <- assess_difference(from_long(rows, id = case, by = fold), auc)
   expect_equal(result, assess_difference(from_wide(by = fold), auc, reference = "tree"))
 })
@@ -40,7 +61,13 @@ test_that("a case that is repeated, missing or inconsistent is an error that nam
   }
   expect_bad(rbind(long, long[is_target, ]), 'case = 17 appears more than once for "tree"')
   expect_bad(long[!is_target, ], 'fold = a, case = 17 is missing for "tree"', by = fold)
-  expect_bad(transform(long, diabetes = replace(diabetes, is_target, setdiff(diabetes, diabetes[is_target]))), "case = 17 has two values of `truth`")
+  expect_bad(
+    transform(
+      long,
+      diabetes = replace(diabetes, is_target, setdiff(diabetes, diabetes[is_target]))
+    ),
+    "case = 17 has two values of `truth`"
+  )
   expect_bad(transform(long, w = replace(w, is_target, 99)), "two values of `weights`", weights = w)
   expect_bad(transform(long, case = replace(case, is_target, NA)), "`id` \\(case\\): 1 missing")
 })

@@ -8,10 +8,23 @@ test_that("Wilson and exact intervals agree with prop.test() and binom.test()", 
   for (level in c(0.8, 0.95, 0.999)) {
     for (counts in list(c(0, 7), c(1, 0), c(3, 17), c(24, 0), c(660, 430))) {
       x <- tally_counts(tp = counts[[1]], fn = counts[[2]], fp = 2, tn = 9)
-      wilson <- suppressWarnings(prop.test(counts[[1]], sum(counts), conf.level = level, correct = FALSE))
+      wilson <- suppressWarnings(prop.test(
+        counts[[1]],
+        sum(counts),
+        conf.level = level,
+        correct = FALSE
+      ))
       exact <- binom.test(counts[[1]], sum(counts), conf.level = level)
-      expect_equal(limits_of(assess(x, recall, ci = ci_analytic(level))), c(wilson$conf.int), tolerance = 1e-9)
-      expect_equal(limits_of(assess(x, recall, ci = ci_analytic(level, "exact"))), c(exact$conf.int), tolerance = 1e-9)
+      expect_equal(
+        limits_of(assess(x, recall, ci = ci_analytic(level))),
+        c(wilson$conf.int),
+        tolerance = 1e-9
+      )
+      expect_equal(
+        limits_of(assess(x, recall, ci = ci_analytic(level, "exact"))),
+        c(exact$conf.int),
+        tolerance = 1e-9
+      )
     }
   }
 })
@@ -19,11 +32,18 @@ test_that("Wilson and exact intervals agree with prop.test() and binom.test()", 
 test_that("a perfect sample has an interval with width, inside the range", {
   x <- tally_counts(tp = 24, fn = 0, fp = 0, tn = 24)
   expect_equal(limits_of(assess(x, recall)), c(0.862024, 1), tolerance = 1e-6)
-  expect_equal(assess(x, recall, ci = ci_analytic(proportion = "exact"))$conf.low, 0.857526, tolerance = 1e-6)
+  expect_equal(
+    assess(x, recall, ci = ci_analytic(proportion = "exact"))$conf.low,
+    0.857526,
+    tolerance = 1e-6
+  )
 
   split <- at_threshold(tally_scores(truth = rep(0:1, each = 25), score = 1:50 / 51), 0.5)
   expect_equal(limits_of(assess(split, auc)), c(0.919, 1), tolerance = 1e-3)
-  metrics <- subset(metric_catalog(), kind != "count" & !metric %in% c("fbeta", "ece", "calibration_slope"))
+  metrics <- subset(
+    metric_catalog(),
+    kind != "count" & !metric %in% c("fbeta", "ece", "calibration_slope")
+  )
   for (ci in list(ci_analytic(), ci_bootstrap(50))) {
     result <- assess(split, all_of(metrics$metric), ci = ci)
     expect_true(all(result$conf.low < result$conf.high))
@@ -37,12 +57,24 @@ test_that("F1's interval is Wilson's on the Jaccard index, and ratios follow the
   expect_equal(limits_of(assess(x, f1)), 2 * jaccard / (1 + jaccard))
 
   fit <- glm(cbind(c(23, 66), c(200, 43)) ~ c(0, 1), binomial)
-  expect_equal(limits_of(assess(x, odds_ratio)), unname(exp(confint.default(fit)[2, ])), tolerance = 1e-5)
+  expect_equal(
+    limits_of(assess(x, odds_ratio)),
+    unname(exp(confint.default(fit)[2, ])),
+    tolerance = 1e-5
+  )
   fit <- update(fit, family = binomial("log"))
-  expect_equal(limits_of(assess(x, lr_positive)), unname(exp(confint.default(fit)[2, ])), tolerance = 1e-5)
+  expect_equal(
+    limits_of(assess(x, lr_positive)),
+    unname(exp(confint.default(fit)[2, ])),
+    tolerance = 1e-5
+  )
 
   empty <- assess(tally_counts(tp = 9, fp = 0, fn = 3, tn = 20), lr_positive)
-  expect_equal(empty[c("estimate", "conf.high", "method")], list(Inf, Inf, "dirichlet"), ignore_attr = TRUE)
+  expect_equal(
+    empty[c("estimate", "conf.high", "method")],
+    list(Inf, Inf, "dirichlet"),
+    ignore_attr = TRUE
+  )
   expect_gt(empty$conf.low, 1)
 })
 
@@ -59,7 +91,12 @@ test_that("DeLong's variance agrees with pROC", {
   skip_if_not_installed("pROC")
   for (name in c("logistic", "tree")) {
     x <- tally_scores(pima_scores, diabetes, all_of(name), positive = "Yes")
-    theirs <- pROC::var(pROC::roc(pima_scores$diabetes, pima_scores[[name]], direction = "<", quiet = TRUE))
+    theirs <- pROC::var(pROC::roc(
+      pima_scores$diabetes,
+      pima_scores[[name]],
+      direction = "<",
+      quiet = TRUE
+    ))
     expect_equal(term_variance(catalog$auc, new_plan(x))$variance, theirs, tolerance = 1e-9)
   }
 })
@@ -69,15 +106,31 @@ test_that("each smooth metric's variance is that of its numerical derivatives", 
   y <- rep(0:1, c(25, 15))
   p <- round(plogis(rnorm(40) + y), 1) * 0.9 + 0.05
   metrics <- c(
-    "auc", "gini", "average_precision", "pr_auc", "partial_auc(fpr = c(0.11, 0.63))", "mean_score",
-    "partial_auc(tpr = c(0.45, 0.9), standardize = TRUE)", "brier", "log_loss",
-    "calibration_intercept", "calibration_slope"
+    "auc",
+    "gini",
+    "average_precision",
+    "pr_auc",
+    "partial_auc(fpr = c(0.11, 0.63))",
+    "mean_score",
+    "partial_auc(tpr = c(0.45, 0.9), standardize = TRUE)",
+    "brier",
+    "log_loss",
+    "calibration_intercept",
+    "calibration_slope"
   )
-  value_with <- \(w) assess(tally_scores(truth = y, score = p, weights = w), all_of(metrics), ci = NULL)$estimate
-  slopes <- vapply(1:40, \(row) {
-    (value_with(1 + 1e-4 * (1:40 == row)) - value_with(1 - 1e-4 * (1:40 == row))) / 2e-4
-  }, numeric(length(metrics)))
-  expected <- apply(slopes, 1, \(slope) sum(tapply(slope, y, \(x) length(x) * (var(x) + mean(x)^2))))
+  value_with <- \(w) {
+    assess(tally_scores(truth = y, score = p, weights = w), all_of(metrics), ci = NULL)$estimate
+  }
+  slopes <- vapply(
+    1:40,
+    \(row) {
+      (value_with(1 + 1e-4 * (1:40 == row)) - value_with(1 - 1e-4 * (1:40 == row))) / 2e-4
+    },
+    numeric(length(metrics))
+  )
+  expected <- apply(slopes, 1, \(slope) {
+    sum(tapply(slope, y, \(x) length(x) * (var(x) + mean(x)^2)))
+  })
 
   plan <- new_plan(tally_scores(truth = y, score = p))
   found <- vapply(request_of(metrics)$terms, \(term) term_variance(term, plan)$variance, 0)
@@ -98,7 +151,9 @@ test_that("analytic intervals are deterministic and leave the seed alone", {
 test_that("scaling the weights, or the prevalence, leaves the intervals that it should", {
   set.seed(2)
   w <- rlnorm(332)
-  limits <- \(x) limits_of(assess(at_threshold(x), recall, specificity, gmean, lr_positive, auc, ks))
+  limits <- \(x) {
+    limits_of(assess(at_threshold(x), recall, specificity, gmean, lr_positive, auc, ks))
+  }
   expect_equal(limits(pima_logistic(weights = w * 1e6)), limits(pima_logistic(weights = w)))
   expect_equal(limits(at_prevalence(pima_logistic(), 0.01)), limits(pima_logistic()))
   expect_equal(
@@ -129,6 +184,10 @@ test_that("a bad choice of interval is an error", {
   expect_error(ci_bootstrap(0), "times", class = "hitmiss_error")
   expect_error(curve_roc(x, ci = ci_analytic()), "ci_bootstrap", class = "hitmiss_error")
   exact <- ci_analytic(proportion = "exact")
-  expect_error(assess(pima_logistic(weights = tree + 1), ci = exact), "weights", class = "hitmiss_error")
+  expect_error(
+    assess(pima_logistic(weights = tree + 1), ci = exact),
+    "weights",
+    class = "hitmiss_error"
+  )
   expect_output(print(exact), 'ci_analytic(level = 0.95, proportion = "exact")', fixed = TRUE)
 })

@@ -2,12 +2,21 @@ seeded <- function(expr, seed = 1) withr::with_seed(seed, expr)
 
 test_that("the same seed gives the same bootstrap on any number of threads, and when forked", {
   set.seed(3)
-  rows <- data.frame(y = rbinom(3000, 1, 0.3), a = runif(3000), b = runif(3000), g = 1:3, w = rexp(3000))
+  rows <- data.frame(
+    y = rbinom(3000, 1, 0.3),
+    a = runif(3000),
+    b = runif(3000),
+    g = 1:3,
+    w = rexp(3000)
+  )
   x <- at_threshold(tally_scores(rows, y, c(a, b), by = g, weights = w))
   ci <- ci_bootstrap(200)
   run <- function(threads, seed = 1) {
     withr::local_options(hitmiss.threads = threads)
-    seeded(list(assess(x, auc, f1, ci = ci), assess_difference(x, auc, ci = ci), curve_roc(x, ci = ci)), seed)
+    seeded(
+      list(assess(x, auc, f1, ci = ci), assess_difference(x, auc, ci = ci), curve_roc(x, ci = ci)),
+      seed
+    )
   }
   expected <- run(1)
   expect_identical(run(2), expected)
@@ -55,7 +64,11 @@ test_that("class sizes are fixed only on request or at a set prevalence", {
   width <- \(result) result$conf.high - result$conf.low
   free <- seeded(assess(x, prevalence, precision, ci = ci_bootstrap()))
   fixed <- seeded(assess(x, prevalence, precision, ci = ci_bootstrap(stratify = TRUE)))
-  expect_equal(width(free)[[1]], diff(qbinom(c(0.025, 0.975), 332, 109 / 332)) / 332, tolerance = 0.1)
+  expect_equal(
+    width(free)[[1]],
+    diff(qbinom(c(0.025, 0.975), 332, 109 / 332)) / 332,
+    tolerance = 0.1
+  )
   expect_true(is.na(width(fixed)[[1]]))
   expect_lt(width(fixed)[[2]], width(free)[[2]])
   restated <- seeded(assess(at_prevalence(x, 109 / 332), precision, ci = ci_bootstrap()))
@@ -63,7 +76,11 @@ test_that("class sizes are fixed only on request or at a set prevalence", {
 })
 
 test_that("undefined resamples are counted, and agreeing ones give the analytic interval", {
-  rare <- seeded(assess(tally_scores(truth = c(1, rep(0, 9)), score = 10:1), auc, ci = ci_bootstrap()))
+  rare <- seeded(assess(
+    tally_scores(truth = c(1, rep(0, 9)), score = 10:1),
+    auc,
+    ci = ci_bootstrap()
+  ))
   undefined <- as.numeric(sub(" of 2,000 resamples were undefined.*", "", rare$note))
   expect_equal(undefined / 2000, 0.9^10, tolerance = 0.1)
 
@@ -77,10 +94,13 @@ test_that("undefined resamples are counted, and agreeing ones give the analytic 
   expect_equal(seeded(assess(top, precision, ci = ci_bootstrap()))$method, "wilson")
 })
 
-test_that("a perfect sample's band is Wilson's, and an infinite difference is tested by its signs", {
+test_that("a perfect sample's band is Wilson's, and an infinite gap is tested by its signs", {
   x <- tally_scores(truth = c(0, 0, 1, 1), score = 1:4)
   two_of_two <- suppressWarnings(prop.test(2, 2, correct = FALSE))$conf.int[[1]]
-  expect_equal(seeded(curve_roc(x, ci = ci_bootstrap(200)))$conf.low[3:5], c(two_of_two, two_of_two, 1))
+  expect_equal(
+    seeded(curve_roc(x, ci = ci_bootstrap(200)))$conf.low[3:5],
+    c(two_of_two, two_of_two, 1)
+  )
   expect_equal(seeded(curve_pr(x, ci = ci_bootstrap(200)))$conf.low[[2]], two_of_two)
 
   scores <- list(a = c(1, 0.2, 0.4, 0.7, 0.6), b = c(0.1, 0.5, 0.4, 0.7, 0.9))
@@ -114,7 +134,10 @@ test_that("a PR band agrees with a plain bootstrap, and long curves are interpol
     first <- which(hits >= band$recall[[row]] * hits[[4000]])[[1]]
     hits[[first]] / first
   })
-  expect_lt(max(abs(c(band$conf.low[[row]], band$conf.high[[row]]) - quantile(plain, c(0.025, 0.975)))), 0.006)
+  expect_lt(
+    max(abs(c(band$conf.low[[row]], band$conf.high[[row]]) - quantile(plain, c(0.025, 0.975)))),
+    0.006
+  )
   expect_lte(length(band_grid(band$recall, rep(1, 4000), 4000)), 1001)
 })
 

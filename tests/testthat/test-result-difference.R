@@ -6,9 +6,20 @@ quiet_roc <- function(truth, score) pROC::roc(truth, score, direction = "<", qui
 
 test_that("DeLong's paired test agrees with pROC", {
   result <- assess_difference(pima_pair(), auc, gini)
-  expect_named(result, c(
-    "classifier", "reference", "metric", "estimate", "conf.low", "conf.high", "p.value", "method", "note"
-  ))
+  expect_named(
+    result,
+    c(
+      "classifier",
+      "reference",
+      "metric",
+      "estimate",
+      "conf.low",
+      "conf.high",
+      "p.value",
+      "method",
+      "note"
+    )
+  )
   expect_equal(result$p.value / 7.607297e-06, c(1, 1), tolerance = 1e-6)
   expect_equal(result$estimate, c(1, 2) * (0.7764224 - 0.8658823), tolerance = 1e-6)
 
@@ -20,19 +31,30 @@ test_that("DeLong's paired test agrees with pROC", {
   expect_equal(ours$classifier, c("a", "c", "a", "c"))
   for (row in 1:4) {
     part <- rows[rows$g == ours$g[[row]], ]
-    theirs <- pROC::roc.test(quiet_roc(part$y, part[[ours$classifier[[row]]]]), quiet_roc(part$y, part$b))
+    theirs <- pROC::roc.test(
+      quiet_roc(part$y, part[[ours$classifier[[row]]]]),
+      quiet_roc(part$y, part$b)
+    )
     expect_equal(ours$p.value[[row]], theirs$p.value, tolerance = 1e-9)
-    expect_equal(c(ours$conf.low[[row]], ours$conf.high[[row]]), c(theirs$conf.int), tolerance = 1e-9)
+    expect_equal(
+      c(ours$conf.low[[row]], ours$conf.high[[row]]),
+      c(theirs$conf.int),
+      tolerance = 1e-9
+    )
   }
 })
 
 test_that("McNemar's exact test is the binomial test of the disagreements", {
   y <- pima_scores$diabetes == "Yes"
   right <- cbind(pima_scores$logistic >= 0.4, pima_scores$tree >= 0.6) == y
-  expected <- vapply(list(TRUE, y, !y), function(among) {
-    differ <- among & right[, 1] != right[, 2]
-    binom.test(sum(right[differ, 1]), sum(differ))$p.value
-  }, 0)
+  expected <- vapply(
+    list(TRUE, y, !y),
+    function(among) {
+      differ <- among & right[, 1] != right[, 2]
+      binom.test(sum(right[differ, 1]), sum(differ))$p.value
+    },
+    0
+  )
   scores <- at_threshold(pima_pair(), c(tree = 0.6, logistic = 0.4))
   result <- assess_difference(scores, accuracy, recall, specificity)
   expect_equal(result$p.value, expected, tolerance = 1e-9)
@@ -55,7 +77,10 @@ test_that("every metric has a paired test, which the bootstrap bears out", {
   y <- rbinom(1500, 1, 0.4)
   rows <- data.frame(y, a = plogis(rnorm(1500) + 2 * y - 1), w = rlnorm(1500, sdlog = 0.4))
   rows$b <- plogis(qlogis(rows$a) + rnorm(1500))
-  metrics <- c(subset(metric_catalog(), kind != "count" & !metric %in% c("fbeta", "ece"))$metric, "fbeta(2)")
+  metrics <- c(
+    subset(metric_catalog(), kind != "count" & !metric %in% c("fbeta", "ece"))$metric,
+    "fbeta(2)"
+  )
   tallies <- list(
     at_threshold(tally_scores(rows, y, c(a, b))),
     at_threshold(tally_scores(rows, y, c(a, b), weights = w)),
@@ -66,7 +91,9 @@ test_that("every metric has a paired test, which the bootstrap bears out", {
     resampled <- assess_difference(x, all_of(metrics), cost = 5 * fn + fp, ci = ci_bootstrap(1000))
     ratio <- (analytic$conf.high - analytic$conf.low) / (resampled$conf.high - resampled$conf.low)
     # At another prevalence, the PR areas allow for an unseen negative that no resample holds.
-    wary <- "prevalence" %in% names(analytic) & analytic$metric %in% c("average_precision", "pr_auc")
+    wary <- "prevalence" %in%
+      names(analytic) &
+      analytic$metric %in% c("average_precision", "pr_auc")
     expect_lt(max(abs(log(ratio[!wary]))), log(1.3))
     expect_true(all(ratio[wary] > 1))
     clear <- resampled$p.value < 1e-4
@@ -98,15 +125,26 @@ test_that("a tie across the top N is compared without an exact test", {
 
 test_that("a tally that lacks the pairing is an error", {
   unpaired <- list(
-    pima_pair(paired = FALSE), tally_counts(tp = 1:2, fp = 1, fn = 1, tn = 1),
+    pima_pair(paired = FALSE),
+    tally_counts(tp = 1:2, fp = 1, fn = 1, tn = 1),
     c(
       tally_scores(pima_scores, diabetes, tree, positive = "Yes"),
       tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
     )
   )
-  for (x in unpaired) expect_error(assess_difference(x), "paired = TRUE", class = "hitmiss_error")
-  expect_error(assess_difference(pima_pair(), reference = "forest"), "logistic", class = "hitmiss_error")
-  expect_error(assess_difference(tally_scores(truth = 0:1, score = 1:2)), "between", class = "hitmiss_error")
+  for (x in unpaired) {
+    expect_error(assess_difference(x), "paired = TRUE", class = "hitmiss_error")
+  }
+  expect_error(
+    assess_difference(pima_pair(), reference = "forest"),
+    "logistic",
+    class = "hitmiss_error"
+  )
+  expect_error(
+    assess_difference(tally_scores(truth = 0:1, score = 1:2)),
+    "between",
+    class = "hitmiss_error"
+  )
 })
 
 test_that("the unpaired comparison of AUCs agrees with pROC on aSAH", {
@@ -117,7 +155,9 @@ test_that("the unpaired comparison of AUCs agrees with pROC on aSAH", {
   expect_equal(as.character(c(ours$gender[[1]])), "Female")
   expect_equal(ours$reference, c("Male", "Male"))
   for (row in 1:2) {
-    rocs <- lapply(split(patients, patients$gender), \(d) quiet_roc(d$outcome, d[[ours$classifier[[row]]]]))
+    rocs <- lapply(split(patients, patients$gender), \(d) {
+      quiet_roc(d$outcome, d[[ours$classifier[[row]]]])
+    })
     theirs <- pROC::roc.test(rocs$Female, rocs$Male, paired = FALSE)
     expect_equal(ours$p.value[[row]], theirs$p.value, tolerance = 1e-9)
     expect_equal(ours$estimate[[row]], unname(-diff(theirs$estimate)))
@@ -131,10 +171,23 @@ test_that("groups' rates are compared by Newcombe's interval", {
   result <- assess_difference(x, recall, between = site)
   expect_equal(c(result$conf.low, result$conf.high), c(0.0524, 0.3339), tolerance = 1e-3)
   expect_equal(result$method, "newcombe")
-  expect_equal(result$p.value, prop.test(c(56, 48), c(70, 80), correct = FALSE)$p.value, tolerance = 0.01)
-  other_level <- assess_difference(x, recall, between = "site", reference = "b", ci = ci_analytic(0.8))
+  expect_equal(
+    result$p.value,
+    prop.test(c(56, 48), c(70, 80), correct = FALSE)$p.value,
+    tolerance = 0.01
+  )
+  other_level <- assess_difference(
+    x,
+    recall,
+    between = "site",
+    reference = "b",
+    ci = ci_analytic(0.8)
+  )
   expect_equal(c(other_level$estimate, other_level$p.value), c(-0.2, result$p.value))
-  resampled <- withr::with_seed(1, assess_difference(x, recall, between = site, ci = ci_bootstrap()))
+  resampled <- withr::with_seed(
+    1,
+    assess_difference(x, recall, between = site, ci = ci_bootstrap())
+  )
   expect_lt(max(abs(c(resampled$conf.low, resampled$conf.high) - c(0.0524, 0.3339))), 0.02)
 })
 
@@ -150,7 +203,11 @@ test_that("groups are compared within the other groups, and a missing reference 
 
   expect_error(assess_difference(x, between = age), "sex and site", class = "hitmiss_error")
   expect_error(assess_difference(x, between = c(sex, site)), "one column", class = "hitmiss_error")
-  expect_error(assess_difference(x, between = sex, reference = "x"), "f, m", class = "hitmiss_error")
+  expect_error(
+    assess_difference(x, between = sex, reference = "x"),
+    "f, m",
+    class = "hitmiss_error"
+  )
 })
 
 test_that("a labelled group's reference is given and shown by its label", {

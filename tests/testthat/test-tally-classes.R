@@ -21,22 +21,42 @@ test_that("the known answers for many classes hold", {
   )
   expect_equal(assess(unused, recall, average = "macro")$estimate, 5 / 6)
 
-  by_name <- tally_classes(truth = c("a", "b"), probs = data.frame(b = c(0.1, 0.8), a = c(0.9, 0.2)))
+  by_name <- tally_classes(
+    truth = c("a", "b"),
+    probs = data.frame(b = c(0.1, 0.8), a = c(0.9, 0.2))
+  )
   expect_equal(assess(by_name, log_loss)$estimate, 0.164252, tolerance = 1e-6)
 })
 
 test_that("rows come in order, and an undefined class is named in its averages", {
   x <- tally_classes(truth = c("a", "a", "b", "c"), predicted = c("a", "a", "b", "b"))
   result <- assess(x, precision, kappa, positives, average = c("weighted", "none", "micro"))
-  expect_named(result, c(
-    "classifier", "class", "average", "metric", "estimate", "conf.low", "conf.high", "method", "note"
-  ))
+  expect_named(
+    result,
+    c(
+      "classifier",
+      "class",
+      "average",
+      "metric",
+      "estimate",
+      "conf.low",
+      "conf.high",
+      "method",
+      "note"
+    )
+  )
   expect_equal(result$metric, c("kappa", rep(c("precision", "positives"), 5)))
   expect_equal(result$average, c(NA, rep(c("none", "weighted", "micro"), c(6, 2, 2))))
   expect_equal(result$estimate[c(3, 6, 8, 10)], c(2, NA, NA, 0.75))
   expect_match(result$note[[8]], 'class "c"')
 
-  absent <- assess(tally_classes(truth = rep("a", 6), predicted = letters[1:6]), gmean, mcc, recall, average = "macro")
+  absent <- assess(
+    tally_classes(truth = rep("a", 6), predicted = letters[1:6]),
+    gmean,
+    mcc,
+    recall,
+    average = "macro"
+  )
   expect_match(absent$note[c(1, 3)], '"b", "c", "d" and 2 more')
   expect_true(all(is.na(absent$estimate)))
 })
@@ -63,7 +83,15 @@ test_that("two classes give the numbers of the two-class functions", {
   many <- tally_classes(pima_scores, diabetes, probs = cbind(Yes = p, No = 1 - p))
   two <- at_threshold(tally_scores(pima_scores, diabetes, logistic, positive = "Yes"))
   metrics <- c(
-    "accuracy", "error_rate", "kappa", "mcc", "balanced_accuracy", "gmean", "brier", "log_loss", "auc_pairs"
+    "accuracy",
+    "error_rate",
+    "kappa",
+    "mcc",
+    "balanced_accuracy",
+    "gmean",
+    "brier",
+    "log_loss",
+    "auc_pairs"
   )
   columns <- c("estimate", "conf.low", "conf.high")
   expect_equal(assess(many, all_of(metrics))[columns], assess(two, all_of(metrics))[columns])
@@ -87,16 +115,34 @@ test_that("whole-matrix metrics and averages agree with slow formulas", {
   chance <- sum(sizes * colSums(w * called)) / sum(w)^2
   spread <- \(left, right) sum(diag(cov.wt(cbind(left, right) + 0, w)$cov[1:4, 5:8]))
   expected <- c(
-    accuracy, 1 - accuracy, (accuracy - chance) / (1 - chance),
+    accuracy,
+    1 - accuracy,
+    (accuracy - chance) / (1 - chance),
     spread(own, called) / sqrt(spread(own, own) * spread(called, called)),
-    mean(recalls), prod(recalls)^(1 / 4), weighted.mean(rowSums((probs - own)^2), w) / 2,
-    weighted.mean(-log(rowSums(probs * own)), w), mean(pairwise[diag(4) == 0]), 100 * accuracy,
-    mean(aucs), wins(probs, own, !own, rep(w, 4)), weighted.mean(aucs, sizes)
+    mean(recalls),
+    prod(recalls)^(1 / 4),
+    weighted.mean(rowSums((probs - own)^2), w) / 2,
+    weighted.mean(-log(rowSums(probs * own)), w),
+    mean(pairwise[diag(4) == 0]),
+    100 * accuracy,
+    mean(aucs),
+    wins(probs, own, !own, rep(w, 4)),
+    weighted.mean(aucs, sizes)
   )
   result <- assess(
     tally_classes(rows, truth, guess, probs = probs, weights = w),
-    accuracy, error_rate, kappa, mcc, balanced_accuracy, gmean, brier, log_loss, auc_pairs,
-    percent = 100 * accuracy, auc, average = c("macro", "micro", "weighted")
+    accuracy,
+    error_rate,
+    kappa,
+    mcc,
+    balanced_accuracy,
+    gmean,
+    brier,
+    log_loss,
+    auc_pairs,
+    percent = 100 * accuracy,
+    auc,
+    average = c("macro", "micro", "weighted")
   )
   expect_equal(result$estimate, expected, tolerance = 1e-12)
   expect_true(all(result$conf.low < result$estimate & result$estimate < result$conf.high))
@@ -116,7 +162,10 @@ test_that("counts, chunks and pooling give the tally of the rows", {
   rows <- class_rows()
   by_probs <- \(rows, ...) tally_classes(rows, truth, probs = a:d, ...)
   expect_equal(by_probs(rows, counts = k), by_probs(rows[rep(1:240, rows$k), ]))
-  expect_equal(c(by_probs(rows[1:5, ], by = g), by_probs(rows[-(1:5), ], by = g)), by_probs(rows, by = g))
+  expect_equal(
+    c(by_probs(rows[1:5, ], by = g), by_probs(rows[-(1:5), ], by = g)),
+    by_probs(rows, by = g)
+  )
   expect_equal(tally_pool(by_probs(rows, by = g, weights = w)), by_probs(rows, weights = w))
 
   by_labels <- \(rows) tally_classes(rows, truth, c(guess, perfect = truth))
@@ -133,10 +182,23 @@ test_that("the bootstrap bears out the analytic intervals, on any number of thre
   x <- tally_classes(class_rows(1200), truth, guess, probs = a:d, by = g)
   run <- function(ci, threads = 2) {
     withr::local_options(hitmiss.threads = threads)
-    withr::with_seed(1, assess(
-      x, accuracy, kappa, gmean, brier, log_loss, auc_pairs, f1, auc, average_precision,
-      average = every_average, ci = ci
-    ))
+    withr::with_seed(
+      1,
+      assess(
+        x,
+        accuracy,
+        kappa,
+        gmean,
+        brier,
+        log_loss,
+        auc_pairs,
+        f1,
+        auc,
+        average_precision,
+        average = every_average,
+        ci = ci
+      )
+    )
   }
   analytic <- run(ci_analytic())
   resampled <- run(ci_bootstrap(600))
@@ -176,27 +238,45 @@ test_that("results agree with yardstick on hpc_cv", {
   expect_close(ours("auc_pairs"), by_probs(yardstick::roc_auc, estimator = "hand_till"))
   estimators <- c(macro = "macro", weighted = "macro_weighted", micro = "micro")
   peers <- list(
-    recall = yardstick::recall, precision = yardstick::precision, specificity = yardstick::spec,
-    f1 = yardstick::f_meas, youden = yardstick::j_index, flag_rate = yardstick::detection_prevalence
+    recall = yardstick::recall,
+    precision = yardstick::precision,
+    specificity = yardstick::spec,
+    f1 = yardstick::f_meas,
+    youden = yardstick::j_index,
+    flag_rate = yardstick::detection_prevalence
   )
   for (average in names(estimators)) {
     estimator <- estimators[[average]]
-    for (name in names(peers)) expect_close(ours(name, average), by_label(peers[[name]], estimator = estimator))
-    if (average == "micro") next
+    for (name in names(peers)) {
+      expect_close(ours(name, average), by_label(peers[[name]], estimator = estimator))
+    }
+    if (average == "micro") {
+      next
+    }
     expect_close(ours("auc", average), by_probs(yardstick::roc_auc, estimator = estimator))
-    expect_close(ours("average_precision", average), by_probs(yardstick::average_precision, estimator = estimator))
+    expect_close(
+      ours("average_precision", average),
+      by_probs(yardstick::average_precision, estimator = estimator)
+    )
   }
 
   # Where the definitions differ, they differ as the vignette says.
   own <- as.matrix(data[levels(data$obs)])[cbind(seq_len(nrow(data)), as.integer(data$obs))]
   expect_close(ours("log_loss"), mean(-log(own)))
   expect_close(by_probs(yardstick::mn_log_loss), mean(-log(pmax(own, .Machine$double.eps))))
-  expect_close(by_label(yardstick::bal_accuracy), (ours("recall", "macro") + ours("specificity", "macro")) / 2)
+  expect_close(
+    by_label(yardstick::bal_accuracy),
+    (ours("recall", "macro") + ours("specificity", "macro")) / 2
+  )
 })
 
 test_that("a tidymodels result goes in as it is", {
   rows <- class_rows()
-  augmented <- data.frame(truth = factor(rows$truth), .pred_class = factor(rows$guess), .pred_ = rows[3:6])
+  augmented <- data.frame(
+    truth = factor(rows$truth),
+    .pred_class = factor(rows$guess),
+    .pred_ = rows[3:6]
+  )
   names(augmented) <- sub("_[.]", "_", names(augmented))
   ours <- tally_classes(augmented, truth, .pred_class, probs = starts_with(".pred_"))
   expect_equal(assess(ours)[-1], assess(tally_classes(rows, truth, guess, probs = a:d))[-1])
@@ -214,15 +294,23 @@ test_that("bad input is an error that names the cause", {
   expect_bad(tally_classes(rows, truth, a), "looks like scores")
   expect_bad(tally_classes(rows, a, truth), "swapped")
   expect_bad(tally_classes(rows, truth, c(guess, truth), probs = a:d), "one classifier")
-  expect_bad(tally_classes(transform(rows, b = replace(b, 3, NA)), truth, probs = a:d), "\\(b\\): 1 missing")
+  expect_bad(
+    tally_classes(transform(rows, b = replace(b, 3, NA)), truth, probs = a:d),
+    "\\(b\\): 1 missing"
+  )
   expect_s3_class(tally_classes(rows, truth, probs = round(cbind(a, b, c, d), 2)), "hitmiss_tally")
   expect_warning(tally_classes(rows, truth, toupper(guess)), "letter case")
 
   x <- tally_classes(rows, truth, guess)
   expect_bad(assess(x, auc), "`probs`")
   expect_bad(assess(x, average = "mean"), "macro")
-  expect_bad(assess(tally_counts(tp = 1, fp = 1, fn = 1, tn = 1), average = "macro"), "tally_classes")
-  for (two_class in c(at_threshold, threshold_base_rate, assess_difference, \(x) at_prevalence(x, 0.1))) {
+  expect_bad(
+    assess(tally_counts(tp = 1, fp = 1, fn = 1, tn = 1), average = "macro"),
+    "tally_classes"
+  )
+  for (two_class in c(at_threshold, threshold_base_rate, assess_difference, \(x) {
+    at_prevalence(x, 0.1)
+  })) {
     expect_bad(two_class(x), "one class against the rest")
   }
   x$matrices[[1]]$predicted[[1]] <- 99L

@@ -1,0 +1,44 @@
+# Adds tallies of many classes.
+
+# `sum` is the first tally with the new groups; `new_groups` maps each tally's groups to those.
+add_class_tallies <- function(sum, tallies, new_groups) {
+  sum <- set_field(sum, "class_order", unique(unlist(lapply(tallies, `[[`, "class_order"))))
+  classes <- unique(lapply(tallies, `[[`, "classes"))
+  if (length(classes) > 1) {
+    sum$classes <- sort_labels(unlist(classes), sum$class_order)
+    warn_of_twins(sum$classes)
+  }
+  sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
+  recode <- function(x, codes) match(x$classes, sum$classes)[codes]
+
+  sum$matrices <- lapply(sum$classifiers, function(name) {
+    entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+      if (!name %in% x$classifiers) return(NULL)
+      cells <- x$matrices[[match(name, x$classifiers)]]
+      new_entries(
+        group_of_rows(cells$starts, group), recode(x, cells$truth),
+        list(recode(x, cells$predicted)), cells$amounts
+      )
+    }, tallies, unname(new_groups)))
+    count_matrix(entries$truth, entries$scores[[1]], entry_cases(entries, sum$groups))
+  })
+  if (has_scores(sum)) sum[c("tables", "joint")] <- add_probabilities(sum, tallies, new_groups)
+  sum
+}
+
+add_probabilities <- function(sum, tallies, new_groups) {
+  has_all <- vapply(tallies, \(x) setequal(x$classes, sum$classes), NA)
+  if (length(sum$classifiers) > 1 || !all(has_all)) {
+    abort_hitmiss(c(
+      "Tallies of probabilities can be added only for one classifier and the same classes.",
+      i = "Together these have the classifier{?s} {.val {sum$classifiers}}, and the classes
+           {.val {utils::head(sum$classes, 12)}}."
+    ))
+  }
+  entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+    entries <- joint_entries(x, group, match(sum$classes, x$classes))
+    entries$truth <- match(x$classes, sum$classes)[entries$truth]
+    entries
+  }, tallies, unname(new_groups)))
+  reduce_probs(as.list(entries$scores), entries$truth, entry_cases(entries, sum$groups))
+}
