@@ -75,11 +75,7 @@ widen_rows <- function(rows, na_rm) {
   }
   row_of <- matrix(0L, cases, length(models))
   row_of[slot] <- seq_len(rows$size)
-  for (arg in intersect(c("truth", "counts", "weights"), names(Filter(length, rows)))) {
-    # A value that one model lacks is missing for the whole case.
-    rows[[arg]][case %in% case[is.na(rows[[arg]])]] <- NA
-    check_cases_agree(rows[[arg]], arg, keys, row_of[case, 1])
-  }
+  check_cases_agree(rows, keys, row_of[case, 1])
 
   output <- rows$outputs[[1]]
   rows <- slice_rows(rows, row_of[, 1])
@@ -111,13 +107,17 @@ abort_unpaired <- function(keys, case, slot, model, models) {
 }
 
 # `partner` is each row's counterpart in the first model.
-check_cases_agree <- function(values, arg, keys, partner) {
-  row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
-  if (!is.na(row)) {
-    abort_hitmiss(c(
-      "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
-       {.val {as.character(values[c(partner[[row]], row)])}}.",
-      i = "Check that {.arg id} and {.arg by} identify the same case for every model."
-    ))
+check_cases_agree <- function(rows, keys, partner) {
+  for (arg in c("truth", "counts", "weights")) {
+    values <- rows[[arg]]
+    if (is.null(values)) next
+    row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
+    if (!is.na(row)) {
+      abort_hitmiss(c(
+        "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
+         {.val {as.character(values[c(partner[[row]], row)])}}.",
+        i = "Check that {.arg id} and {.arg by} identify the same case for every model."
+      ))
+    }
   }
 }

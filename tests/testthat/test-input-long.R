@@ -77,7 +77,7 @@ test_that("a missing score drops its case from every model only when cases are i
   expect_equal(assess(from_long(rows, id = case, na_rm = TRUE), n)$estimate, c(331, 331))
   expect_equal(assess(from_long(rows, na_rm = TRUE), n)$estimate, c(332, 331))
   rows <- transform(long, diabetes = replace(diabetes, case == 17 & model == "tree", NA))
-  expect_equal(assess(from_long(rows, id = case, na_rm = TRUE), n)$estimate, c(331, 331))
+  expect_error(from_long(rows, id = case, na_rm = TRUE), "two values", class = "hitmiss_error")
   blank <- rbind(long, NA)
   expect_error(from_long(blank), "`classifier`: 1 missing", class = "hitmiss_error")
   expect_equal(assess(from_long(blank, id = case, na_rm = TRUE)), assess(from_wide()))
