@@ -34,7 +34,7 @@ has none, nor has a quantity fixed by design, such as \code{flag_rate} after \co
 expressions of counts.
 \item \code{ci_bootstrap()} gives percentile intervals, also for expressions of ranking metrics and for
 curves. It follows \code{\link[=set.seed]{set.seed()}}, on any number of threads, and notes how many resamples were
-undefined. If all resamples agree, it gives the analytic interval and a note.
+undefined. If so many agree that it has no width, it gives the analytic interval and a note.
 }
 }
 \examples{

@@ -16,7 +16,7 @@ curve_pr(x, ..., ci = NULL)
 
 \item{ci}{\code{NULL}, or \code{\link[=ci_bootstrap]{ci_bootstrap()}} for a pointwise band: of tpr at the row's fpr, or of
 precision at its recall. It is computed on at most 1,001 points, interpolated between them,
-and widened to hold the row's estimate.}
+and widened to hold the row's estimate. Where the resamples agree, it is Wilson's interval.}
 }
 \value{
 A tibble, which \code{autoplot()} draws. It starts with the groups and \code{classifier}.

@@ -41,7 +41,8 @@ a group.}
 
 \item{weights}{A numeric column or expression of sampling weights or amounts, on independent
 rows. Counts and rates are weighted; \code{n}, \code{n_flagged}, \code{\link[=at_top]{at_top()}} and bins count cases. A row
-of weight zero is left out.}
+of weight zero is left out. Sums keep about 15 digits, so a weight far below that share of its
+class's total is lost in it.}
 
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
 row is dropped for all classifiers, and printing the tally says how many were.}

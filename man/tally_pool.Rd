@@ -20,8 +20,8 @@ Gives the overall result from a grouped tally, with no second pass over the rows
 the groups' results instead, as is usual for folds, see \code{\link[=average_over]{average_over()}}.
 }
 \examples{
-by_stage <- tally_scores(wilms_scores, relapse, last_col(), by = c(study, stage),
-                         positive = levels(factor(wilms_scores$relapse))[[2]])
-by_stage |> tally_pool(stage) |> assess(auc)
-by_stage |> tally_pool() |> assess(auc)
+rows <- transform(pima_scores, site = c("north", "south"), fold = rep(1:4, each = 83))
+split <- tally_scores(rows, diabetes, logistic, positive = "Yes", by = c(site, fold))
+split |> tally_pool(fold) |> assess(auc)
+split |> tally_pool() |> assess(auc)
 }
