@@ -12,6 +12,7 @@ struct Column {
   explicit operator bool() const { return integers != nullptr || reals != nullptr; }
 
   double operator[](std::size_t row) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an absent column has no rows to read.
     return integers != nullptr ? integers[row] : reals[row];
   }
 

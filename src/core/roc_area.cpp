@@ -67,8 +67,8 @@ struct PartialRoc {
   double to;
   bool standardized;
 
-  PartialRoc(const Sample& sample, const Parameters& parameters)
-      : sample(sample),
+  PartialRoc(const Sample& whole, const Parameters& parameters)
+      : sample(whole),
         mirrored(parameters[2] != 0),
         from(mirrored ? 1 - parameters[1] : parameters[0]),
         to(mirrored ? 1 - parameters[0] : parameters[1]),
