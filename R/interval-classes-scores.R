@@ -9,7 +9,7 @@ class_score_interval <- function(term, kind, estimate, sources, observed, ci) {
   # A case also moves a weighted average by changing its class's share.
   shifts <- if (kind == "weighted") {
     gaps <- observed$class[[term_id(term)]] - rep(estimate, each = sources$classes)
-    gaps / class_totals(sources, observed)
+    gaps / set_weights(sources, observed)
   }
   units <- unit_count(plan)
   parts <- in_core(core_joint_variance(

@@ -72,13 +72,13 @@ own_intervals <- function(term, plan, estimate, points, ci) {
   analytic_intervals(set_field(plan, "joint", NULL), request, points, list(estimate), ci)[[1]]
 }
 
-class_totals <- function(sources, observed) {
+set_weights <- function(sources, observed) {
   rep(sum_classes(observed$sizes, 1, sources$classes), each = sources$classes)
 }
 
 # What each class counts for in a macro or weighted average.
 class_factors <- function(kind, sources, observed) {
-  if (kind == "weighted") observed$sizes / class_totals(sources, observed) else 1 / sources$classes
+  if (kind == "weighted") observed$sizes / set_weights(sources, observed) else 1 / sources$classes
 }
 
 # Calls `summarise(replicates, rows of the estimate, output's place, kind)` on every kind of row, in
