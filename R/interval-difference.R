@@ -31,6 +31,12 @@ replicate_p_value <- function(replicates, times, estimate) {
   ifelse(is.na(p_value), pmin(2 * (rarer + 1) / (found$defined + 1), 1), p_value)
 }
 
+# Resamples of a few cases vary too little, as a normal test's errors do; Student's t allows for it.
+small_class_p_value <- function(p_value, size) {
+  size <- pmax(size, 2)
+  2 * stats::pt(stats::qnorm(p_value / 2) * sqrt((size - 1) / size), size - 1)
+}
+
 why_no_test <- function(output, comparison, stratify = FALSE) {
   plan <- comparison$first$plan
   why_no_interval(output, plan, plan$restated || stratify) %||%
@@ -60,13 +66,16 @@ resampled_tests <- function(comparison, outputs, ci, seeds, method) {
   terms <- terms_of(outputs)
   plan <- comparison$first$plan
   resample <- new_resampling(ci, 2 * unit_count(plan))
+  sizes <- c(class_sizes(comparison$first$cells), class_sizes(comparison$second$cells))
+  smallest <- do.call(pmin, unname(lapply(sizes, effective_size)))
   in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci) / 2, function(units) {
     values <- Map(\(side, seed) {
       resample_terms(resample, with_any_threshold(slice_plan(side$plan, units)), terms, seed)
     }, comparison[c("first", "second")], seeds)
     Map(function(output, estimate) {
       gaps <- replicate_output(output, values$first) - replicate_output(output, values$second)
-      p_value <- replicate_p_value(gaps, ci$times, estimate[points_of_units(plan, units)])
+      at <- points_of_units(plan, units)
+      p_value <- small_class_p_value(replicate_p_value(gaps, ci$times, estimate[at]), smallest[at])
       new_test(percentile_interval(gaps, ci, method), p_value)
     }, outputs, comparison$estimates)
   })
