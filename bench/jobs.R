@@ -259,7 +259,7 @@ classes_job <- function(name, classes, size) {
 piled <- function(p) stats::plogis(12 * stats::qlogis(p))
 
 jobs <- list(
-  auc_job("auc", always = c("ModelMetrics", "precrec", "pROC")),
+  auc_job("auc", always = c("ModelMetrics", "precrec", "pROC"), rounds = 3),
   # lightAUC is off by about 4e-7 on tied scores.
   auc_job("auc_rounded", \(p) round(p, 3), tolerance = 1e-6),
   auc_job("auc_piled", piled),

@@ -49,7 +49,7 @@ two_class_studies <- list(
     study_paired(..., metrics, restated = 0.02)
   },
   paired_bootstrap = \(...) {
-    study_paired(..., c("auc", "recall", "f1", "average_precision"), ci_bootstrap(500))
+    study_paired(..., c("auc", "recall", "f1", "average_precision"), bootstrap)
   },
   between = function(data, prevalence) {
     other <- draw_samples(samples, nrow(data) / samples, prevalence)
