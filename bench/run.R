@@ -16,6 +16,14 @@ save_figures <- function(fresh, path) {
   write.csv(rbind(kept[!kept[[1]] %in% fresh[[1]], ], fresh), path, row.names = FALSE)
 }
 
+# These come first: memory that the jobs free stays with the process, and would hide a peak.
+for (name in grep(pattern, names(limits), value = TRUE)) {
+  figures <- limits[[name]]()
+  save_figures(figures, sprintf("vignettes/speed-%s.csv", name))
+  print(figures, row.names = FALSE)
+  cat("\n")
+}
+
 for (job in Filter(\(job) grepl(pattern, job$name), jobs)) {
   times <- run_job(job)
   packages <- package_of(times$way)
@@ -23,12 +31,5 @@ for (job in Filter(\(job) grepl(pattern, job$name), jobs)) {
   save_figures(times, "vignettes/speed-times.csv")
   times$`times hitmiss's` <- round(times$ms / times$ms[[1]], 2)
   print(times, row.names = FALSE)
-  cat("\n")
-}
-
-for (name in grep(pattern, names(limits), value = TRUE)) {
-  figures <- limits[[name]]()
-  save_figures(figures, sprintf("vignettes/speed-%s.csv", name))
-  print(figures, row.names = FALSE)
   cat("\n")
 }
