@@ -2,6 +2,10 @@
 
 rule_columns <- c("classifier", "threshold", "strict", "direction", "digits")
 
+# The format is an attribute, which a text file or a database loses. A rule without one is read as
+# format 1, so a later format may add columns but never change what these mean.
+rule_format <- 1L
+
 new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_character_) {
   fields <- c(
     list(
@@ -10,10 +14,14 @@ new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_
     ),
     extra, list(note = note)
   )
-  new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
+  rule <- new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
+  attr(rule, "hitmiss_format") <- rule_format
+  rule
 }
 
 check_rule <- function(rule) {
+  format <- attr(rule, "hitmiss_format", exact = TRUE)
+  if (isTRUE(format > rule_format)) abort_newer_format("rule", format, rule_format)
   check_columns(rule, rule_columns, "A rule")
   fits <- c(
     threshold = is.numeric(rule$threshold) || all(is.na(rule$threshold)),

@@ -65,3 +65,10 @@ abort_damaged <- function(problem) {
     i = "Make it again from its rows, and do not edit it by hand."
   ))
 }
+
+abort_newer_format <- function(what, format, newest) {
+  abort_hitmiss(c(
+    "This {what} has format {format}, and this version of hitmiss reads up to {newest}.",
+    i = "Upgrade hitmiss."
+  ))
+}

@@ -1,3 +1,5 @@
+# Results are built without tibble, so it is imported to load the methods that print them.
+
 #' @description
 #' Rows are reduced once to a *tally*: the positives and negatives at each distinct score. Every
 #' metric, curve, threshold and interval is read from it. Start with [tally_scores()] and
@@ -13,6 +15,10 @@
 #'   bit, for any number.
 #' * `hitmiss.lang`: the language of labels and notes, `"en"` (the default) or `"zh-TW"`.
 #'
+#' @section Saving:
+#' Tallies and rules are plain values, with a format version. [saveRDS()] keeps them whole, and
+#' later releases read them. One from a newer format is an error that says to upgrade.
+#'
 #' @section Errors:
 #' Every error has the class `hitmiss_error`.
 #'
@@ -20,6 +26,7 @@
 #' @useDynLib hitmiss, .registration = TRUE
 #' @importFrom Rcpp evalCpp
 #' @importFrom rlang %||% .data
+#' @importFrom tibble as_tibble
 "_PACKAGE"
 
 thread_count <- function() {

@@ -23,7 +23,7 @@
 #' test |> at_threshold(0.5) |> assess()
 #' test |> at_threshold(c(0.3, 0.5)) |> assess(gmean, fbeta(2), cost = 5 * fn + fp)
 assess <- function(.x, ..., ci = ci_analytic(), average = NULL) {
-  check_tally(.x)
+  check_leading_tally(.x, ...names())
   check_ci(ci, .x)
   request <- request_for(.x, rlang::enquos(...))
   if (.x$kind == "classes") {

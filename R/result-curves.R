@@ -82,6 +82,7 @@ new_curve <- function(keys, sizes, columns, class) {
 #' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
 #' test |> curve_metrics(precision, recall, f1) |> autoplot()
 curve_metrics <- function(.x, ...) {
+  check_leading_tally(.x, ...names())
   plan <- curve_plan(.x, "`curve_metrics()`")
   quos <- if (...length() > 0) rlang::enquos(...) else rlang::quos("precision", "recall")
   curve <- sweep_curve(plan, threshold_request(quos, "`curve_metrics()`"))

@@ -29,7 +29,7 @@
 #' test |> assess_difference(auc)
 #' test |> at_threshold(0.5) |> assess_difference(recall, f1, reference = "tree")
 assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci_analytic()) {
-  check_tally(.x)
+  check_leading_tally(.x, ...names())
   check_two_classes(.x, "`assess_difference()`")
   check_ci(ci, .x)
   request <- request_for(.x, rlang::enquos(...))

@@ -9,8 +9,9 @@
 #   summed weights and squared weights. Cases are integers while their total fits in one.
 # * joint: NULL, or list(starts, truth, places, amounts): a row per group, class (1 is positive)
 #   and combination of scores, which `places` gives as rows of the tables.
-# * decision, prevalence: what the `at_*()` functions set.
-# A tally of many classes differs as tally-classes.R says.
+# * decision, prevalence: what the `at_*()` functions set, as decision-at.R says.
+# A tally of many classes differs as tally-classes.R says. A change that an older release would
+# misread needs a new format, and new files beside those in tests/testthat/fixtures.
 tally_format <- 1L
 
 new_tally <- function(kind, classifiers, groups, tables, joint = NULL, positive = NULL,
@@ -34,6 +35,7 @@ set_field <- function(x, name, value) {
 }
 
 check_tally <- function(x, arg = rlang::caller_arg(x)) {
+  if (missing(x)) abort_hitmiss(c("The tally is missing.", i = "Give it as the first argument."))
   if (!inherits(x, "hitmiss_tally")) {
     abort_argument(
       arg, "a tally", x,
@@ -41,15 +43,26 @@ check_tally <- function(x, arg = rlang::caller_arg(x)) {
     )
   }
   if (!is.list(x) || !is_whole_number(x$format)) abort_damaged("it has no format version")
-  if (x$format > tally_format) {
-    abort_hitmiss(c(
-      "This tally has format {x$format}, and this version of hitmiss reads up to {tally_format}.",
-      i = "Upgrade hitmiss."
-    ))
-  }
+  if (x$format > tally_format) abort_newer_format("tally", x$format, tally_format)
   if (!has_tally_fields(x) || !has_tally_parts(x)) {
     abort_damaged("a part is missing or has the wrong type")
   }
+}
+
+# Where `...` takes named expressions, `x = tally` would pass for one. `named` are their names.
+check_leading_tally <- function(.x, named) {
+  if (!"x" %in% named) {
+    return(check_tally(.x))
+  }
+  withCallingHandlers(check_tally(.x), error = function(error) {
+    abort_hitmiss(
+      c(
+        "{.code x =} names a metric here, not the tally.",
+        i = "Give the tally first and without a name, as in {.code assess(tally, auc)}."
+      ),
+      parent = error
+    )
+  })
 }
 
 has_tally_fields <- function(x) {
@@ -61,76 +74,26 @@ has_tally_fields <- function(x) {
   )
 }
 
-has_scores <- function(x) x$kind == "scores" || (x$kind == "classes" && length(x$tables) > 0)
-
-has_decision <- function(x) x$kind != "scores" || !is.null(x$decision)
-
-# `what` names the function or metric that has the need, as it should appear in the message.
-check_two_classes <- function(x, what) {
-  if (x$kind == "classes") {
-    abort_hitmiss(c(
-      "{what} is for two classes, and this tally comes from {.fn tally_classes}.",
-      i = "Set one class against the rest: {.code tally_scores(data, truth == \"a\", prob_a)}."
-    ))
-  }
+# The shape of a tally that may have been edited by hand, as far as R code relies on it. The core
+# checks the lengths and values that it reads.
+has_tally_parts <- function(x) {
+  is_list_or_null <- function(part) is.null(part) || is.list(part)
+  is_class <- function(name) is.character(name) && length(name) == 1
+  all(
+    x$kind == "classes" || (is_class(x$positive) && is_class(x$negative)),
+    is.null(x$digits) || is_whole_number(x$digits),
+    is.null(x$prevalence) || is.double(x$prevalence),
+    is_list_or_null(x$decision),
+    vapply(x$tables, is_table, NA, x$weighted),
+    is.null(x$joint) || (is.list(x$joint) && is_amounts(x$joint$amounts, x$weighted))
+  )
 }
 
-check_scores <- function(x, what) {
-  if (!has_scores(x)) {
-    abort_hitmiss(c(
-      "{what} needs scores, and this tally holds only predicted labels or counts.",
-      i = if (x$kind == "classes") "Give {.fn tally_classes} the probabilities in {.arg probs}.",
-      i = if (x$kind != "classes") "Tally the classifier's scores with {.fn tally_scores}."
-    ))
-  }
+is_table <- function(table, weighted) {
+  is.list(table) && is.integer(table$starts) && is.double(table$score) &&
+    is_amounts(table$positive, weighted) && is_amounts(table$negative, weighted)
 }
 
-check_decision <- function(x, what) {
-  if (!has_decision(x)) {
-    abort_hitmiss(c(
-      "{what} needs a decision about which scores are flagged.",
-      i = "Add one with {.fn at_threshold}, as in {.code x |> at_threshold(0.5)}, or {.fn at_top}."
-    ))
-  }
-}
-
-# The least and greatest score, which are at the ends of each group.
-score_range <- function(x) {
-  ends <- lapply(x$tables, \(table) table$score[c(table$starts, table$starts + 1L)])
-  range(unlist(ends), na.rm = TRUE)
-}
-
-is_within_unit <- function(span) span[[1]] >= 0 && span[[2]] <= 1
-
-check_probabilities <- function(x, what) {
-  check_scores(x, what)
-  if (x$direction == "lower") {
-    abort_hitmiss(c(
-      "{what} needs probabilities of the positive class, and the direction is {.val lower}.",
-      i = "Tally {.code 1 - score} with the default direction."
-    ))
-  }
-  check_unit_range(score_range(x), what)
-}
-
-check_unit_range <- function(span, what) {
-  if (!is_within_unit(span)) {
-    abort_hitmiss(c(
-      "{what} needs probabilities, and the scores run from {signif(span[[1]], 4)} to
-       {signif(span[[2]], 4)}.",
-      i = "Bring them into [0, 1]: divide percentages by 100, or apply {.fn plogis} to log-odds."
-    ))
-  }
-}
-
-# The positive and negative classes, as people should read them.
-class_labels <- function(x, lang = NULL) {
-  negative <- x$negative
-  if (is.na(negative)) {
-    negative <- switch(x$positive,
-      "1" = "0", "0" = "1", "TRUE" = "FALSE", "FALSE" = "TRUE",
-      say("label.not", x$positive, lang = lang)
-    )
-  }
-  c(x$positive, negative)
+is_amounts <- function(amounts, weighted) {
+  is.list(amounts) && identical(names(amounts), c("cases", if (weighted) c("weight", "square")))
 }

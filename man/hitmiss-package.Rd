@@ -28,6 +28,12 @@ bit, for any number.
 }
 }
 
+\section{Saving}{
+
+Tallies and rules are plain values, with a format version. \code{\link[=saveRDS]{saveRDS()}} keeps them whole, and
+later releases read them. One from a newer format is an error that says to upgrade.
+}
+
 \section{Errors}{
 
 Every error has the class \code{hitmiss_error}.

@@ -1,12 +1,4 @@
-# A tally is a plain value, which people can save, and also edit.
-
-test_that("a saved tally and rule come back whole", {
-  x <- tally_scores(draw_rows(1), y, c(s, s2), by = g, weights = w)
-  saved <- list(x, at_threshold(x, threshold_best(x, maximize = f1)), threshold_base_rate(x))
-  path <- withr::local_tempfile()
-  saveRDS(saved, path)
-  expect_identical(readRDS(path), saved)
-})
+# A tally is a plain value, which people can edit.
 
 readers_of_tallies <- list(
   \(x) assess(at_threshold(x), "recall", "auc", "brier"),
@@ -15,12 +7,6 @@ readers_of_tallies <- list(
   curve_roc,
   \(x) assess(c(x, x), "auc")
 )
-
-test_that("a tally of a newer format says to upgrade", {
-  x <- pima_tally()
-  x$format <- 99L
-  for (read in readers_of_tallies) expect_refused(read(x), "format 99", "Upgrade")
-})
 
 test_that("totals that cannot be right are an error", {
   whole <- tally_scores(draw_rows(1), y, c(s, s2), by = g)

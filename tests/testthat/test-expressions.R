@@ -130,3 +130,14 @@ test_that("the catalog lists each metric once, in words", {
   expect_true(all(catalog$lowest < catalog$highest))
   expect_refused(metric_catalog("fr"), '"en", "zh-TW"')
 })
+
+test_that("a tally given as `x` is not taken for a named expression", {
+  x <- at_threshold(pima_tally())
+  for (read in list(assess, assess_difference, curve_metrics)) {
+    expect_refused(read(x = x), "first and without a name")
+    expect_refused(read(x = x, f1), "first and without a name")
+    expect_refused(read(), "tally is missing")
+  }
+  expect_refused(curve_roc(), "tally is missing")
+  expect_equal(estimate_of(x, n_flagged), assess(x, x = tp + fp)$estimate)
+})
