@@ -52,4 +52,5 @@ reference:
   - title: The package
     contents:
       - hitmiss-package
+      - hitmiss-limits
       - reexports

@@ -20,6 +20,7 @@
 threshold_base_rate <- function(x) {
   check_undecided_scores(x, "`threshold_base_rate()`")
   check_probabilities(x, "`threshold_base_rate()`")
+  check_result_size(x)
   plan <- new_plan(x, decided = FALSE)
   request <- request_of("prevalence")
   rate <- describe_output(request$outputs[[1]], plan, estimate_terms(plan, request$terms))

@@ -48,6 +48,7 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   }
   constraint <- rlang::enquo(subject_to)
   constrained <- !rlang::quo_is_null(constraint)
+  check_result_size(x)
   plan <- new_plan(x, decided = FALSE)
   guarantee <- if (!is.null(confidence)) certify(x, plan, constraint, confidence)
   quos <- c(goals[given], if (constrained && is.null(guarantee)) list(constraint))

@@ -68,12 +68,12 @@ filled_cells <- function(x, amount) {
 }
 
 class_facts <- function(x) {
-  by_classifier <- function(amount) {
-    totals <- class_totals(x, amount)
-    t(rowsum(t(totals), rep_len(seq_along(x$classifiers), ncol(totals))))
-  }
-  cases <- by_classifier("cases")
-  amounts <- (if (x$weighted) by_classifier("weight") else cases)[, 1]
+  # Read as one group, since classes times groups may not fit in memory.
+  x$groups <- no_groups
+  field <- if (x$kind == "classes") "matrices" else "tables"
+  x[[field]] <- lapply(x[[field]], \(part) set_field(part, "starts", range(part$starts)))
+  cases <- class_totals(x)
+  amounts <- (if (x$weighted) class_totals(x, "weight") else cases)[, 1]
   classes <- say(
     if (x$weighted) "tally.weighted_class" else "tally.class",
     if (x$kind == "classes") x$classes else class_labels(x),

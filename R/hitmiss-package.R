@@ -20,7 +20,8 @@
 #' later releases read them. One from a newer format is an error that says to upgrade.
 #'
 #' @section Errors:
-#' Every error has the class `hitmiss_error`.
+#' Every error has the class `hitmiss_error`, and every warning `hitmiss_warning`. A call that is
+#' too large is refused: see [hitmiss-limits].
 #'
 #' @keywords internal
 #' @useDynLib hitmiss, .registration = TRUE

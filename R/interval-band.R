@@ -13,7 +13,7 @@ curve_band <- function(plan, kind, curve, ci) {
 
   seed <- new_seed()
   resample <- new_resampling(ci, unit_count(plan))
-  per_block <- replicates_per_block / ci$times / max(grid_sizes, 1)
+  per_block <- units_per_block(ci$times, points = max(grid_sizes, 1))
   limits <- in_blocks(seq_len(unit_count(plan)), per_block, function(units) {
     block <- slice_plan(plan, units)
     starts <- c(0L, cumsum(grid_sizes[units]))

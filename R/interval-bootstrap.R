@@ -42,8 +42,14 @@ with_any_threshold <- function(plan) {
   plan
 }
 
-units_per_block <- function(plan, terms, ci) {
-  replicates_per_block / (as.double(ci$times) * plan$decisions * length(terms))
+# How many units can be resampled together, if each takes `times` replicates of `...`.
+units_per_block <- function(times, ...) {
+  factors <- c(resamples = times, ...)
+  check_product(
+    factors, most_replicates, "resampled values at once",
+    "Ask for fewer at a time, or for no intervals with {.code ci = NULL}."
+  )
+  replicates_per_block / prod(factors)
 }
 
 # Whether two limits differ only by rounding.
@@ -78,7 +84,8 @@ resample_outputs <- function(plan, outputs, ci) {
   terms <- terms_of(outputs)
   seed <- new_seed()
   resample <- new_resampling(ci, unit_count(plan))
-  in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci), function(units) {
+  per_block <- units_per_block(ci$times, thresholds = plan$decisions, metrics = length(terms))
+  in_blocks(seq_len(unit_count(plan)), per_block, function(units) {
     values <- resample_terms(resample, with_any_threshold(slice_plan(plan, units)), terms, seed)
     lapply(outputs, \(output) percentile_interval(replicate_output(output, values), ci))
   })

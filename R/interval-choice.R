@@ -13,7 +13,7 @@
 #' @param level A number above 0 and below 1: the confidence level.
 #' @param proportion A string: `"wilson"`, or `"exact"` (Clopper and Pearson's) for the intervals
 #'   of rates. Exact intervals cannot be used with weights.
-#' @param times A whole number from 2 to 1,000,000: how many resamples.
+#' @param times A whole number from 2 up to a [limit][hitmiss-limits]: how many resamples.
 #' @param stratify A logical: keep the class sizes fixed? That makes the intervals of precision and
 #'   its kin too narrow, unless the study fixed them too. After [at_prevalence()] they always are.
 #' @return A value for the `ci` argument of [assess()] and [assess_difference()].
@@ -33,7 +33,7 @@ ci_analytic <- function(level = 0.95, proportion = c("wilson", "exact")) {
 #' @rdname ci_analytic
 #' @export
 ci_bootstrap <- function(times = 2000, level = 0.95, stratify = FALSE) {
-  check_whole_number(times, 2, 1e6)
+  check_whole_number(times, 2, most_resamples)
   check_shares(level, single = TRUE)
   check_flag(stratify)
   structure(

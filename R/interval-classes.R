@@ -85,7 +85,9 @@ class_factors <- function(kind, sources, observed) {
 # blocks of sets. `values_of(sources)` gives a block's replicated terms.
 summarise_class_rows <- function(sources, outputs, times, values_of, summarise) {
   terms <- terms_of(outputs)
-  per_block <- replicates_per_block / (as.double(times) * sources$classes * (length(terms) + 1))
+  per_block <- units_per_block(
+    times, classes = sources$classes, "metrics, with the class size" = length(terms) + 1
+  )
   kinds <- lapply(outputs, \(output) if (is_whole_output(output)) "whole" else sources$averages)
   found <- in_blocks(seq_len(set_count(sources)), per_block, function(sets) {
     values <- values_of(slice_sources(sources, sets), terms)

@@ -68,7 +68,10 @@ resampled_tests <- function(comparison, outputs, ci, seeds, method) {
   resample <- new_resampling(ci, 2 * unit_count(plan))
   sizes <- c(class_sizes(comparison$first$cells), class_sizes(comparison$second$cells))
   smallest <- do.call(pmin, unname(lapply(sizes, effective_size)))
-  in_blocks(seq_len(unit_count(plan)), units_per_block(plan, terms, ci) / 2, function(units) {
+  per_block <- units_per_block(
+    ci$times, thresholds = plan$decisions, metrics = length(terms), sides = 2
+  )
+  in_blocks(seq_len(unit_count(plan)), per_block, function(units) {
     values <- Map(\(side, seed) {
       resample_terms(resample, with_any_threshold(slice_plan(side$plan, units)), terms, seed)
     }, comparison[c("first", "second")], seeds)

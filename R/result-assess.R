@@ -16,6 +16,7 @@
 #'   the groups; `classifier`; where they apply, `threshold`, `top` or `prop`, `prevalence`, `class`
 #'   and `average`; then `metric` as you wrote it, `estimate`, `conf.low`, `conf.high`, the
 #'   interval's `method`, and a `note`. An undefined estimate is `NA`, and the note says why.
+#' @seealso [hitmiss-limits], for very large results.
 #' @export
 #' @examples
 #' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
@@ -43,6 +44,7 @@ assess <- function(.x, ..., ci = ci_analytic(), average = NULL) {
 request_for <- function(x, quos) {
   request <- if (length(quos) > 0) new_request(quos) else request_of(default_metrics(x))
   check_request(x, request)
+  check_result_size(x, thresholds = x$decision$size, metrics = length(request$outputs))
   request
 }
 

@@ -17,6 +17,9 @@ average_curve <- function(result, over, kind) {
   if (kind == "pr") averaged$prevalence <- set_means(keys$prevalence, set)
 
   grid <- seq(if (kind == "roc") 0 else 1, grid_steps) / grid_steps
+  check_values(
+    c(curves = length(set), points = length(grid)), "Average fewer groups or classifiers at a time."
+  )
   wanted <- list(unit = rep(seq_along(set), each = length(grid)), x = rep(grid, length(set)))
   read <- if (kind == "roc") read_roc else read_pr
   heights <- read(result, unit, wanted, folds)

@@ -130,19 +130,14 @@ set_keys <- function(x, sets) {
   c(slice_columns(x$groups, sets$group), list(classifier = x$classifiers[sets$matrix]))
 }
 
-most_confusion_cells <- 1e8
-
 class_confusion <- function(x) {
+  size <- as.double(length(x$classes))^2
+  check_values(
+    c(groups = nrow(x$groups), classifiers = length(x$classifiers), cells = size),
+    "For each class's counts, use {.code assess(x, tp, fp, fn)}."
+  )
   sets <- class_sources(x, list(), "none")$sets
   in_core(core_class_cells(sets)) # Refuses a damaged matrix.
-  size <- as.double(sets$classes)^2
-  if (size * length(sets$group) > most_confusion_cells) {
-    abort_hitmiss(c(
-      "The result would have {format_count(size * length(sets$group))} cells; the limit is
-       {format_count(most_confusion_cells)}.",
-      i = "For each class's counts, use {.code assess(x, tp, fp, fn)}."
-    ))
-  }
   n <- numeric(size * length(sets$group))
   for (place in seq_along(x$matrices)) {
     cells <- x$matrices[[place]]

@@ -18,6 +18,7 @@ confusion_matrix <- function(x) {
   if (x$kind == "classes") {
     return(class_confusion(x))
   }
+  check_result_size(x, thresholds = x$decision$size, cells = 4)
   plan <- new_plan(x)
   order <- point_order(x, plan)
   cells <- estimate_points(plan, request_of(c("tp", "fn", "fp", "tn"))$terms)$values

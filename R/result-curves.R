@@ -43,9 +43,10 @@ curve_pr <- function(x, ..., ci = NULL) {
   new_curve(keys, curve$sizes, c(curve$columns, band), "hitmiss_pr")
 }
 
-curve_plan <- function(x, what, check = check_scores, ci = NULL) {
+curve_plan <- function(x, what, check = check_scores, ci = NULL, check_size = check_curve_size) {
   check_tally(x)
   check(x, what)
+  check_size(x)
   check_ci(ci, x)
   if (identical(ci$method, "analytic")) {
     abort_hitmiss("A curve's band comes from the bootstrap: use {.code ci = ci_bootstrap()}.")
@@ -160,7 +161,8 @@ curve_cost <- function(x) {
 #'   autoplot()
 curve_benefit <- function(x, threshold = 1:99 / 100, ...) {
   check_no_dots(...)
-  plan <- curve_plan(x, "`curve_benefit()`", check_probabilities)
+  check_size <- \(x) check_result_size(x, thresholds = length(threshold))
+  plan <- curve_plan(x, "`curve_benefit()`", check_probabilities, check_size = check_size)
   check_shares(threshold, ends = TRUE)
   if (any(threshold == 1)) {
     abort_hitmiss("{.arg threshold} must be below 1, where a false alarm costs infinitely much.")

@@ -11,7 +11,7 @@
 #' `vignette("many-classes")` explains them.
 #'
 #' The classes are those that occur in `truth` or `predicted` or have a column in `probs`. They come
-#' out sorted, or in the order of the factor's levels.
+#' out sorted, or in the order of the factor's levels. Their number has a [limit][hitmiss-limits].
 #'
 #' @inheritParams tally_scores
 #' @param predicted One column or expression of labels per classifier, or `NULL`. Without it, the
@@ -113,8 +113,6 @@ seen_classes <- function(truth, predicted) {
   warn_of_twins(seen)
   seen
 }
-
-most_classes <- 1e5
 
 warn_of_twins <- function(classes) {
   twins <- twins_bullets(classes)

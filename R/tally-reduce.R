@@ -62,6 +62,7 @@ reduce_long <- function(classifier, cases, reduce) {
   names <- sort_labels(classifier$text, classifier$levels)
   model <- label_codes(classifier, match(classifier$text, names))
   groups <- cases$groups
+  check_values(c(groups = groups, classifiers = length(names)))
   cases$group <- (model - 1L) * groups + (cases$group %||% 1L)
   cases$groups <- groups * length(names)
   whole <- reduce(cases)$tables[[1]]

@@ -40,3 +40,6 @@ test |> assess(auc, partial_auc(fpr = c(0, 0.1)))
 test |> at_threshold(0.5) |> assess()
 test |> at_threshold(c(0.3, 0.5)) |> assess(gmean, fbeta(2), cost = 5 * fn + fp)
 }
+\seealso{
+\link{hitmiss-limits}, for very large results.
+}

@@ -15,7 +15,7 @@ ci_bootstrap(times = 2000, level = 0.95, stratify = FALSE)
 \item{proportion}{A string: \code{"wilson"}, or \code{"exact"} (Clopper and Pearson's) for the intervals
 of rates. Exact intervals cannot be used with weights.}
 
-\item{times}{A whole number from 2 to 1,000,000: how many resamples.}
+\item{times}{A whole number from 2 up to a \link[=hitmiss-limits]{limit}: how many resamples.}
 
 \item{stratify}{A logical: keep the class sizes fixed? That makes the intervals of precision and
 its kin too narrow, unless the study fixed them too. After \code{\link[=at_prevalence]{at_prevalence()}} they always are.}

@@ -36,7 +36,8 @@ later releases read them. One from a newer format is an error that says to upgra
 
 \section{Errors}{
 
-Every error has the class \code{hitmiss_error}.
+Every error has the class \code{hitmiss_error}, and every warning \code{hitmiss_warning}. A call that is
+too large is refused: see \link{hitmiss-limits}.
 }
 
 \author{

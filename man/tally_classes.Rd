@@ -57,7 +57,7 @@ metrics of the whole matrix, a row for each class against the rest, and their av
 }
 \details{
 The classes are those that occur in \code{truth} or \code{predicted} or have a column in \code{probs}. They come
-out sorted, or in the order of the factor's levels.
+out sorted, or in the order of the factor's levels. Their number has a \link[=hitmiss-limits]{limit}.
 }
 \examples{
 fit <- MASS::lda(Species ~ Sepal.Length + Sepal.Width, iris)

@@ -1,0 +1,69 @@
+#' Limits
+#'
+#' A slip, such as grouping by an identifier, can ask for more memory than any machine has. So a
+#' call that is past one of these limits is refused before it starts that work.
+#'
+#' | What | Limit |
+#' |---|---|
+#' | Rows in one `tally_*()` call, in memory | 2,147,483,647; [c()][c.hitmiss_tally] adds more |
+#' | Totals from one [database query][hitmiss-databases] | 5 million, or as an option sets |
+#' | Classes | 100,000 |
+#' | Values in one result | 100 million |
+#' | Resamples | 1 million |
+#' | Resampled values for one group and classifier | 1 billion |
+#'
+#' The values in a result are the product of its groups, classifiers, classes, prevalences and
+#' thresholds, and of its metrics or the cells of its confusion matrices. A curve has one for each
+#' distinct score and prevalence, and may always be as long as its tally. An
+#' [averaged][average_over] curve has about 1,000 for each fold.
+#'
+#' Resampled values are the resamples times the thresholds, classes and metrics, or times the
+#' points of a curve's band. Groups and classifiers take turns, so they add only time.
+#'
+#' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
+#' 300 bytes for each value of [assess()], and 10 for each resampled value.
+#'
+#' @name hitmiss-limits
+NULL
+
+most_classes <- 1e5
+most_values <- 1e8
+most_resamples <- 1e6
+most_replicates <- 1e9
+
+# `factors` are counts, named for what they count.
+check_product <- function(factors, limit, what, advice) {
+  if (prod(factors) <= limit) {
+    return(invisible())
+  }
+  factors <- factors[factors > 1]
+  abort_hitmiss(c(
+    "This needs {format_count(prod(factors))} {what}; the limit is {format_count(limit)}.",
+    x = "That is {paste(format_count(factors), names(factors), collapse = ' x ')}.",
+    i = advice,
+    i = "See {.code help(\"hitmiss-limits\")}."
+  ))
+}
+
+check_values <- function(factors, advice = "Ask for fewer at a time, or tally fewer groups.") {
+  check_product(factors, most_values, "values", advice)
+}
+
+# A result with `...`, such as `metrics = 3`, for each group, classifier, class and prevalence.
+check_result_size <- function(x, ...) {
+  check_values(c(
+    groups = dim(x$groups)[[1]], classifiers = length(x$classifiers),
+    classes = max(length(x[["classes"]]), 1), prevalences = max(length(x$prevalence), 1), ...
+  ))
+}
+
+check_curve_size <- function(x) {
+  check_result_size(x)
+  if (length(x$prevalence) > 1) {
+    scores <- sum(vapply(x$tables, \(table) length(table$score), 0))
+    check_values(
+      c("distinct scores" = scores, prevalences = length(x$prevalence)),
+      "Ask for fewer prevalences at a time, or round the scores with {.arg digits}."
+    )
+  }
+}
