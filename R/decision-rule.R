@@ -72,12 +72,15 @@ match_rule <- function(rule, groups, classifier, holder) {
   }
   wanted <- vctrs::new_data_frame(c(groups[columns], list(classifier = classifier)))
   known <- c(as.list(rule)[columns], list(classifier = as.character(rule$classifier)))
-  rlang::try_fetch(
-    vctrs::vec_match(wanted, vctrs::new_data_frame(known)),
+  known <- vctrs::new_data_frame(known)
+  rows <- rlang::try_fetch(
+    vctrs::vec_match(wanted, known),
     vctrs_error = function(error) {
       abort_hitmiss("The rule's groups and those of {holder} differ in type.", parent = error)
     }
   )
+  if (anyNA(rows)) warn_of_twin_groups(vctrs::vec_rbind(known, wanted)[columns])
+  rows
 }
 
 # Only a cost rule has no classifier, and it is meant for probabilities.

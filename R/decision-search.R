@@ -14,7 +14,8 @@
 #'
 #' `subject_to` must then be bounds joined by `&`, which share the 5%, on `recall`, `specificity`,
 #' `precision`, `npv`, their complements or `flag_rate`. Weights and [at_prevalence()] are errors.
-#' `vignette("uncertainty")` gives the method.
+#' A bound on precision is tested only where at least 25 cases are flagged, and one on NPV where 25
+#' are not; a smaller group is tested whole. `vignette("uncertainty")` gives the method.
 #'
 #' @param x A tally from [tally_scores()].
 #' @param ... Must be empty.

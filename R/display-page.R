@@ -26,7 +26,20 @@ pad_text <- function(text, left = TRUE) {
 print_page <- function(page) {
   follows_title <- c(TRUE, utils::head(vapply(page, `[[`, "", "type"), -1) == "title")
   lines <- Map(\(block, joined) c(if (!joined) "", console_lines(block)), page, follows_title)
-  writeLines(sub(" +$", "", unlist(lines)))
+  lines <- sub(" +$", "", unlist(lines))
+  writeLines(lines)
+  explain_escapes(enc2native(lines))
+}
+
+# R writes <U+967D> for a character that the locale lacks, and <e9> for a byte that is not text.
+explain_escapes <- function(lines) {
+  if (any(grepl("<(U[+][0-9A-F]+|[89a-f][0-9a-f])>", lines))) {
+    cli::cli_inform(c(
+      "Some characters are shown as codes, such as <U+2013> or <e9>.",
+      i = if (!l10n_info()[["UTF-8"]]) "Start R in a UTF-8 locale, as with {.code LC_ALL=C.UTF-8}.",
+      i = "If they came from a file that is not UTF-8, name its encoding as you read it."
+    ))
+  }
 }
 
 console_lines <- function(block) {

@@ -21,6 +21,7 @@
 #' test |> assess_difference(auc) |> format_metrics(digits = 3)
 format_metrics <- function(result, ..., digits = 2, lang = NULL) {
   check_no_dots(...)
+  check_given(missing(result), "result", "a table from assess()")
   check_whole_number(digits, 0, 15)
   lang <- match_lang(lang)
   rlang::local_options(hitmiss.lang = lang)

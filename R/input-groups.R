@@ -61,3 +61,21 @@ index_groups <- function(columns) {
   keys <- lapply(columns, \(column) unname(vctrs::vec_slice(column, examples)))
   list(keys = new_result(keys), index = index)
 }
+
+warn_of_twins <- function(text, what = "classes") {
+  twins <- twins_bullets(text)
+  if (!is.null(twins)) {
+    message <- c("Some {what} look alike, and are kept apart.", twins)
+    cli::cli_warn(message, class = "hitmiss_warning")
+  }
+}
+
+# "North" beside "north " is more often a slip than two places.
+warn_of_twin_groups <- function(keys) {
+  for (name in names(keys)) {
+    if (is.character(keys[[name]]) || is.factor(keys[[name]])) {
+      text <- unique(enc2utf8(as.character(unique(keys[[name]]))))
+      warn_of_twins(text, paste0("groups in `", name, "`"))
+    }
+  }
+}

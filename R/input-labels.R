@@ -62,7 +62,7 @@ to_value_labels <- function(text, value_labels) {
 
 # The same for labels that differ only by letter case or spaces.
 label_key <- function(text) {
-  tolower(gsub("[[:space:]\u00a0\u3000]", "", iconv(text, "UTF-8", "UTF-8", sub = "byte")))
+  tolower(gsub("[\\h\\v\u3000]", "", iconv(text, "UTF-8", "UTF-8", sub = "byte"), perl = TRUE))
 }
 
 near_twins <- function(text) {

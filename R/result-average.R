@@ -27,6 +27,7 @@
 #' folds |> assess(auc, brier) |> average_over(fold)
 #' folds |> curve_roc() |> average_over(fold)
 average_over <- function(result, over) {
+  check_given(missing(result), "result", "a table from assess(), curve_roc() or curve_pr()")
   kind <- averaged_kind(result)
   check_given(missing(over), "over", "the column of folds, as in `average_over(result, fold)`")
   over <- read_over(rlang::enquo(over), result)

@@ -69,6 +69,7 @@ tally_class_rows <- function(rows, na_rm) {
   codes_of <- function(labels) label_codes(labels, match(labels$text, classes))
   codes <- codes_of(truth)
   groups <- index_groups(rows$groups)
+  warn_of_twin_groups(groups$keys)
   cases <- new_cases(rows$size, groups, row_amounts(rows))
   matrices <- lapply(unname(predicted), \(labels) count_matrix(codes, codes_of(labels), cases))
 
@@ -112,14 +113,6 @@ seen_classes <- function(truth, predicted) {
   }
   warn_of_twins(seen)
   seen
-}
-
-warn_of_twins <- function(classes) {
-  twins <- twins_bullets(classes)
-  if (!is.null(twins)) {
-    message <- c("Some classes look alike, and are kept apart.", twins)
-    cli::cli_warn(message, class = "hitmiss_warning")
-  }
 }
 
 reduce_probs <- function(probs, truth, cases) {

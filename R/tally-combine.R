@@ -22,6 +22,7 @@ c.hitmiss_tally <- function(...) {
     vctrs::vec_rbind(!!!lapply(tallies, \(tally) tally$groups[columns])),
     vctrs_error = \(error) abort_hitmiss("The tallies' groups differ in type.", parent = error)
   )
+  warn_of_twin_groups(keys)
   add_tallies(tallies, keys)
 }
 

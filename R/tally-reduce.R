@@ -9,6 +9,7 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   classes <- settle_classes(rows, positive)
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
   groups <- index_groups(rows$groups)
+  warn_of_twin_groups(groups$keys)
   cases <- new_cases(rows$size, groups, row_amounts(rows), is_positive(rows$truth))
   paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
 

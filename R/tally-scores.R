@@ -31,7 +31,7 @@
 #' @param direction A string: `"higher"` if a high score means positive, or `"lower"`. Thresholds
 #'   stay on your scale either way.
 #' @param by Grouping columns, picked as in `dplyr::select()`. Groups come out sorted, and `NA` is
-#'   a group.
+#'   a group. Names that differ only by letter case or spaces are kept apart, with a warning.
 #' @param counts A column or expression of whole numbers: the row stands for that many cases.
 #' @param weights A numeric column or expression of sampling weights or amounts, on independent
 #'   rows. Counts and rates are weighted; `n`, `n_flagged`, [at_top()] and bins count cases. A row

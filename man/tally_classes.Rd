@@ -35,7 +35,7 @@ decision is the most probable class, and a tie is shared equally.}
 without a \code{.pred_} prefix. Each row must sum to 1, up to rounding.}
 
 \item{by}{Grouping columns, picked as in \code{dplyr::select()}. Groups come out sorted, and \code{NA} is
-a group.}
+a group. Names that differ only by letter case or spaces are kept apart, with a warning.}
 
 \item{counts}{A column or expression of whole numbers: the row stands for that many cases.}
 

@@ -59,7 +59,7 @@ positions.}
 stay on your scale either way.}
 
 \item{by}{Grouping columns, picked as in \code{dplyr::select()}. Groups come out sorted, and \code{NA} is
-a group.}
+a group. Names that differ only by letter case or spaces are kept apart, with a warning.}
 
 \item{counts}{A column or expression of whole numbers: the row stands for that many cases.}
 

@@ -47,7 +47,8 @@ population is at most 5\%, for each group and classifier.
 
 \code{subject_to} must then be bounds joined by \code{&}, which share the 5\%, on \code{recall}, \code{specificity},
 \code{precision}, \code{npv}, their complements or \code{flag_rate}. Weights and \code{\link[=at_prevalence]{at_prevalence()}} are errors.
-\code{vignette("uncertainty")} gives the method.
+A bound on precision is tested only where at least 25 cases are flagged, and one on NPV where 25
+are not; a smaller group is tested whole. \code{vignette("uncertainty")} gives the method.
 }
 
 \examples{

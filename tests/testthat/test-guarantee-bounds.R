@@ -43,6 +43,18 @@ test_that("too few rows are said in numbers", {
   expect_identical(c(search(28)$threshold, search(29)$threshold), c(NA, 51))
 })
 
+test_that("a failed bound on precision or NPV says which thresholds were not tested", {
+  # The top 20 are all positive, which alone would certify the bound.
+  y <- rep(c(1, 0, 1), c(20, 100, 30))
+  expect_gt(binom.test(20, 20, conf.level = 0.99)$conf.int[[1]], 0.75)
+  note_of <- function(y, ...) {
+    threshold_best(tally_of(y, -seq_along(y)), maximize = f1, confidence = 0.95, ...)$note
+  }
+  expect_match(note_of(y, subject_to = precision >= 0.75), "certain.*flag fewer than 25 cases")
+  expect_match(note_of(1 - rev(y), subject_to = npv >= 0.75), "fewer than 25 cases unflagged")
+  expect_match(note_of(y, subject_to = recall >= 0.6 & fpr <= 0.5), "95% confidence.$")
+})
+
 test_that("a guarantee needs plain bounds on plain counts", {
   x <- pima_tally()
   search <- \(x, ...) threshold_best(x, maximize = f1, confidence = 0.95, ...)

@@ -42,6 +42,29 @@ test_that("truth and score swapped, both numbers, are noticed", {
   expect_refused(metric_value(0:1, factor(c("0.2", "0.7"))), "as.numeric(as.character(x))")
 })
 
+test_that("groups that differ only by case or padding are kept apart, with a warning", {
+  rows <- data.frame(y = 0:1, s = 1:6 / 7, site = rep(c("North", "north ", "South"), each = 2))
+  expect_twins <- function(code) {
+    expect_warning(code, '`site`.*"North", "north ".*trimws', class = "hitmiss_warning")
+  }
+  expect_twins(x <- tally_scores(rows, y, s, by = site))
+  expect_equal(assess(x, n)$site, c("North", "South", "north "))
+  expect_twins(tally_classes(transform(rows, site = factor(site)), y, y, by = site))
+  clean <- expect_silent(tally_scores(rows[-(3:4), ], y, s, by = site))
+  expect_twins(c(clean, tally_scores(rows[3:4, ], y, s, by = site)))
+  expect_twins(flags <- predict(threshold_base_rate(clean), rows, s))
+  expect_equal(flags, c(FALSE, FALSE, NA, NA, TRUE, TRUE))
+  expect_silent(predict(threshold_base_rate(clean), data.frame(s = 1, site = "East"), s))
+})
+
+test_that("text that prints as codes is explained", {
+  printed <- \(...) capture.output(print(tally_of(c(..., "ok"), 1:2, positive = "ok")))
+  expect_silent(printed("plain"))
+  expect_message(printed(rawToChar(as.raw(c(0x64, 0xe9)))), "name its encoding")
+  withr::local_locale(c(LC_CTYPE = "C"))
+  expect_message(printed("\u967d\u6027"), "UTF-8 locale")
+})
+
 test_that("a comma that may mark thousands or decimals gets both ways out", {
   expect_refused(metric_value(0:1, 1:2, weights = c("1,075", "980")), "read.csv2", "thousands")
   expect_refused(metric_value(0:1, 1:2, weights = c("a", "b")), "`weights`", "the column")
