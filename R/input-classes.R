@@ -101,7 +101,8 @@ abort_third_class <- function(rows, predicted, seen) {
   } else if (any(are_flags)) {
     "To compare flags with labels, make both logical, as in {.code truth = outcome == \"Yes\"}."
   } else {
-    "Recode them, as in {.code truth = grade >= 3}, or use {.fn tally_classes}."
+    "Drop rows that are not cases, such as totals; or recode, as in {.code truth = grade >= 3}; or
+     use {.fn tally_classes}."
   }
   abort_hitmiss(c(
     "There must be two classes, but there are {format_count(length(seen))}.",

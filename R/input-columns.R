@@ -52,7 +52,7 @@ select_names <- function(quo, data, arg) {
 abort_no_column <- function(name, data, arg) {
   abort_hitmiss(c(
     "{.arg {arg}} names {.field {name}}, which is not a column of {.arg data}.",
-    did_you_mean(name, names(data)),
+    if (length(data) > 1) did_you_mean(name, names(data)),
     i = if (length(data) == 0) "It has no columns at all.",
     i = if (length(data) > 0) "The columns are {.field {utils::head(names(data), 20)}}.",
     i = if (length(data) == 1 || any(grepl("^(X|V|\\.\\.\\.)[.0-9]*$", names(data)[-1]))) {

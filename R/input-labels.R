@@ -60,9 +60,10 @@ to_value_labels <- function(text, value_labels) {
   ifelse(is.na(found), text, enc2utf8(as.character(names(value_labels)))[found])
 }
 
-# The same for labels that differ only by letter case or spaces.
+# The same for labels that differ only by letter case, spaces, or the Unicode form of a letter.
 label_key <- function(text) {
-  tolower(gsub("[\\h\\v\u3000]", "", iconv(text, "UTF-8", "UTF-8", sub = "byte"), perl = TRUE))
+  text <- iconv(text, "UTF-8", "UTF-8", sub = "byte")
+  gsub("[ \t\r\n]", "", utf8::utf8_normalize(text, map_case = TRUE, map_compat = TRUE), perl = TRUE)
 }
 
 near_twins <- function(text) {
@@ -74,8 +75,13 @@ twins_bullets <- function(text) {
   twins <- encodeString(utils::head(near_twins(text), 8), quote = '"')
   if (length(twins) > 0) {
     c(
-      "!" = paste(as_literal(toString(twins)), "differ only by letter case or spaces."),
-      i = "Make them agree, as with {.code tolower(trimws(x))}."
+      "!" = paste(
+        as_literal(toString(twins)), "differ only by letter case or spaces, or in Unicode form."
+      ),
+      i = "Make them agree, as with {.code tolower(trimws(x))}.",
+      i = if (any(grepl("[^ -~]", twins, useBytes = TRUE))) {
+        "For accents or full-width letters, use {.code utf8::utf8_normalize(x, map_compat = TRUE)}."
+      }
     )
   }
 }

@@ -69,7 +69,9 @@ text_numbers_advice <- function(odd, size, what) {
     return("These are percentages: use {.code readr::parse_number(x) / 100}.")
   }
   has_decimal_comma <- grepl("^[-+]?[0-9. ]*,[0-9eE+-]+$", odd)
-  is_dressed <- grepl("[0-9]", odd) & (!has_decimal_comma | grepl("[1-9][0-9]*,[0-9]{3}$", odd))
+  # A spreadsheet's "#DIV/0!" would be parsed as 0.
+  is_dressed <- grepl("^[^#]*[0-9]", odd) &
+    (!has_decimal_comma | grepl("[1-9][0-9]*,[0-9]{3}$", odd))
   c(
     "If these commas are decimal marks, read the file with {.fn read.csv2} or {.code dec = \",\"}."[
       any(has_decimal_comma)

@@ -27,6 +27,9 @@ for (reader in names(readers_of_files)) {
     expect_refused(assessed(sub("0[.](.)", '"0,\\1"', clean_lines)), '"0,1"', "read.csv2")
     expect_refused(assessed(sub("0[.](.)", "\\10%", clean_lines)), '"10%"', "parse_number")
     expect_refused(assessed(c(clean_lines, "No,#N/A")), '"#N/A"', "na.strings")
+    failed_cell <- expect_error(assessed(c(clean_lines, "No,#DIV/0!")), "na.strings")
+    expect_no_match(conditionMessage(failed_cell), "parse_number")
+    expect_refused(assessed(c(clean_lines, "Total,2")), '"Total" (1)', "such as totals")
     expect_refused(assessed(sub("0[.]", "$", clean_lines)), '"$1"', "strip units")
     expect_refused(assessed(clean_lines[[1]]), "no rows")
     expect_refused(assessed(c(clean_lines, "yes ,0.5")), "letter case or spaces", "trimws")
@@ -55,6 +58,13 @@ test_that("groups that differ only by case or padding are kept apart, with a war
   expect_twins(flags <- predict(threshold_base_rate(clean), rows, s))
   expect_equal(flags, c(FALSE, FALSE, NA, NA, TRUE, TRUE))
   expect_silent(predict(threshold_base_rate(clean), data.frame(s = 1, site = "East"), s))
+})
+
+test_that("so are groups that differ only in the Unicode form of a letter", {
+  for (site in list(c("Caf\u00e9", "Cafe\u0301"), c("A1", "\uff21\uff11"))) {
+    expect_warning(tally_of(0:1, 1:2, by = list(site = site)), "utf8_normalize")
+  }
+  expect_silent(tally_of(0:1, 1:2, by = list(site = c("Caf\u00e9", "Cafe"))))
 })
 
 test_that("text that prints as codes is explained", {
