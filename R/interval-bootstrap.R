@@ -36,12 +36,6 @@ resample_terms <- function(resample, plan, terms, seed) {
   rlang::set_names(values, names(terms))
 }
 
-# A rule's missing threshold leaves only the metrics that need it undefined, as in the estimates.
-with_any_threshold <- function(plan) {
-  plan$value[is.na(plan$value)] <- 0
-  plan
-}
-
 # How many units can be resampled together, if each takes `times` replicates of `...`.
 units_per_block <- function(times, ...) {
   factors <- c(resamples = times, ...)

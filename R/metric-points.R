@@ -18,8 +18,7 @@ estimate_points <- function(plan, terms) {
   }
   # Where a rule has no threshold, the metrics that need none still have their values.
   undecided <- is.na(plan$value)
-  plan$value[undecided] <- 0
-  points <- estimate_terms(plan, terms)
+  points <- estimate_terms(with_any_threshold(plan), terms)
   for (id in names(terms)[needs_of(terms) == "decision"]) points$values[[id]][undecided] <- NA
   points
 }

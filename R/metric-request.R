@@ -7,8 +7,7 @@ new_request <- function(quos) {
   parts <- Map(expand_metrics, quos, rlang::names2(quos))
   outputs <- unlist(unname(parts), recursive = FALSE)
   if (length(outputs) == 0) abort_hitmiss("No metric was asked for. See {.fn metric_catalog}.")
-  terms <- unlist(lapply(outputs, `[[`, "terms"), recursive = FALSE)
-  list(outputs = outputs, terms = terms[!duplicated(names(terms))])
+  list(outputs = outputs, terms = terms_of(outputs))
 }
 
 request_of <- function(names) new_request(lapply(names, rlang::new_quosure, emptyenv()))

@@ -82,3 +82,9 @@ point_order <- function(x, plan) {
   shape <- c(plan$decisions, prevalences, length(points) / plan$decisions / prevalences)
   as.vector(aperm(array(points, shape), c(2, 1, 3)))
 }
+
+# A rule's missing threshold leaves only the metrics that need it undefined.
+with_any_threshold <- function(plan) {
+  plan$value[is.na(plan$value)] <- 0
+  plan
+}
