@@ -140,7 +140,8 @@ unrounded_cut <- function(threshold, strict, direction, digits) {
 #' @param object A rule, from [threshold_best()], [threshold_base_rate()] or [threshold_cost()].
 #' @param newdata A data frame with the scores and the rule's groups; no truth is needed. Or `NULL`,
 #'   if `score` is a vector.
-#' @param score One numeric column or expression, as in [tally_scores()].
+#' @param score One numeric column or expression, as in [tally_scores()]. An ordered factor is read
+#'   by position, so it needs the levels of the one that made the rule.
 #' @param ... Must be empty.
 #' @return A logical vector with a flag per row: `NA` where the score is missing or the rule has no
 #'   threshold for the group.

@@ -1,5 +1,3 @@
-# Results are built without tibble, so it is imported to load the methods that print them.
-
 #' @description
 #' Rows are reduced once to a *tally*: the positives and negatives at each distinct score. Every
 #' metric, curve, threshold and interval is read from it. Start with [tally_scores()] and
@@ -13,22 +11,27 @@
 #' @section Options:
 #' * `hitmiss.threads`: how many threads to use; 2 by default. Results are the same, to the last
 #'   bit, for any number.
-#' * `hitmiss.lang`: the language of labels and notes, `"en"` (the default) or `"zh-TW"`.
+#' * `hitmiss.lang`: the language of labels and notes, `"en"` (the default) or `"zh-TW"`. Outside a
+#'   UTF-8 locale, R prints a character that it lacks as a code; the results are not affected.
+#' * `hitmiss.max_totals`: how many totals a [database query][hitmiss-databases] may return.
 #'
 #' @section Saving:
 #' Tallies and rules are plain values, with a format version. [saveRDS()] keeps them whole, and
 #' later releases read them. One from a newer format is an error that says to upgrade.
 #'
 #' @section Errors:
-#' Every error has the class `hitmiss_error`, and every warning `hitmiss_warning`. A call that is
-#' too large is refused: see [hitmiss-limits].
+#' hitmiss's own errors have the class `hitmiss_error`, and its warnings `hitmiss_warning`. A call
+#' that is too large is refused: see [hitmiss-limits].
 #'
 #' @keywords internal
 #' @useDynLib hitmiss, .registration = TRUE
 #' @importFrom Rcpp evalCpp
 #' @importFrom rlang %||% .data
-#' @importFrom tibble as_tibble
 "_PACKAGE"
+
+# Results are built without tibble, so it is imported to load the methods that print them.
+#' @importFrom tibble as_tibble
+NULL
 
 thread_count <- function() {
   threads <- getOption("hitmiss.threads", 2L)

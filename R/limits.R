@@ -6,7 +6,7 @@
 #' | What | Limit |
 #' |---|---|
 #' | Rows in one `tally_*()` call, in memory | 2,147,483,647; [c()][c.hitmiss_tally] adds more |
-#' | Totals from one [database query][hitmiss-databases] | 5 million, or as an option sets |
+#' | Totals from a [database query][hitmiss-databases] | 5 million, or `hitmiss.max_totals` |
 #' | Classes | 100,000 |
 #' | Values in one result | 100 million |
 #' | Resamples | 1 million |

@@ -8,10 +8,11 @@
 #' @param ci `NULL`, or [ci_bootstrap()] for a pointwise band: of tpr at the row's fpr, or of
 #'   precision at its recall. It is computed on at most 1,001 points, interpolated between them,
 #'   and widened to hold the row's estimate. Where the resamples agree, it is Wilson's interval.
-#' @return A tibble, which `autoplot()` draws. It starts with the groups and `classifier`.
+#' @return A tibble, which `autoplot()` draws. It starts with the groups, `classifier` and, where
+#'   they apply, `prevalence` and `class`, as every curve does.
 #' * `curve_roc()`: then `threshold`, `fpr` and `tpr`.
-#' * `curve_pr()`: then `prevalence`, which is the chance level, `threshold`, `recall` and
-#'   `precision`.
+#' * `curve_pr()`: then `threshold`, `recall` and `precision`. It always has `prevalence`, which is
+#'   the chance level.
 #'
 #' A band adds `conf.low` and `conf.high`. A rate is `NA` in a group that lacks its class.
 #' @export

@@ -39,7 +39,8 @@ The AUC or AP stands in the legend, or with several panels, in each panel that h
 curves. It is computed from the rows drawn, and left out if an end of the curve is missing. Rows
 do not always show what was filtered out of them:
 \itemize{
-\item A gap in the middle of a curve looks like a tie. Use \code{areas = FALSE} if you made one.
+\item A gap in the middle of a curve looks like a tie, so the area is that of the line across it,
+not the classifier's. Use \code{areas = FALSE} if you made one.
 \item A PR curve whose first step flags more cases than any later one is taken to have lost its
 start. If that step is a real tie at the best score, use \code{areas = TRUE}.
 }

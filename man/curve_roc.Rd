@@ -19,11 +19,12 @@ precision at its recall. It is computed on at most 1,001 points, interpolated be
 and widened to hold the row's estimate. Where the resamples agree, it is Wilson's interval.}
 }
 \value{
-A tibble, which \code{autoplot()} draws. It starts with the groups and \code{classifier}.
+A tibble, which \code{autoplot()} draws. It starts with the groups, \code{classifier} and, where
+they apply, \code{prevalence} and \code{class}, as every curve does.
 \itemize{
 \item \code{curve_roc()}: then \code{threshold}, \code{fpr} and \code{tpr}.
-\item \code{curve_pr()}: then \code{prevalence}, which is the chance level, \code{threshold}, \code{recall} and
-\code{precision}.
+\item \code{curve_pr()}: then \code{threshold}, \code{recall} and \code{precision}. It always has \code{prevalence}, which is
+the chance level.
 }
 
 A band adds \code{conf.low} and \code{conf.high}. A rate is \code{NA} in a group that lacks its class.

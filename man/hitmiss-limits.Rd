@@ -11,7 +11,7 @@ call that is past one of these limits is refused before it starts that work.
 \tabular{ll}{
    What \tab Limit \cr
    Rows in one \verb{tally_*()} call, in memory \tab 2,147,483,647; \link[=c.hitmiss_tally]{c()} adds more \cr
-   Totals from one \link[=hitmiss-databases]{database query} \tab 5 million, or as an option sets \cr
+   Totals from a \link[=hitmiss-databases]{database query} \tab 5 million, or \code{hitmiss.max_totals} \cr
    Classes \tab 100,000 \cr
    Values in one result \tab 100 million \cr
    Resamples \tab 1 million \cr

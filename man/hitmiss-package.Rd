@@ -24,7 +24,9 @@ metric, curve, threshold and interval is read from it. Start with \code{\link[=t
 \itemize{
 \item \code{hitmiss.threads}: how many threads to use; 2 by default. Results are the same, to the last
 bit, for any number.
-\item \code{hitmiss.lang}: the language of labels and notes, \code{"en"} (the default) or \code{"zh-TW"}.
+\item \code{hitmiss.lang}: the language of labels and notes, \code{"en"} (the default) or \code{"zh-TW"}. Outside a
+UTF-8 locale, R prints a character that it lacks as a code; the results are not affected.
+\item \code{hitmiss.max_totals}: how many totals a \link[=hitmiss-databases]{database query} may return.
 }
 }
 
@@ -36,8 +38,8 @@ later releases read them. One from a newer format is an error that says to upgra
 
 \section{Errors}{
 
-Every error has the class \code{hitmiss_error}, and every warning \code{hitmiss_warning}. A call that is
-too large is refused: see \link{hitmiss-limits}.
+hitmiss's own errors have the class \code{hitmiss_error}, and its warnings \code{hitmiss_warning}. A call
+that is too large is refused: see \link{hitmiss-limits}.
 }
 
 \author{

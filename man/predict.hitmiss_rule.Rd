@@ -12,7 +12,8 @@
 \item{newdata}{A data frame with the scores and the rule's groups; no truth is needed. Or \code{NULL},
 if \code{score} is a vector.}
 
-\item{score}{One numeric column or expression, as in \code{\link[=tally_scores]{tally_scores()}}.}
+\item{score}{One numeric column or expression, as in \code{\link[=tally_scores]{tally_scores()}}. An ordered factor is read
+by position, so it needs the levels of the one that made the rule.}
 
 \item{...}{Must be empty.}
 }

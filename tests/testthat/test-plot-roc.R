@@ -39,6 +39,12 @@ test_that("a curve that has lost an end has no area", {
   expect_equal(legend_labels(autoplot(dplyr::filter(pr, classifier == "tree"))), "tree (AP 0.571)")
 })
 
+test_that("a curve with a gap in its middle has the area of the line drawn", {
+  roc <- curve_roc(tally_of(c(1, 1, 0, 0), 4:1))
+  expect_equal(legend_labels(autoplot(roc)), "score (AUC 1.000)")
+  expect_equal(legend_labels(autoplot(roc[-3, ])), "score (AUC 0.875)")
+})
+
 test_that("`areas` settles what the rows cannot", {
   stump <- curve_pr(tally_scores(truth = c(1, 1, 0, 0), score = c(2, 2, 2, 1)))
   expect_equal(legend_labels(autoplot(stump)), "score")
