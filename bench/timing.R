@@ -7,26 +7,19 @@ seconds_of <- function(run) {
   list(seconds = as.double(Sys.time() - started, units = "secs"), value = value)
 }
 
-# Medians of interleaved runs. The first round's values go to `inspect(name, value)`.
+# Medians of interleaved runs. A call's time depends on the memory that the one before it left, so
+# each round has a new random order. The first round's values go to `inspect(name, value)`.
 median_seconds <- function(runs, rounds, inspect = \(name, value) NULL) {
-  times <- vapply(
-    seq_len(rounds),
-    function(round) {
-      vapply(
-        names(runs),
-        function(name) {
-          timed <- seconds_of(runs[[name]])
-          if (round == 1) {
-            inspect(name, timed$value)
-          }
-          timed$seconds
-        },
-        0
-      )
-    },
-    numeric(length(runs))
-  )
-  stats::setNames(apply(matrix(times, length(runs)), 1, stats::median), names(runs))
+  times <- matrix(NA_real_, rounds, length(runs), dimnames = list(NULL, names(runs)))
+  for (round in seq_len(rounds)) {
+    for (name in sample(names(runs))) {
+      timed <- seconds_of(runs[[name]])
+      if (round == 1) inspect(name, timed$value)
+      times[round, name] <- timed$seconds
+      rm(timed)
+    }
+  }
+  apply(times, 2, stats::median)
 }
 
 # A way to do a job: the call that is timed, and how to read its answer, which is not.

@@ -55,9 +55,8 @@ struct Unit {
   Sample checked_sample(const Workers* workers = nullptr) const {
     Table shared = table;
     shared.workers = workers;
-    check_table(shared);
     check_joint(joint, table);
-    return {shared, prevalence};
+    return Sample::checked(shared, prevalence);
   }
 };
 

@@ -48,13 +48,39 @@ struct Range {
 
 template <typename Item>
 Range key_range(const Item* items, std::size_t size) {
-  std::uint64_t lowest = items[0].key;
-  std::uint64_t highest = lowest;
-  for (std::size_t at = 1; at < size; ++at) {
-    lowest = std::min(lowest, items[at].key);
-    highest = std::max(highest, items[at].key);
+  // AVX2 compares only signed numbers, and one running extreme would wait for itself.
+  constexpr std::size_t kLanes = 16;
+  const auto key_at = [=](std::size_t at) {
+    return static_cast<std::int64_t>(items[at].key ^ kTopBit);
+  };
+  std::array<std::int64_t, kLanes> lowest{};
+  lowest.fill(key_at(0));
+  std::array<std::int64_t, kLanes> highest = lowest;
+  for (std::size_t next = 0; next < size; next += kLanes) {
+    const std::size_t first = std::min(next, size - kLanes);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const std::int64_t key = key_at(first + lane);
+      lowest[lane] = key < lowest[lane] ? key : lowest[lane];
+      highest[lane] = key > highest[lane] ? key : highest[lane];
+    }
   }
-  return {lowest, highest};
+  return {static_cast<std::uint64_t>(*std::min_element(lowest.begin(), lowest.end())) ^ kTopBit,
+          static_cast<std::uint64_t>(*std::max_element(highest.begin(), highest.end())) ^ kTopBit};
+}
+
+// The first place from `at` on whose key is less than the one before, or `size`.
+template <typename Item>
+std::size_t find_descent(const Item* items, std::size_t at, std::size_t size) {
+  constexpr std::size_t kLanes = 16;
+  for (; at + kLanes <= size; at += kLanes) {
+    std::int64_t descents = 0;
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      descents += items[at + lane - 1].key > items[at + lane].key ? 1 : 0;
+    }
+    if (descents > 0) break;
+  }
+  while (at < size && items[at - 1].key <= items[at].key) ++at;
+  return at;
 }
 
 // Orders the items by the two digits of (key - lowest) >> shift.
@@ -66,26 +92,26 @@ void sort_two_digits(Item* items, std::size_t size, Item* scratch, std::uint64_t
   std::uint32_t* low = counters.data();
   std::uint32_t* high = low + digits;
   std::fill_n(low, 2 * digits, 0);
-  for (std::size_t at = 0; at < size; ++at) {
+  for_each_unrolled(0, size, [=](std::size_t at) {
     const std::uint64_t prefix = (items[at].key - lowest) >> shift;
     ++low[prefix & (digits - 1)];
     ++high[prefix >> digit_bits];
-  }
+  });
   std::uint32_t low_start = 0;
   std::uint32_t high_start = 0;
   for (std::size_t digit = 0; digit < digits; ++digit) {
     low_start += std::exchange(low[digit], low_start);
     high_start += std::exchange(high[digit], high_start);
   }
-  for (std::size_t at = 0; at < size; ++at) {
+  for_each_unrolled(0, size, [=](std::size_t at) {
     const Item item = items[at];
     scratch[low[((item.key - lowest) >> shift) & (digits - 1)]++] = item;
-  }
+  });
   const unsigned high_shift = shift + digit_bits;
-  for (std::size_t at = 0; at < size; ++at) {
+  for_each_unrolled(0, size, [=](std::size_t at) {
     const Item item = scratch[at];
     items[high[(item.key - lowest) >> high_shift]++] = item;
-  }
+  });
 }
 
 }  // namespace radix
@@ -108,8 +134,10 @@ void radix_sort(Item* items, std::size_t size, Item* scratch) {
   if (shift == 0) return;
 
   const auto prefix = [&](std::size_t at) { return (items[at].key - lowest) >> shift; };
-  for (std::size_t at = 1; at < size; ++at) {
-    if (items[at - 1].key <= items[at].key) continue;
+  const auto descent_from = [=](std::size_t at) {
+    return with_vectors([=] { return radix::find_descent(items, at, size); });
+  };
+  for (std::size_t at = descent_from(1); at < size; at = descent_from(at + 1)) {
     const std::uint64_t shared = prefix(at);
     std::size_t begin = at - 1;
     while (begin > 0 && prefix(begin - 1) == shared) --begin;

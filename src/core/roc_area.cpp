@@ -1,7 +1,10 @@
 #include "roc_area.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+
+#include "vectors.h"
 
 namespace hitmiss {
 namespace {
@@ -27,6 +30,37 @@ struct Contest {
   }
 };
 
+// A running total would keep the loop from vector instructions, so each lane keeps its own, and
+// adds the rows that it has stepped over. Twice a whole table's total fits in 32 bits.
+Contest<std::uint64_t> whole_contest(const int* positive, const int* negative, std::size_t size) {
+  constexpr std::size_t kLanes = 8;
+  Contest<std::uint64_t> contest;
+  std::array<std::uint32_t, kLanes> so_far{};
+  std::size_t row = 0;
+  for (; row < std::min(kLanes, size); ++row) {
+    contest.add(positive[row], negative[row]);
+    so_far[row] = static_cast<std::uint32_t>(contest.positives);
+  }
+  std::array<std::uint64_t, kLanes> wins{};
+  std::array<std::uint32_t, kLanes> negatives{};
+  for (; row + kLanes <= size; row += kLanes) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const auto* p = reinterpret_cast<const std::uint32_t*>(positive + row + lane);
+      const auto losers = static_cast<std::uint32_t>(negative[row + lane]);
+      so_far[lane] += p[0] + p[-1] + p[-2] + p[-3] + p[-4] + p[-5] + p[-6] + p[-7];
+      wins[lane] += std::uint64_t{losers} * (2 * so_far[lane] - p[0]);
+      negatives[lane] += losers;
+    }
+    contest.positives = so_far.back();
+  }
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    contest.doubled_wins += wins[lane];
+    contest.negatives += negatives[lane];
+  }
+  for (; row < size; ++row) contest.add(positive[row], negative[row]);
+  return contest;
+}
+
 double doubled_wins(const Sample& sample) {
   if (!sample.is_whole()) {
     Contest<double> contest;
@@ -39,9 +73,8 @@ double doubled_wins(const Sample& sample) {
   sample.by_stretches(
       [positive = sample.positive.cases.integers, negative = sample.negative.cases.integers](
           std::size_t begin, std::size_t end) {
-        Contest<std::uint64_t> part;
-        for (std::size_t row = begin; row < end; ++row) part.add(positive[row], negative[row]);
-        return part;
+        return with_vectors(
+            [=] { return whole_contest(positive + begin, negative + begin, end - begin); });
       },
       [&](const Contest<std::uint64_t>& part) { contest.add(part); });
   return static_cast<double>(contest.doubled_wins);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "vectors.h"
 
@@ -28,15 +29,6 @@ Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t 
     return whole;
   });
   return sums += {cases, cases, cases};
-}
-
-Sums total_of(const Table& table, const Amounts& amounts) {
-  if (!table.is_whole()) return add_rows({}, amounts, 0, table.size);
-  Sums total;
-  table.by_stretches(
-      [&](std::size_t begin, std::size_t end) { return add_rows({}, amounts, begin, end); },
-      [&](const Sums& part) { total += part; });
-  return total;
 }
 
 bool is_total(const Column& column, std::size_t size) {
@@ -73,18 +65,6 @@ void check_amounts(const Amounts& amounts, std::size_t size) {
   }
 }
 
-void check_table(const Table& table) {
-  table.by_stretches(
-      [&](std::size_t begin, std::size_t end) {
-        check_amounts(table.positive.from(begin), end - begin);
-        check_amounts(table.negative.from(begin), end - begin);
-        return is_in_order(table, begin, end) ? 0 : 1;
-      },
-      [](int breaks) {
-        if (breaks > 0) throw DamagedTally("its scores are out of order");
-      });
-}
-
 Totals::Totals(const Sums& positives, const Sums& negatives, double prevalence)
     : positive{positives}, negative{negatives}, restated(!std::isnan(prevalence)) {
   if (!restated) return;
@@ -99,7 +79,32 @@ Totals::Totals(const Sums& positives, const Sums& negatives, double prevalence)
 }
 
 Sample::Sample(const Table& table, double prevalence)
-    : Table(table), totals(total_of(table, positive), total_of(table, negative), prevalence) {}
+    : Table(table),
+      totals(add_rows({}, positive, 0, size), add_rows({}, negative, 0, size), prevalence) {}
+
+Sample Sample::checked(const Table& table, double prevalence) {
+  Sums positives;
+  Sums negatives;
+  // Whole totals are added while the check has them in the cache. Others go in a sweep's order.
+  table.by_stretches(
+      [&](std::size_t begin, std::size_t end) {
+        check_amounts(table.positive.from(begin), end - begin);
+        check_amounts(table.negative.from(begin), end - begin);
+        if (!is_in_order(table, begin, end)) throw DamagedTally("its scores are out of order");
+        if (!table.is_whole()) return std::pair<Sums, Sums>();
+        return std::pair(add_rows({}, table.positive, begin, end),
+                         add_rows({}, table.negative, begin, end));
+      },
+      [&](const std::pair<Sums, Sums>& part) {
+        positives += part.first;
+        negatives += part.second;
+      });
+  if (!table.is_whole()) return {table, prevalence};
+  Sample sample;
+  static_cast<Table&>(sample) = table;
+  sample.totals = {positives, negatives, prevalence};
+  return sample;
+}
 
 void Sweep::skip_to(std::size_t row) {
   positives_ = add_rows(positives_, sample_.positive, row_, row);

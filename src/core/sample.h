@@ -48,9 +48,8 @@ struct Table {
   }
 };
 
-// Throw DamagedTally if a total is negative or missing, or the scores are out of order.
+// Throws DamagedTally if a total is negative or missing.
 void check_amounts(const Amounts& amounts, std::size_t size);
-void check_table(const Table& table);
 
 // The confusion matrix, weighted, and its size in cases.
 struct Cells {
@@ -103,6 +102,9 @@ struct Sample : Table {
 
   Sample() = default;
   Sample(const Table& table, double prevalence);
+
+  // Throws DamagedTally if a total is negative or missing, or the scores are out of order.
+  static Sample checked(const Table& table, double prevalence);
 
   double positive_weight(std::size_t row) const {
     return positive.weight_at(row) * totals.positive.weight_scale;

@@ -1,6 +1,7 @@
 #include "sorted_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <type_traits>
 #include <utility>
@@ -14,43 +15,63 @@ namespace {
 
 constexpr std::size_t kRowsPerBucket = 8192;
 // Dealing slows down once the buckets' open ends no longer fit the cache.
-constexpr std::size_t kMostBuckets = 1024;
+constexpr std::size_t kMostBuckets = 640;
 constexpr std::size_t kLeastRun = 256;
 constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kBlock = 1024;
 
 std::size_t buckets_per_group(const ScoredRows& rows) {
   return std::min(rows.size / kRowsPerBucket, kMostBuckets) / rows.groups;
 }
 
-// Whether no row's key is less than its predecessor's, or with `reversed`, greater.
-bool is_ordered(const ScoredRows& rows, bool reversed, const Workers& workers) {
-  const double sign = (rows.direction == Direction::higher) == reversed ? 1 : -1;
-  const auto holds = [&](std::size_t begin, std::size_t end) {
-    return rows.score.visit([&](const auto* scores) {
-      return with_vectors([&] {
-        std::int64_t breaks = 0;
-        for_each_lane(std::max<std::size_t>(begin, 1), end, [&](std::size_t row) {
-          breaks += sign * scores[row - 1] > sign * scores[row] ? 1 : 0;
-        });
-        return breaks == 0;
+struct Steps {
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+};
+
+// How the scores change on the way to each row from `begin`, which is not the first, to `end`.
+Steps count_steps(const Column& column, std::size_t begin, std::size_t end) {
+  return column.visit([=](const auto* scores) {
+    return with_vectors([=] {
+      Steps steps;
+      for_each_lane(begin, end, [&](std::size_t row) {
+        steps.rises += scores[row] > scores[row - 1] ? 1 : 0;
+        steps.falls += scores[row] < scores[row - 1] ? 1 : 0;
       });
+      return steps;
     });
-  };
-  std::atomic<bool> ordered{rows.groups == 1 && rows.size > kRowsPerBucket && holds(0, 256)};
-  if (!ordered) return false;
-  workers.run_ranges(rows.size, kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
-    if (ordered && !holds(begin, end)) ordered = false;
   });
-  return ordered;
+}
+
+// Writes the items of `size` rows, starting with row `first`.
+template <typename Item>
+void make_items(const ScoredRows& rows, std::size_t first, std::size_t size, Item* items) {
+  rows.score.visit([&](const auto* scores) {
+    with_vectors([=, codec = KeyCodec(rows.direction), mask = rows.positive, weight = rows.weight] {
+      for (std::size_t row = first, end = first + size; row < end;) {
+        const std::size_t run = std::min(end - row, 64 - row % 64);
+        const std::uint64_t positives = mask[row / 64] >> (row % 64);
+        Item* made = items + (row - first);
+        for_each_lane(0, run, [&](std::size_t at) {
+          made[at].key = codec.key(scores[row + at]) << 1 | ((positives >> at) & 1);
+          if constexpr (std::is_same_v<Item, KeyedRow>) made[at].row = row + at;
+          if constexpr (std::is_same_v<Item, KeyedWeight>) made[at].weight = weight[row + at];
+        });
+        row += run;
+      }
+    });
+  });
 }
 
 template <typename Item>
-Item make_item(std::uint64_t key, const ScoredRows& rows, std::size_t row) {
-  Item item{};
-  item.key = key << 1 | std::uint64_t{mask_bit(rows.positive, row)};
-  if constexpr (std::is_same_v<Item, KeyedRow>) item.row = row;
-  if constexpr (std::is_same_v<Item, KeyedWeight>) item.weight = rows.weight[row];
-  return item;
+std::size_t count_distinct(const Item* items, std::size_t size) {
+  return with_vectors([=] {
+    std::size_t ties = 0;
+    for_each_lane(1, size, [&](std::size_t at) {
+      ties += (items[at].key ^ items[at - 1].key) >> 1 == 0 ? 1 : 0;
+    });
+    return size - ties;
+  });
 }
 
 }  // namespace
@@ -64,17 +85,17 @@ SortedRows<Item>::SortedRows(const ScoredRows& rows, Item* items, const Workers&
       splitters_(rows.score, rows.size, codec_, buckets_per_group(rows)),
       buckets_(rows.groups * splitters_.buckets()) {
   for (std::size_t at = 0; at < buckets_.size(); ++at) {
-    buckets_[at].top_bit = splitters_.top_bit(at % splitters_.buckets());
+    buckets_[at].top_bit = splitters_.first_key(at % splitters_.buckets()) & kTopBit;
   }
-  touch_pages(items_, rows.size * sizeof(Item), workers);
-  const bool forward = is_ordered(rows, false, workers);
-  const bool sorted = forward || is_ordered(rows, true, workers);
-  if (sorted) {
-    copy_ordered(!forward);
-  } else {
+  order_ = find_order();
+  if (order_ == Order::none) {
     deal();
+    sort_buckets();
   }
-  finish_buckets(sorted);
+  for (Bucket& bucket : buckets_) {
+    bucket.first_score = distinct_;
+    distinct_ += bucket.scores;
+  }
 }
 
 template <typename Item>
@@ -84,16 +105,35 @@ void SortedRows<Item>::deal() {
   const std::size_t chunks = (rows_.size + grain - 1) / grain;
   const Buffer<std::uint16_t> places(rows_.size);
   touch_pages(places.data(), rows_.size * sizeof(std::uint16_t), workers_);
-  const auto bucket_of = [place = places.data(), group = rows_.group,
-                          per_group = splitters_.buckets()](std::size_t row) {
-    return (group != nullptr ? (group[row] - 1) * per_group : 0) + place[row];
+  touch_pages(items_, rows_.size * sizeof(Item), workers_);
+
+  // Calls body(first row, rows, each one's bucket, the chunk's cursors) for blocks that fit the
+  // cache.
+  std::vector<std::uint32_t> cursors(chunks * buckets);
+  const auto for_each_block = [&](auto body) {
+    workers_.run_ranges(rows_.size, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+      std::uint32_t* own = &cursors[begin / grain * buckets];
+      for (std::size_t first = begin; first < end; first += kBlock) {
+        const std::size_t size = std::min(kBlock, end - first);
+        const std::uint16_t* place = places.data() + first;
+        if (rows_.group == nullptr) {
+          body(
+              first, size, [=](std::size_t at) { return place[at]; }, own);
+        } else {
+          body(
+              first, size,
+              [=, group = rows_.group + first, each = splitters_.buckets()](std::size_t at) {
+                return (group[at] - 1) * each + place[at];
+              },
+              own);
+        }
+      }
+    });
   };
 
-  std::vector<std::uint32_t> cursors(chunks * buckets);
-  workers_.run_ranges(rows_.size, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-    splitters_.classify(rows_.score, begin, end, places.data());
-    std::uint32_t* sizes = &cursors[begin / grain * buckets];
-    for (std::size_t row = begin; row < end; ++row) ++sizes[bucket_of(row)];
+  for_each_block([&](std::size_t first, std::size_t size, auto bucket_of, std::uint32_t* sizes) {
+    splitters_.classify(rows_.score.from(first), size, places.data() + first);
+    for_each_unrolled(0, size, [=](std::size_t at) { ++sizes[bucket_of(at)]; });
   });
 
   std::uint32_t dealt = 0;
@@ -105,68 +145,80 @@ void SortedRows<Item>::deal() {
     buckets_[at].end = dealt;
   }
 
-  workers_.run_ranges(rows_.size, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-    // Copies, which the stores below cannot be thought to change.
-    rows_.score.visit([begin, end, bucket_of, next = &cursors[begin / grain * buckets],
-                       items = items_, codec = codec_, rows = rows_,
-                       last = rows_.size - 1](const auto* scores) {
-      with_vectors([=] {
-        for (std::size_t row = begin; row < end; ++row) {
-          const std::size_t at = next[bucket_of(row)]++;
-          items[at] = make_item<Item>(codec.key(scores[row]), rows, row);
-          // There are too many open ends for the processor to foresee.
-          __builtin_prefetch(items + std::min(at + kCacheLine / sizeof(Item), last), 1);
-        }
-      });
+  for_each_block([&](std::size_t first, std::size_t size, auto bucket_of, std::uint32_t* next) {
+    std::array<Item, kBlock> block;  // NOLINT: filled before it is read
+    make_items(rows_, first, size, block.data());
+    for_each_unrolled(0, size, [&block, bucket_of, next, items = items_](std::size_t at) {
+      Item* place = items + next[bucket_of(at)]++;
+      *place = block[at];
+      // There are too many open ends for the processor to foresee.
+      __builtin_prefetch(reinterpret_cast<const char*>(place) + kCacheLine, 1);
     });
   });
 }
 
 template <typename Item>
-void SortedRows<Item>::copy_ordered(bool reversed) {
+void SortedRows<Item>::sort_buckets() {
+  std::vector<Buffer<Item>> scratch(workers_.threads());
+  for_each_run([&](std::size_t begin, std::size_t end, std::size_t worker) {
+    for (std::size_t at = begin; at < end; ++at) {
+      Bucket& bucket = buckets_[at];
+      radix_sort(items_ + bucket.begin, bucket.size(), scratch[worker].reserve(bucket.size()));
+      bucket.scores = count_distinct(items_ + bucket.begin, bucket.size());
+    }
+  });
+}
+
+// Supposes that the rows are in order, finds where each bucket would start, and checks.
+template <typename Item>
+Order SortedRows<Item>::find_order() {
   const std::size_t size = rows_.size;
-  const auto row_at = [=](std::size_t at) { return reversed ? size - 1 - at : at; };
+  if (rows_.groups > 1 || size <= kRowsPerBucket) return Order::none;
+  const Steps opening = count_steps(rows_.score, 1, 256);
+  if (opening.rises > 0 && opening.falls > 0) return Order::none;
+  const bool reversed = codec_.key(rows_.score[0]) > codec_.key(rows_.score[size - 1]);
+  const bool rising = reversed == (rows_.direction == Direction::higher);
+
   std::size_t begin = 0;
-  for (std::size_t index = 0; index < buckets_.size(); ++index) {
-    buckets_[index].begin = begin;
+  for (std::size_t index = 1; index < buckets_.size(); ++index) {
     for (std::size_t end = size; begin < end;) {
       const std::size_t middle = (begin + end) / 2;
-      if (splitters_.search(codec_.key(rows_.score[row_at(middle)])) <= index) {
+      const double score = rows_.score[reversed ? size - 1 - middle : middle];
+      if (codec_.key(score) < splitters_.first_key(index)) {
         begin = middle + 1;
       } else {
         end = middle;
       }
     }
-    buckets_[index].end = begin;
+    buckets_[index - 1].end = buckets_[index].begin = begin;
   }
-  for_each_bucket([&](const Bucket bucket, std::size_t) {
-    rows_.score.visit([=, items = items_, codec = codec_, rows = rows_](const auto* scores) {
-      for (std::size_t at = bucket.begin; at < bucket.end; ++at) {
-        items[at] = make_item<Item>(codec.key(scores[row_at(at)]), rows, row_at(at));
-      }
-    });
+  buckets_.back().end = size;
+
+  std::atomic<bool> ordered{true};
+  for_each_run([&](std::size_t from, std::size_t to, std::size_t) {
+    for (std::size_t at = from; at < to && ordered; ++at) {
+      Bucket& bucket = buckets_[at];
+      if (bucket.size() == 0) continue;
+      // The step into a bucket is one to a new score, though the very first row has none.
+      const std::size_t first = reversed ? size - bucket.end : bucket.begin;
+      const Steps steps =
+          count_steps(rows_.score, std::max<std::size_t>(first, 1), first + bucket.size());
+      bucket.scores = steps.rises + steps.falls + (first == 0 ? 1 : 0);
+      if ((rising ? steps.falls : steps.rises) > 0) ordered = false;
+    }
   });
+  if (!ordered) return Order::none;
+  return reversed ? Order::worst_first : Order::best_first;
 }
 
 template <typename Item>
-void SortedRows<Item>::finish_buckets(bool sorted) {
-  std::vector<Buffer<Item>> scratch(workers_.threads());
-  for_each_bucket([&](Bucket& bucket, std::size_t worker) {
-    Item* items = items_ + bucket.begin;
-    const std::size_t size = bucket.end - bucket.begin;
-    if (!sorted) radix_sort(items, size, scratch[worker].reserve(size));
-    bucket.scores = with_vectors([=] {
-      std::size_t scores = 1;
-      for_each_lane(1, size, [&](std::size_t at) {
-        scores += (items[at].key ^ items[at - 1].key) >> 1 != 0 ? 1 : 0;
-      });
-      return scores;
-    });
-  });
-  for (Bucket& bucket : buckets_) {
-    bucket.first_score = distinct_;
-    distinct_ += bucket.scores;
-  }
+const Item* SortedRows<Item>::items_of(const Bucket& bucket, Buffer<Item>& scratch) const {
+  if (order_ == Order::none) return items_ + bucket.begin;
+  const bool reversed = order_ == Order::worst_first;
+  Item* items = scratch.reserve(bucket.size());
+  make_items(rows_, reversed ? rows_.size - bucket.end : bucket.begin, bucket.size(), items);
+  if (reversed) with_vectors([&] { std::reverse(items, items + bucket.size()); });
+  return items;
 }
 
 template class SortedRows<Key>;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "column.h"
 #include "keys.h"
+#include "memory.h"
 #include "radix_sort.h"
 #include "splitters.h"
 #include "workers.h"
@@ -31,20 +33,23 @@ struct Bucket {
   std::size_t first_score = 0;  // How many distinct scores come before it.
   std::size_t scores = 0;       // How many it holds.
   std::uint64_t top_bit = 0;
+
+  std::size_t size() const { return end - begin; }
 };
 
+// The order that rows already have.
+enum class Order { none, best_first, worst_first };
+
 // Sorts rows by group, then best score first, in an order that no thread count changes:
-// one pass deals them into buckets that fit the cache, and each bucket is sorted there.
+// one pass deals them into buckets that fit the cache, and each bucket is sorted there. Rows
+// that are already in order stay where they are.
 template <typename Item>
 class SortedRows {
  public:
   // `items` has room for every row, and outlives this object.
   SortedRows(const ScoredRows& rows, Item* items, const Workers& workers);
 
-  Item* items() const { return items_; }
   const KeyCodec& codec() const { return codec_; }
-  const Workers& workers() const { return workers_; }
-  std::size_t size() const { return rows_.size; }
   std::size_t distinct() const { return distinct_; }
 
   // How many distinct scores come before `group`, counted from 0; past the last group, all of them.
@@ -57,22 +62,35 @@ class SortedRows {
     return codec_.score(bucket.top_bit | item.key >> 1);
   }
 
-  // Calls body(bucket, worker) for each bucket that has rows, on the workers' threads.
+  // Calls body(bucket, its items) for each bucket that has rows, on the workers' threads, to write
+  // `output`. This spends the items: unless `output` lies over them, their pages are given back as
+  // it grows, which lowers the peak.
   template <typename Body>
-  void for_each_bucket(Body body) {
-    const std::size_t grain = items_per_task(buckets_.size(), rows_.size);
-    workers_.run_ranges(buckets_.size(), grain,
-                        [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                          for (std::size_t at = begin; at < end; ++at) {
-                            if (buckets_[at].begin < buckets_[at].end) body(buckets_[at], worker);
-                          }
-                        });
+  void drain(const void* output, Body body) const {
+    std::vector<Buffer<Item>> scratch(workers_.threads());
+    for_each_run([&](std::size_t begin, std::size_t end, std::size_t worker) {
+      for (std::size_t at = begin; at < end; ++at) {
+        if (buckets_[at].size() > 0) body(buckets_[at], items_of(buckets_[at], scratch[worker]));
+      }
+      if (output == items_) return;
+      const std::size_t first = buckets_[begin].begin;
+      release_pages(items_ + first, (buckets_[end - 1].end - first) * sizeof(Item));
+    });
   }
 
  private:
+  // Shares the buckets among the threads. Given rows enough, a run spans several huge pages, so
+  // that two threads seldom fault on the same one.
+  void for_each_run(const Workers::RangeTask& task) const {
+    const std::size_t buckets = buckets_.size();
+    const std::size_t wide = std::min(items_per_task(buckets, rows_.size / 16), buckets / 16);
+    workers_.run_ranges(buckets, std::max(items_per_task(buckets, rows_.size), wide), task);
+  }
+
+  Order find_order();
   void deal();
-  void copy_ordered(bool reversed);
-  void finish_buckets(bool sorted);
+  void sort_buckets();
+  const Item* items_of(const Bucket& bucket, Buffer<Item>& scratch) const;
 
   ScoredRows rows_;
   Item* items_;
@@ -80,6 +98,7 @@ class SortedRows {
   KeyCodec codec_;
   Splitters splitters_;
   std::vector<Bucket> buckets_;
+  Order order_ = Order::none;
   std::size_t distinct_ = 0;
 };
 

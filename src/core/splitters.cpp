@@ -1,5 +1,6 @@
 #include "splitters.h"
 
+#include <algorithm>
 #include <array>
 
 #include "radix_sort.h"
@@ -8,10 +9,9 @@
 namespace hitmiss {
 namespace {
 
-constexpr std::size_t kSamplesPerBucket = 8;
-constexpr unsigned kCellsPerBucketBits = 5;
-// A cell with up to this many buckets' worth of keys stays whole: that is cheaper than a search.
-constexpr std::size_t kCrowded = 8;
+constexpr std::size_t kSamplesPerBucket = 16;
+// A cell with up to this many samples stays whole: a large bucket costs less than another look-up.
+constexpr std::size_t kCrowded = 4 * kSamplesPerBucket;
 
 std::vector<std::uint64_t> sorted_sample(const Column& scores, std::size_t rows,
                                          const KeyCodec& codec, std::size_t size) {
@@ -32,75 +32,84 @@ std::vector<std::uint64_t> sorted_sample(const Column& scores, std::size_t rows,
 Splitters::Splitters(const Column& scores, std::size_t rows, const KeyCodec& codec,
                      std::size_t buckets)
     : codec_(codec) {
-  if (buckets > 1) choose(sorted_sample(scores, rows, codec, buckets * kSamplesPerBucket), buckets);
-  fill_cells();
+  const std::vector<std::uint64_t> sample =
+      sorted_sample(scores, rows, codec, buckets > 1 ? buckets * kSamplesPerBucket : 0);
+  add_grid({0, ~std::uint64_t{0}, sample.data(), sample.data() + sample.size()});
 }
 
-void Splitters::choose(const std::vector<std::uint64_t>& sample, std::size_t buckets) {
-  // The grid spans the inner splitters, so that an outlier cannot stretch it.
-  const std::uint64_t lowest = sample[kSamplesPerBucket];
-  const std::uint64_t highest = sample[(buckets - 1) * kSamplesPerBucket];
-  const unsigned width = bit_width(highest - lowest);
-  grid_.shift = width - std::min(width, bit_width(buckets) + kCellsPerBucketBits);
-  grid_.origin = lowest >> grid_.shift << grid_.shift;
-  grid_.last = (highest - grid_.origin) >> grid_.shift;
+bool Splitters::Span::is_crowded() const { return samples() > kCrowded && *begin != end[-1]; }
 
-  const auto candidate = [&](std::size_t bucket) { return sample[bucket * kSamplesPerBucket]; };
-  for (std::size_t begin = 1, end = 1; begin < buckets; begin = end) {
-    const std::size_t cell = grid_.cell_of(candidate(begin));
-    while (end < buckets && grid_.cell_of(candidate(end)) == cell) ++end;
-    if (cell > 0) splitters_.push_back(grid_.start_of(cell));
-    if (end - begin <= kCrowded) continue;
-    for (std::size_t at = begin; at < end; ++at) splitters_.push_back(candidate(at));
+std::uint16_t Splitters::add_grid(const Span& span) {
+  Grid grid;
+  if (span.is_crowded()) {
+    // The grid leaves out the outermost samples, so that an outlier cannot stretch it.
+    const std::size_t margin = span.begin[4] == span.end[-5] ? 0 : 4;
+    const std::uint64_t lowest = span.begin[margin];
+    const std::uint64_t highest = *(span.end - 1 - margin);
+    const unsigned width = bit_width(highest - lowest);
+    grid.shift = width - std::min(width, bit_width(span.samples()));
+    grid.origin = lowest >> grid.shift << grid.shift;
+    grid.last = (highest - grid.origin) >> grid.shift;
   }
-  std::sort(splitters_.begin(), splitters_.end());
-  splitters_.erase(std::unique(splitters_.begin(), splitters_.end()), splitters_.end());
-}
+  grid.first_cell = cells_.size();
+  cells_.resize(cells_.size() + grid.last + 1);
+  const auto number = static_cast<std::uint16_t>(kFinerGrid + grids_.size());
+  grids_.push_back(grid);
 
-void Splitters::fill_cells() {
-  cell_buckets_.resize(grid_.last + 1);
-  std::size_t passed = 0;
-  for (std::size_t cell = 0; cell <= grid_.last; ++cell) {
-    while (passed < splitters_.size() && splitters_[passed] <= grid_.start_of(cell)) ++passed;
-    const bool crowded = passed < splitters_.size() &&
-                         (cell == grid_.last || splitters_[passed] < grid_.start_of(cell + 1));
-    cell_buckets_[cell] = crowded ? kNeedsSearch : static_cast<std::uint16_t>(passed);
+  Span cell{span.lowest, 0, span.begin, span.begin};
+  for (std::uint64_t at = 0; at <= grid.last; ++at) {
+    cell.highest = at == grid.last ? span.highest : grid.origin + ((at + 1) << grid.shift) - 1;
+    while (cell.end < span.end && *cell.end <= cell.highest) ++cell.end;
+    const bool two_top_bits = (cell.lowest ^ cell.highest) >= kTopBit;
+    const std::uint16_t held =
+        two_top_bits || cell.is_crowded() ? add_grid(cell) : bucket_for(cell);
+    cells_[grid.first_cell + at] = held;
+    cell = {cell.highest + 1, 0, cell.end, cell.end};
   }
+  return number;
 }
 
-// The same steps for every key, and no branch, so that searches overlap in the processor.
-std::size_t Splitters::search(std::uint64_t key) const {
-  std::size_t passed = 0;
-  for (std::size_t span = splitters_.size(); span > 0; span /= 2) {
-    passed += -static_cast<std::size_t>(splitters_[passed + span / 2] <= key) & ((span + 1) / 2);
+// Cells come here in order, and join the last bucket until it is full.
+std::uint16_t Splitters::bucket_for(const Span& cell) {
+  if (samples_in_last_bucket_ >= kSamplesPerBucket || cell.lowest == kTopBit) {
+    first_keys_.push_back(cell.lowest);
+    samples_in_last_bucket_ = 0;
   }
-  return passed;
+  samples_in_last_bucket_ += cell.samples();
+  return static_cast<std::uint16_t>(first_keys_.size() - 1);
 }
 
-void Splitters::classify(const Column& scores, std::size_t begin, std::size_t end,
-                         std::uint16_t* buckets) const {
+void Splitters::classify(const Column& scores, std::size_t size, std::uint16_t* buckets) const {
   constexpr std::size_t kBlock = 512;
   scores.visit([&](const auto* values) {
-    with_vectors([=, codec = codec_, grid = grid_, cell_buckets = cell_buckets_.data()] {
-      std::array<std::uint32_t, kBlock> cells{};
-      for (std::size_t first = begin; first < end; first += kBlock) {
-        const std::size_t size = std::min(kBlock, end - first);
+    with_vectors([=, codec = codec_, grids = grids_.data(), cells = cells_.data()] {
+      const Grid coarsest = grids[0];
+      std::array<std::uint32_t, kBlock> places;  // NOLINT: filled before it is read
+      for (std::size_t first = 0; first < size; first += kBlock) {
+        const std::size_t rows = std::min(kBlock, size - first);
         const auto* block = values + first;
         std::uint16_t* found = buckets + first;
-        for_each_lane(0, size,
-                      [&](std::size_t at) { cells[at] = grid.cell_of(codec.key(block[at])); });
+        for_each_lane(0, rows,
+                      [&](std::size_t at) { places[at] = coarsest.cell_of(codec.key(block[at])); });
         unsigned seen = 0;
-        for (std::size_t at = 0; at < size; ++at) seen |= found[at] = cell_buckets[cells[at]];
-        if (seen != kNeedsSearch) continue;
+        for_each_unrolled(0, rows, [&](std::size_t at) { seen |= found[at] = cells[places[at]]; });
+        if (seen < kFinerGrid) continue;
 
-        std::array<std::uint32_t, kBlock>& crowded = cells;
-        std::size_t searches = 0;
-        for (std::uint32_t at = 0; at < size; ++at) {
-          crowded[searches] = at;
-          searches += found[at] == kNeedsSearch ? 1 : 0;
-        }
-        for (std::size_t at = 0; at < searches; ++at) {
-          found[crowded[at]] = static_cast<std::uint16_t>(search(codec.key(block[crowded[at]])));
+        // The rows that need a finer grid are listed with no branch, level by level.
+        std::size_t left = 0;
+        const auto list_if_unsettled = [&](std::size_t at) {
+          places[left] = static_cast<std::uint32_t>(at);
+          left += found[at] / kFinerGrid;
+        };
+        for_each_unrolled(0, rows, list_if_unsettled);
+        while (left > 0) {
+          const std::size_t listed = std::exchange(left, 0);
+          for (std::size_t next = 0; next < listed; ++next) {
+            const std::size_t at = places[next];
+            const Grid& grid = grids[found[at] - kFinerGrid];
+            found[at] = cells[grid.first_cell + grid.cell_of(codec.key(block[at]))];
+            list_if_unsettled(at);
+          }
         }
       }
     });

@@ -37,15 +37,21 @@ auto with_vectors(Body body) {
 }
 
 // At R's default -O2, compilers vectorise only loops of a fixed length whose steps are independent.
-template <typename Body>
+template <std::size_t kLanes = 64, typename Body>
 void for_each_lane(std::size_t begin, std::size_t end, Body body) {
-  constexpr std::size_t kLanes = 64;
   for (; begin + kLanes <= end; begin += kLanes) {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
     for (std::size_t lane = 0; lane < kLanes; ++lane) body(begin + lane);
   }
+  for (; begin < end; ++begin) body(begin);
+}
+
+// Nor do they unroll at -O2, though counting steps is a good part of a very short loop's work.
+template <typename Body>
+void for_each_unrolled(std::size_t begin, std::size_t end, Body body) {
+#pragma GCC unroll 4
   for (; begin < end; ++begin) body(begin);
 }
 
