@@ -26,13 +26,14 @@ settle_classes <- function(rows, positive) {
   seen <- unique(c(truth$text, unlist(lapply(predicted, `[[`, "text"), use.names = FALSE)))
   if (length(seen) > 2) abort_third_class(rows, predicted, seen)
 
-  if (is.null(positive)) {
+  is_usual <- is.null(positive)
+  if (is_usual) {
     positive <- usual_positive(seen, truth$levels, truth$value_labels)
   } else {
     positive <- match_positive(positive, seen, truth)
   }
-  negative <- setdiff(seen, positive)
-  if (length(negative) == 1 && length(seen) == 2 && length(near_twins(seen)) > 0) {
+  negative <- seen[seen != positive]
+  if (!is_usual && length(near_twins(seen)) > 0) {
     abort_hitmiss(c("The two classes look like one.", twins_bullets(seen)))
   }
   list(positive = positive, negative = c(negative, NA_character_)[[1]])

@@ -54,12 +54,21 @@ index_groups <- function(columns) {
       abort_hitmiss("The group {.field {name}} must be a vector, not {describe(columns[[name]])}.")
     }
   }
-  frame <- vctrs::new_data_frame(columns)
-  index <- vctrs::vec_rank(frame, ties = "dense")
+  index <- if (length(columns) == 1) rank_codes(columns[[1]])
+  index <- index %||% vctrs::vec_rank(vctrs::new_data_frame(columns), ties = "dense")
   examples <- integer(max(index))
   examples[index] <- seq_along(index)
   keys <- lapply(columns, \(column) unname(vctrs::vec_slice(column, examples)))
   list(keys = new_result(keys), index = index)
+}
+
+# A factor, or integers that could be one's codes, can be ranked with no sort. Otherwise NULL.
+rank_codes <- function(x) {
+  if (!is.factor(x) && !rlang::is_bare_integer(x)) {
+    return(NULL)
+  }
+  span <- core_range(x, thread_count())
+  if (isTRUE(span[[1]] >= 1 && span[[2]] <= length(x))) cumsum(tabulate(x, span[[2]]) > 0)[x]
 }
 
 warn_of_twins <- function(text, what = "classes") {

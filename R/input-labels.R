@@ -16,9 +16,9 @@ read_labels <- function(x) {
 label_text <- function(values) {
   text <- if (is.numeric(values)) sprintf("%.15g", values + 0) else enc2utf8(as.character(values))
   # Text read in the wrong encoding is shown by its bytes.
-  invalid <- !validUTF8(text)
-  text[invalid] <- iconv(text[invalid], "UTF-8", "UTF-8", sub = "byte")
-  text[is.na(values) | grepl("^([ \t\r\n]|\u00a0|\u3000)*$", text, useBytes = TRUE)] <- NA
+  if (!all(validUTF8(text))) text <- iconv(text, "UTF-8", "UTF-8", sub = "byte")
+  blank <- grepl("^([ \t\r\n]|\u00a0|\u3000)*+$", text, perl = TRUE, useBytes = TRUE)
+  text[is.na(values) | blank] <- NA
   text
 }
 
@@ -50,12 +50,18 @@ label_counts <- function(labels, cases = NULL) {
 
 # Text in which an SPSS or Stata value label is replaced by the value it stands for.
 from_value_labels <- function(text, value_labels) {
+  if (is.null(value_labels)) {
+    return(text)
+  }
   values <- label_text(unname(value_labels))
   found <- match(text, names(value_labels))
   ifelse(is.na(found) | text %in% values, text, values[found])
 }
 
 to_value_labels <- function(text, value_labels) {
+  if (is.null(value_labels)) {
+    return(text)
+  }
   found <- match(text, label_text(unname(value_labels)))
   ifelse(is.na(found), text, enc2utf8(as.character(names(value_labels)))[found])
 }

@@ -2,15 +2,19 @@
 
 analytic_intervals <- function(plan, request, points, estimates, ci) {
   outputs <- request$outputs
-  intervals <- Map(\(output, estimate) {
+  exemptions <- lapply(outputs, why_no_interval, plan)
+  intervals <- Map(\(output, estimate, exemption) {
+    if (!is.null(exemption)) {
+      return(no_interval(estimate, exemption))
+    }
     direct_interval(output, estimate, plan, points$cells, ci)
-  }, outputs, estimates)
+  }, outputs, estimates, exemptions)
 
   # A count metric that no closed form covers takes quantiles of the posterior.
-  pending <- Map(\(output, interval, estimate) {
-    eligible <- !any(reads_scores(output$terms)) && is.null(why_no_interval(output, plan))
-    eligible & is.na(interval$method) & !is.na(estimate)
-  }, outputs, intervals, estimates)
+  pending <- Map(\(output, interval, estimate, exemption) {
+    open <- is.na(interval$method) & !is.na(estimate)
+    open & (any(open) && is.null(exemption) && !any(reads_scores(output$terms)))
+  }, outputs, intervals, estimates, exemptions)
   drawn <- vapply(pending, any, NA)
   if (any(drawn)) {
     at <- which(Reduce(`|`, pending))
@@ -25,10 +29,6 @@ analytic_intervals <- function(plan, request, points, estimates, ci) {
 }
 
 direct_interval <- function(output, estimate, plan, cells, ci) {
-  exemption <- why_no_interval(output, plan)
-  if (!is.null(exemption)) {
-    return(no_interval(estimate, exemption))
-  }
   term <- output_term(output)
   if (any(reads_scores(output$terms))) {
     if (is.null(term)) {

@@ -66,10 +66,9 @@ check_ci <- function(ci, x) {
 
 new_interval <- function(low, high, method, note = NA_character_) {
   absent <- is.na(low) | is.na(high)
-  list(
-    conf.low = replace(low, absent, NA), conf.high = replace(high, absent, NA),
-    method = replace(rep_len(method, length(low)), absent, NA), note = rep_len(note, length(low))
-  )
+  method <- rep_len(method, length(low))
+  low[absent] <- high[absent] <- method[absent] <- NA
+  list(conf.low = low, conf.high = high, method = method, note = rep_len(note, length(low)))
 }
 
 no_interval <- function(estimate, note = NA_character_) {
@@ -78,15 +77,16 @@ no_interval <- function(estimate, note = NA_character_) {
 }
 
 replace_interval <- function(interval, at, other) {
-  Map(\(field, replacement) replace(field, at, replacement), interval, other[names(interval)])
+  for (name in names(interval)) interval[[name]][at] <- other[[name]]
+  interval
 }
 
 slice_interval <- function(interval, at) lapply(interval, `[`, at)
 
 # Widens an interval to hold its estimate, and keeps it within `range`.
 bound_interval <- function(interval, estimate, range) {
-  interval$conf.low <- pmin(pmax(interval$conf.low, range[[1]]), estimate)
-  interval$conf.high <- pmax(pmin(interval$conf.high, range[[2]]), estimate)
+  interval$conf.low <- pmin.int(pmax.int(interval$conf.low, range[[1]]), estimate)
+  interval$conf.high <- pmax.int(pmin.int(interval$conf.high, range[[2]]), estimate)
   interval
 }
 

@@ -111,13 +111,13 @@ class_posterior_intervals <- function(sources, outputs, estimates, level) {
     class_values(block, terms, times, of_matrices, NULL)
   }
   summarise_class_rows(sources, outputs, times, draw, function(draws, sets, place, kind) {
-    found <- replicate_quantiles(draws, times, c(tail_levels(level), 0.5))
-    offset <- (found[[3]] - estimates[[place]][[kind]][sets]) * (1 - 2 / max(sources$classes, 2))
+    found <- replicate_quantiles(draws, times, append(tail_levels(level), 0.5, after = 1))
+    offset <- (found[[2]] - estimates[[place]][[kind]][sets]) * (1 - 2 / max(sources$classes, 2))
     offset[!is.finite(offset)] <- 0
     # The mean prevalence, for one, is the same in every draw.
-    fixed <- has_no_width(found[[1]], found[[2]])
+    fixed <- has_no_width(found[[1]], found[[3]])
     new_interval(
-      replace(found[[1]] - 2 * pmax(offset, 0), fixed, NA), found[[2]] - 2 * pmin(offset, 0),
+      replace(found[[1]] - 2 * pmax(offset, 0), fixed, NA), found[[3]] - 2 * pmin(offset, 0),
       posterior_method(sources$plans$class), note_where(fixed, say("note.no_spread"))
     )
   })

@@ -8,16 +8,15 @@ gamma_table <- local({
   list(roots = outer(levels, 1:40 / 2, stats::qgamma)^(1 / 3), normal = stats::qnorm(levels))
 })
 
-# For each run of `times` replicates: a vector per level, then how many were defined.
+# For each run of `times` replicates: a vector per ascending level, then how many were defined.
 replicate_quantiles <- function(replicates, times, levels) {
-  ascending <- order(levels)
-  found <- in_core(core_quantiles(replicates, times, levels[ascending], thread_count()))
-  c(found[order(ascending)], list(defined = found[[length(found)]]))
+  found <- in_core(core_quantiles(replicates, times, levels, thread_count()))
+  rlang::set_names(found, c(character(length(levels)), "defined"))
 }
 
 # Joins what `summarise` gives, a list of vectors per output, over consecutive blocks of `items`.
 in_blocks <- function(items, block_size, summarise) {
-  firsts <- seq(1, length(items), by = max(1, floor(block_size)))
+  firsts <- seq.int(1, length(items), by = max(1, floor(block_size)))
   lasts <- c(firsts[-1] - 1, length(items))
   parts <- Map(\(first, last) summarise(items[first:last]), firsts, lasts)
   if (length(parts) == 1) {
@@ -29,14 +28,12 @@ in_blocks <- function(items, block_size, summarise) {
 # Calls `summarise` on blocks of the points whose `inputs`, a list of vectors, are distinct, and
 # spreads its results back over all points.
 for_distinct_points <- function(inputs, summarise) {
+  if (length(inputs[[1]]) == 1) {
+    return(summarise(1L))
+  }
   id <- vctrs::vec_group_id(vctrs::new_data_frame(rlang::set_names(inputs, seq_along(inputs))))
   found <- in_blocks(match(seq_len(attr(id, "n")), id), 256, summarise)
   lapply(found, slice_interval, id)
-}
-
-terms_of <- function(outputs) {
-  terms <- unlist(lapply(outputs, `[[`, "terms"), recursive = FALSE)
-  terms[!duplicated(names(terms))]
 }
 
 posterior_method <- function(plan) if (plan$weighted) "gamma" else "dirichlet"

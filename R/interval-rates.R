@@ -4,10 +4,11 @@ wilson_limits <- function(share, size, level) {
   pull <- normal_quantile(level)^2 / size
   centre <- share + pull / 2
   reach <- sqrt(pull * (share * (1 - share) + pull / 4))
-  list(
-    low = ifelse(share == 0, 0, (centre - reach) / (1 + pull)),
-    high = ifelse(share == 1, 1, (centre + reach) / (1 + pull))
-  )
+  low <- (centre - reach) / (1 + pull)
+  high <- (centre + reach) / (1 + pull)
+  low[share == 0] <- 0
+  high[share == 1] <- 1
+  list(low = low, high = high)
 }
 
 # The limits of hits / (hits + misses), where each is a set of sums.
@@ -24,7 +25,7 @@ proportion_limits <- function(hits, misses, ci) {
   # Without weights, both sizes are the number of cases.
   kish <- total^2 / (hits$square + misses$square)
   variance <- (hits$square * (1 - share)^2 + misses$square * share^2) / total^2
-  wilson_limits(share, pmin(kish, share * (1 - share) / variance, na.rm = TRUE), ci$level)
+  wilson_limits(share, pmin.int(kish, share * (1 - share) / variance, na.rm = TRUE), ci$level)
 }
 
 rate_limits <- function(name, cells, ci) {

@@ -24,7 +24,13 @@ estimate_points <- function(plan, terms) {
 }
 
 # The summed amounts of some cells, as list(cases, weight, square).
-sum_cells <- function(cells, names) Reduce(\(left, right) Map(`+`, left, right), cells[names])
+sum_cells <- function(cells, names) {
+  sums <- cells[[names[[1]]]]
+  for (cell in cells[names[-1]]) {
+    for (part in names(sums)) sums[[part]] <- sums[[part]] + cell[[part]]
+  }
+  sums
+}
 
 slice_cells <- function(cells, at) lapply(cells, \(sums) lapply(sums, `[`, at))
 

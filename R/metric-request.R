@@ -10,28 +10,45 @@ new_request <- function(quos) {
   list(outputs = outputs, terms = terms_of(outputs))
 }
 
-request_of <- function(names) new_request(lapply(names, rlang::new_quosure, emptyenv()))
+request_of <- function(names) {
+  outputs <- string_outputs(names)
+  list(outputs = outputs, terms = terms_of(outputs))
+}
+
+terms_of <- function(outputs) {
+  terms <- unlist(lapply(outputs, `[[`, "terms"), recursive = FALSE)
+  terms[!duplicated(names(terms))]
+}
 
 new_term <- function(name, call = NULL, env = emptyenv()) {
   term <- catalog[[metric_names[[name]]]]
   if (!is.null(term$arguments)) {
-    read <- withCallingHandlers(
-      do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
-      error = function(error) {
-        if (inherits(error, "hitmiss_error")) return()
-        abort_hitmiss(c(
-          "Can't read {.code {rlang::as_label(call)}}: {conditionMessage(error)}.",
-          i = "The usage is {.code {metric_usage(term)}}."
-        ))
-      }
-    )
+    read <- read_metric_arguments(term, call, env)
     term$parameters <- as.double(read$parameters)
     term$range <- read$range %||% term$range
   }
   rlang::set_names(list(term), term_id(term))
 }
 
-term_id <- function(term) paste(c(term$name, sprintf("%.17g", term$parameters)), collapse = " ")
+term_id <- function(term) {
+  if (is.null(term$parameters)) {
+    return(term$name)
+  }
+  paste(c(term$name, sprintf("%.17g", term$parameters)), collapse = " ")
+}
+
+read_metric_arguments <- function(term, call, env) {
+  withCallingHandlers(
+    do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
+    error = function(error) {
+      if (inherits(error, "hitmiss_error")) return()
+      abort_hitmiss(c(
+        "Can't read {.code {rlang::as_label(call)}}: {conditionMessage(error)}.",
+        i = "The usage is {.code {metric_usage(term)}}."
+      ))
+    }
+  )
+}
 
 is_metric_name <- function(name, env) {
   found <- metric_names[name]
@@ -59,9 +76,15 @@ expand_metrics <- function(quo, label) {
   if (!is.character(expr)) {
     return(list(new_output(expr, env, if (label == "") deparse_line(expr) else label)))
   }
-  labels <- ifelse(rlang::names2(expr) == "", expr, rlang::names2(expr))
-  if (label != "") labels <- paste0(label, if (length(expr) > 1) seq_along(expr))
-  unname(Map(string_output, expr, labels))
+  if (label != "") names(expr) <- paste0(label, if (length(expr) > 1) seq_along(expr))
+  string_outputs(expr)
+}
+
+string_outputs <- function(texts) {
+  labels <- rlang::names2(texts)
+  lapply(seq_along(texts), \(at) {
+    string_output(texts[[at]], if (labels[[at]] == "") texts[[at]] else labels[[at]])
+  })
 }
 
 deparse_line <- function(expr) {
@@ -70,12 +93,11 @@ deparse_line <- function(expr) {
 
 # A string is a metric's name or call. Its arguments can be only constants: it never runs code.
 string_output <- function(text, label) {
-  constants <- rlang::new_environment(mget(c("c", "-", "/", "("), baseenv()))
-  expr <- if (text %in% names(metric_names)) {
-    as.symbol(text)
-  } else {
-    tryCatch(str2lang(text), error = \(error) NULL)
+  if (!is.na(metric_names[text])) {
+    return(term_output(new_term(text), label))
   }
+  constants <- rlang::new_environment(mget(c("c", "-", "/", "("), baseenv()))
+  expr <- tryCatch(str2lang(text), error = \(error) NULL)
   if (!is_metric_call(expr, constants) && !rlang::is_symbol(expr, names(metric_names))) {
     abort_unknown_metric(text, label)
   }
@@ -84,14 +106,15 @@ string_output <- function(text, label) {
 
 new_output <- function(expr, env, label) {
   if (is.symbol(expr) && is_metric_name(as.character(expr), env)) {
-    terms <- new_term(as.character(expr))
+    term_output(new_term(as.character(expr)), label)
   } else if (is_metric_call(expr, env)) {
-    terms <- new_term(as.character(expr[[1]]), expr, env)
+    term_output(new_term(as.character(expr[[1]]), expr, env), label)
   } else {
-    return(expression_output(expr, env, label))
+    expression_output(expr, env, label)
   }
-  list(label = label, term = names(terms), terms = terms)
 }
+
+term_output <- function(terms, label) list(label = label, term = names(terms), terms = terms)
 
 abort_unknown_metric <- function(name, label = name, env = emptyenv()) {
   held <- if (!is.na(name) && nzchar(name)) get0(name, env)

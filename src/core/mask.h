@@ -23,18 +23,23 @@ std::size_t count_both(const std::uint64_t* first, const std::uint64_t* second, 
 
 void invert_mask(const std::uint64_t* mask, std::size_t rows, std::uint64_t* inverse);
 
-// Packs 64 bytes, each 0 or 1, into the bits of a word.
-inline std::uint64_t pack_flags(const std::array<std::uint8_t, 64>& flags) {
-  std::uint64_t word = 0;
-  for (std::size_t group = 0; group < 8; ++group) {
-    const std::uint8_t* at = &flags[8 * group];
-    using Word = std::uint64_t;
-    const Word bytes = Word{at[0]} | Word{at[1]} << 8 | Word{at[2]} << 16 | Word{at[3]} << 24 |
-                       Word{at[4]} << 32 | Word{at[5]} << 40 | Word{at[6]} << 48 |
-                       Word{at[7]} << 56;
-    word |= ((bytes * 0x0102040810204080ULL) >> 56) << (8 * group);
-  }
-  return word;
+constexpr std::array<std::uint32_t, 32> kSingleBits = [] {
+  std::array<std::uint32_t, 32> bits{};
+  for (std::size_t bit = 0; bit < bits.size(); ++bit) bits[bit] = 1U << bit;
+  return bits;
+}();
+
+// The mask of 64 values. Two halves of fixed length, and no shift, suit vector instructions.
+template <typename T>
+std::uint64_t mask_word(const T* values, T marked) {
+  const auto half = [marked](const T* block) {
+    std::uint32_t bits = 0;
+    for (std::size_t bit = 0; bit < 32; ++bit) {
+      bits |= kSingleBits[bit] & -static_cast<std::uint32_t>(block[bit] == marked);
+    }
+    return std::uint64_t{bits};
+  };
+  return half(values) | half(values + 32) << 32;
 }
 
 // Marks the rows that equal `marked`, and tells whether all the others equal `other`.
@@ -44,16 +49,13 @@ bool mark_equal(const T* values, std::size_t rows, T marked, T other, std::uint6
   std::atomic<bool> two_valued{true};
   workers.run_ranges(rows, 8 * kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
     unsigned strays = 0;
-    // The fixed length of 64 lets the compiler use vector instructions.
     const auto mark_word = [&strays, marked, other](const T* block) {
-      std::array<std::uint8_t, 64> flags{};
       unsigned found = 0;
       for (std::size_t bit = 0; bit < 64; ++bit) {
-        flags[bit] = block[bit] == marked;
         found |= unsigned{block[bit] != marked} & unsigned{block[bit] != other};
       }
       strays |= found;
-      return pack_flags(flags);
+      return mask_word(block, marked);
     };
     const std::size_t row = end - (end - begin) % 64;
     with_vectors([&] {
