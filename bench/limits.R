@@ -92,4 +92,4 @@ measure_growth <- function() {
   )
 }
 
-limits <- list(memory = measure_memory, growth = measure_growth)
+limits <- list(memory = measure_memory, growth = measure_growth, interrupts = measure_interrupts)

@@ -4,6 +4,7 @@
 library(hitmiss)
 source("bench/timing.R")
 source("bench/jobs.R")
+source("bench/interrupts.R")
 source("bench/limits.R")
 data.table::setDTthreads(2)
 options(cli.progress_show_after = Inf, width = 120)

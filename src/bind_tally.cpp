@@ -138,8 +138,10 @@ SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads
   ClassOutput output;
   const Rcpp::List totals =
       new_amounts(combinations.size(), whole, static_cast<bool>(per_row.weight), output);
-  for (std::size_t at = 0; at < combinations.size(); ++at) {
-    output.set(at, combinations.total(at, per_row));
-  }
+  workers.run_ranges(combinations.size(), hitmiss::items_per_task(combinations.size(), rows),
+                     [&](std::size_t begin, std::size_t end, std::size_t) {
+                       for (std::size_t at = begin; at < end; ++at)
+                         output.set(at, combinations.total(at, per_row));
+                     });
   return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("amounts") = totals);
 }

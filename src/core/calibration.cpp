@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "memory.h"
+
 namespace hitmiss {
 namespace {
 
@@ -21,9 +23,9 @@ Reason why_no_slope(const Sample& sample) {
   };
   const auto span_of = [&](const Amounts& amounts) {
     Span span{sample.size};
-    for (std::size_t row = 0; row < sample.size; ++row) {
+    for_each_row(sample.size, [&](std::size_t row) {
       if (amounts.cases[row] > 0) span = {std::min(span.first, row), row};
-    }
+    });
     return span;
   };
   const Span positives = span_of(sample.positive);
@@ -40,13 +42,13 @@ class LogisticFit {
  public:
   LogisticFit(const Sample& sample, Coefficient coefficient)
       : sample_(sample), free_slope_(coefficient == Coefficient::slope), logits_(sample.size) {
-    for (std::size_t row = 0; row < sample.size; ++row) {
+    for_each_row(sample.size, [&](std::size_t row) {
       const double weight = row_weight(sample, row);
       const double score = sample.score[row];
       logits_[row] = weight > 0 ? std::log(score / (1 - score)) : 0;
       centre_ += logits_[row] * weight / sample.totals.weight();
-    }
-    for (double& logit : logits_) logit -= centre_;
+    });
+    for_each_row(sample.size, [&](std::size_t row) { logits_[row] -= centre_; });
     line_ = {std::log(sample.totals.positive.weight() / sample.totals.negative.weight()),
              free_slope_ ? 0.0 : 1.0};
     converged_ = climb();
@@ -58,13 +60,13 @@ class LogisticFit {
   }
 
   void write_influence(const Influence& influence) const {
-    for (std::size_t row = 0; row < sample_.size; ++row) {
+    for_each_row(sample_.size, [&](std::size_t row) {
       const double fitted = 1 / (1 + std::exp(-line_.intercept - line_.slope * logits_[row]));
       const Line move = solve(1, logits_[row]);
       const double leverage = free_slope_ ? move.slope : move.intercept;
       influence.positive[row] = leverage * (1 - fitted);
       influence.negative[row] = -leverage * fitted;
-    }
+    });
   }
 
  private:
@@ -82,7 +84,7 @@ class LogisticFit {
 
   Surface surface_at(const Line& line) const {
     Surface surface;
-    for (std::size_t row = 0; row < sample_.size; ++row) {
+    for_each_row(sample_.size, [&](std::size_t row) {
       const double positive = sample_.positive_weight(row);
       const double negative = sample_.negative_weight(row);
       const double x = logits_[row];
@@ -100,7 +102,7 @@ class LogisticFit {
       surface.curve += curve;
       surface.curve_x += curve * x;
       surface.curve_xx += curve * x * x;
-    }
+    });
     return surface;
   }
 
@@ -137,7 +139,7 @@ class LogisticFit {
 
   const Sample& sample_;
   bool free_slope_;
-  std::vector<double> logits_;
+  Buffer<double> logits_;
   double centre_ = 0;
   Line line_{};
   Surface surface_;
@@ -152,9 +154,10 @@ std::vector<Bin> calibration_bins(const Sample& sample, double bins) {
   std::vector<Bin> filled;
   double below = 0;
   double current = -1;
-  for (std::size_t row = sample.size; row-- > 0;) {
+  for_each_row(sample.size, [&](std::size_t step) {
+    const std::size_t row = sample.size - 1 - step;
     const double cases = sample.cases_at(row);
-    if (!(cases > 0)) continue;
+    if (!(cases > 0)) return;
     const double bin = std::floor(bins * (below + cases / 2) / sample.totals.cases());
     if (bin != current) filled.emplace_back();
     current = bin;
@@ -166,7 +169,7 @@ std::vector<Bin> calibration_bins(const Sample& sample, double bins) {
     last.weight += row_weight(sample, row);
     last.observed += sample.positive_weight(row);
     last.predicted += row_weight(sample, row) * sample.score[row];
-  }
+  });
   for (Bin& bin : filled) {
     bin.observed /= bin.weight;
     bin.predicted /= bin.weight;

@@ -7,33 +7,39 @@ namespace hitmiss {
 Combinations::Combinations(std::vector<const int*> columns, std::size_t rows,
                            const Workers& workers)
     : columns_(std::move(columns)), order_(rows) {
-  for (std::size_t row = 0; row < rows; ++row) order_[row].row = row;
+  // As a task, so that the sort's checkpoints are heeded.
+  workers.run(1, [&](std::size_t, std::size_t) { sort(rows); });
+}
+
+void Combinations::sort(std::size_t rows) {
+  for_each_row(rows, [&](std::size_t row) { order_[row].row = row; });
   const Buffer<KeyedRow> scratch(rows);
   std::vector<bool> is_start(rows);
   std::vector<Run> unsettled{{0, rows, 0}};
-  std::size_t since_poll = 0;
+  std::size_t since_checkpoint = 0;
   while (!unsettled.empty()) {
     const Run run = unsettled.back();
     unsettled.pop_back();
     split(run, scratch.data(), unsettled, is_start);
-    since_poll += run.end - run.begin;
-    if (since_poll > kRowsPerTask) {
-      workers.poll();
-      since_poll = 0;
+    since_checkpoint += run.end - run.begin;
+    if (since_checkpoint > kRowsPerCheckpoint) {
+      checkpoint();
+      since_checkpoint = 0;
     }
   }
   starts_.reserve(rows + 1);
-  for (std::size_t at = 0; at < rows; ++at) {
+  for_each_row(rows, [&](std::size_t at) {
     if (is_start[at]) starts_.push_back(at);
-  }
+  });
   starts_.push_back(rows);
 }
 
 void Combinations::split(const Run& run, KeyedRow* scratch, std::vector<Run>& unsettled,
                          std::vector<bool>& is_start) {
   const int* column = columns_[run.column];
-  for (std::size_t at = run.begin; at < run.end; ++at) order_[at].key = column[order_[at].row];
-  radix_sort(order_.data() + run.begin, run.end - run.begin, scratch);
+  KeyedRow* items = order_.data() + run.begin;
+  for_each_row(run.end - run.begin, [=](std::size_t at) { items[at].key = column[items[at].row]; });
+  radix_sort(items, run.end - run.begin, scratch);
   for (std::size_t begin = run.begin, end = begin; begin < run.end; begin = end) {
     while (end < run.end && order_[end].key == order_[begin].key) ++end;
     is_start[begin] = true;
@@ -44,10 +50,10 @@ void Combinations::split(const Run& run, KeyedRow* scratch, std::vector<Run>& un
 }
 
 void Combinations::write_columns(const std::vector<int*>& columns, const Workers& workers) const {
-  const std::size_t grain = items_per_task(columns.size(), columns.size() * size());
-  workers.run_ranges(columns.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t column = begin; column < end; ++column) {
-      for (std::size_t at = 0; at < size(); ++at) {
+  const std::size_t grain = items_per_task(size(), columns.size() * size());
+  workers.run_ranges(size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      for (std::size_t at = begin; at < end; ++at) {
         columns[column][at] = columns_[column][order_[starts_[at]].row];
       }
     }

@@ -30,6 +30,7 @@ class Combinations {
     std::size_t column;  // The first column on which its rows may still differ.
   };
 
+  void sort(std::size_t rows);
   void split(const Run& run, KeyedRow* scratch, std::vector<Run>& unsettled,
              std::vector<bool>& is_start);
 

@@ -75,6 +75,7 @@ void write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>&
     // Stretches of several huge pages keep two threads from faulting on the same one.
     constexpr std::size_t kStretch = 16 * kRowsPerTask;
     for (std::size_t row = 0; row < sample.size; row += kStretch) {
+      if (row > 0) workers.poll();
       sweep.skip_to(row);
       stretches.push_back({unit, sweep, std::min(kStretch, sample.size - row), offset + row});
     }

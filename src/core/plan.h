@@ -30,9 +30,9 @@ struct JointRows {
     for (std::size_t layer = 0; layer < layers; ++layer) {
       const int* places = place + layer * layer_size;
       const int positive = positive_class + static_cast<int>(layer);
-      for (std::size_t row = 0; row < size; ++row) {
+      for_each_row(size, [&](std::size_t row) {
         body(row, static_cast<std::size_t>(places[row]) - first_place, truth[row] == positive);
-      }
+      });
     }
   }
 
@@ -71,11 +71,11 @@ struct Plan {
   // Calls body(unit's index, its checked sample, worker). A lone unit gets all the threads.
   template <typename Body>
   void for_each_sample(const Workers& workers, Body body) const {
-    if (units.size() == 1) return body(0, units[0].checked_sample(&workers), 0);
+    const Workers* spare = units.size() == 1 ? &workers : nullptr;
     workers.run_ranges(units.size(), items_per_task(units.size(), rows()),
                        [&](std::size_t begin, std::size_t end, std::size_t worker) {
                          for (std::size_t unit = begin; unit < end; ++unit) {
-                           body(unit, units[unit].checked_sample(), worker);
+                           body(unit, units[unit].checked_sample(spare), worker);
                          }
                        });
   }
@@ -96,6 +96,7 @@ void evaluate(const Sample& sample, const std::vector<Cut>& cuts,
   for (std::size_t index = 0; index < metrics.size(); ++index) {
     const Metric& metric = metrics[index];
     Value value;
+    if (sample.size > kRowsPerTask) checkpoint();
     if (metric.from_scores != nullptr) value = metric.from_scores(sample, metric.parameters);
     for (std::size_t at = 0; at < cuts.size(); ++at) {
       if (metric.from_cells != nullptr) {

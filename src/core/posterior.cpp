@@ -122,7 +122,7 @@ void draw_cells(const GammaPoints& points, const ObservedCells& observed, double
 PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& second,
                        const Cut& second_cut) {
   PairedCells cells;
-  for (std::size_t row = 0; row < first.joint.size; ++row) {
+  for_each_row(first.joint.size, [&](std::size_t row) {
     const double by_first = first_cut.flagged_share(first.joint.table_row(row));
     const double by_second = second_cut.flagged_share(second.joint.table_row(row));
     const Sums sums = first.joint.amounts[row];
@@ -131,7 +131,7 @@ PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& seco
     agreement.first_only += sums.part(by_first * (1 - by_second));
     agreement.second_only += sums.part((1 - by_first) * by_second);
     agreement.neither += sums.part((1 - by_first) * (1 - by_second));
-  }
+  });
   return cells;
 }
 

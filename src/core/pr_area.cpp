@@ -30,10 +30,10 @@ Value area(const Sample& sample, const Parameters& parameters, MeanPrecision mea
     step.flagged = parameters[0] * negatives.weight() / negatives.observed.effective_size();
   }
   double sum = 0;
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     step.advance(sample, row);
     if (step.new_flagged != 0) sum += step.new_hits * mean_precision(step);
-  }
+  });
   return {std::min(sum / (step.hits + step.new_hits), 1.0)};
 }
 
@@ -49,7 +49,7 @@ void area_influence(const Sample& sample, double estimate, std::initializer_list
   Step step;
   double earlier_gain = 0;
   double earlier_loss = 0;
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     step.advance(sample, row);
     double positive = -estimate - earlier_gain;
     double negative = earlier_loss;
@@ -65,12 +65,12 @@ void area_influence(const Sample& sample, double estimate, std::initializer_list
     }
     influence.positive[row] = positive;
     influence.negative[row] = negative;
-  }
+  });
   const double positives = sample.totals.positive.weight();
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     influence.positive[row] = (influence.positive[row] + earlier_gain) / positives;
     influence.negative[row] = (influence.negative[row] - earlier_loss) / positives;
-  }
+  });
 }
 
 }  // namespace

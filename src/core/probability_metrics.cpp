@@ -33,12 +33,12 @@ struct OwnSurprise : Surprise {
 template <typename Loss>
 Value mean(const Sample& sample, const Parameters& /*parameters*/) {
   double sum = 0;
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     const double positive = sample.positive_weight(row);
     const double negative = sample.negative_weight(row);
     if (positive > 0) sum += positive * Loss::positive(sample.score[row]);
     if (negative > 0) sum += negative * Loss::negative(sample.score[row]);
-  }
+  });
   return {sum / sample.totals.weight()};
 }
 
@@ -46,10 +46,10 @@ template <typename Loss>
 void mean_influence(const Sample& sample, const Parameters& /*parameters*/, double estimate,
                     const Influence& influence) {
   const double total = sample.totals.weight();
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     influence.positive[row] = (Loss::positive(sample.score[row]) - estimate) / total;
     influence.negative[row] = (Loss::negative(sample.score[row]) - estimate) / total;
-  }
+  });
 }
 
 template <typename Loss>

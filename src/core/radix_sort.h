@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "checkpoint.h"
 #include "keys.h"
 #include "vectors.h"
 
@@ -83,6 +84,12 @@ std::size_t find_descent(const Item* items, std::size_t at, std::size_t size) {
   return at;
 }
 
+template <typename Body>
+void for_each_item(std::size_t size, Body body) {
+  for_each_stretch(
+      size, [=](std::size_t begin, std::size_t end) { for_each_unrolled(begin, end, body); });
+}
+
 // Orders the items by the two digits of (key - lowest) >> shift.
 template <typename Item>
 void sort_two_digits(Item* items, std::size_t size, Item* scratch, std::uint64_t lowest,
@@ -92,7 +99,7 @@ void sort_two_digits(Item* items, std::size_t size, Item* scratch, std::uint64_t
   std::uint32_t* low = counters.data();
   std::uint32_t* high = low + digits;
   std::fill_n(low, 2 * digits, 0);
-  for_each_unrolled(0, size, [=](std::size_t at) {
+  for_each_item(size, [=](std::size_t at) {
     const std::uint64_t prefix = (items[at].key - lowest) >> shift;
     ++low[prefix & (digits - 1)];
     ++high[prefix >> digit_bits];
@@ -103,12 +110,12 @@ void sort_two_digits(Item* items, std::size_t size, Item* scratch, std::uint64_t
     low_start += std::exchange(low[digit], low_start);
     high_start += std::exchange(high[digit], high_start);
   }
-  for_each_unrolled(0, size, [=](std::size_t at) {
+  for_each_item(size, [=](std::size_t at) {
     const Item item = items[at];
     scratch[low[((item.key - lowest) >> shift) & (digits - 1)]++] = item;
   });
   const unsigned high_shift = shift + digit_bits;
-  for_each_unrolled(0, size, [=](std::size_t at) {
+  for_each_item(size, [=](std::size_t at) {
     const Item item = scratch[at];
     items[high[(item.key - lowest) >> high_shift]++] = item;
   });
@@ -143,6 +150,7 @@ void radix_sort(Item* items, std::size_t size, Item* scratch) {
     while (begin > 0 && prefix(begin - 1) == shared) --begin;
     while (at + 1 < size && prefix(at + 1) == shared) ++at;
     radix_sort(items + begin, at + 1 - begin, scratch);
+    if (begin / kRowsPerCheckpoint < at / kRowsPerCheckpoint) checkpoint();
   }
 }
 

@@ -17,10 +17,10 @@ Value gini(const Sample& sample, const Parameters& parameters) {
 void gini_influence(const Sample& sample, const Parameters& parameters, double estimate,
                     const Influence& influence) {
   auc_influence(sample, parameters, (estimate + 1) / 2, influence);
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     influence.positive[row] *= 2;
     influence.negative[row] *= 2;
-  }
+  });
 }
 
 Value ks(const Sample& sample, const Parameters& /*parameters*/) {

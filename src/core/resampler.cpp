@@ -17,10 +17,10 @@ constexpr double kMostListedCases = 1U << 30U;
 
 std::vector<Stratum> split_by_class(const int* truth, const Amounts& amounts, std::size_t size) {
   std::vector<Stratum> strata;
-  for (std::size_t row = 0; row < size; ++row) {
+  for_each_row(size, [&](std::size_t row) {
     if (row == 0 || truth[row] != truth[row - 1]) strata.push_back({amounts.from(row), 0});
     ++strata.back().size;
-  }
+  });
   return strata;
 }
 
@@ -31,12 +31,12 @@ Resampler::Resampler(std::vector<Stratum> strata, bool keep_class_sizes)
   for (std::size_t at = 0; at < strata_.size(); ++at) {
     if (at == 0 || keep_class_sizes) urns_.push_back({at, at, 0});
     ++urns_.back().end_stratum;
-    for (std::size_t row = 0; row < strata_[at].size; ++row) {
+    for_each_row(strata_[at].size, [&](std::size_t row) {
       const double count = strata_[at].amounts.cases_at(row);
       urns_.back().cases += count;
       cases += count;
       whole = whole && count == std::floor(count);
-    }
+    });
     entries_ += strata_[at].size;
   }
   if (!whole ||
@@ -46,10 +46,11 @@ Resampler::Resampler(std::vector<Stratum> strata, bool keep_class_sizes)
   entry_of_case_.reserve(static_cast<std::size_t>(cases));
   std::uint32_t entry = 0;
   for (const Stratum& stratum : strata_) {
-    for (std::size_t row = 0; row < stratum.size; ++row, ++entry) {
+    for_each_row(stratum.size, [&](std::size_t row) {
       const auto count = static_cast<std::size_t>(stratum.amounts.cases_at(row));
       for (std::size_t copy = 0; copy < count; ++copy) entry_of_case_.push_back(entry);
-    }
+      ++entry;
+    });
   }
 }
 
@@ -71,13 +72,13 @@ void Resampler::draw_cases(Random& random, Resample& resample) const {
   Random local = random;
   for (const Urn& urn : urns_) {
     const auto size = static_cast<std::uint64_t>(urn.cases);
-    for (std::uint64_t left = size; left > 0;) {
+    const auto add = [=](std::uint64_t fraction) { ++drawn[entries[(fraction * size) >> 32]]; };
+    for_each_row(size / 2, [&](std::size_t) {
       const std::uint64_t bits = local.bits();
-      ++drawn[entries[((bits >> 32) * size) >> 32]];
-      if (--left == 0) break;
-      ++drawn[entries[((bits & 0xFFFFFFFFU) * size) >> 32]];
-      --left;
-    }
+      add(bits >> 32);
+      add(bits & 0xFFFFFFFFU);
+    });
+    if (size % 2 == 1) add(local.bits() >> 32);
     entries += size;
   }
   random = local;
@@ -89,14 +90,14 @@ void Resampler::draw_entries(Random& random, Resample& resample) const {
     double draws_left = std::round(urn.cases);
     double cases_left = urn.cases;
     for (std::size_t at = urn.first_stratum; at < urn.end_stratum; ++at) {
-      for (std::size_t row = 0; row < strata_[at].size; ++row) {
+      for_each_row(strata_[at].size, [&](std::size_t row) {
         const double cases = strata_[at].amounts.cases_at(row);
         const double drawn =
             cases > 0 ? random.binomial(draws_left, cases / std::max(cases, cases_left)) : 0;
         resample.cases.push_back(drawn);
         draws_left -= drawn;
         cases_left -= cases;
-      }
+      });
     }
   }
 }
@@ -106,7 +107,7 @@ void Resampler::draw_entries(Random& random, Resample& resample) const {
 void Resampler::draw_weights(Random& random, Resample& resample) const {
   const Column drawn = resample.amounts().cases;
   for (const Stratum& stratum : strata_) {
-    for (std::size_t row = 0; row < stratum.size; ++row) {
+    for_each_row(stratum.size, [&](std::size_t row) {
       const double cases = drawn[resample.weight.size()];
       double weight = 0;
       if (cases > 0) {
@@ -117,7 +118,7 @@ void Resampler::draw_weights(Random& random, Resample& resample) const {
                  (varies ? random.gamma(cases / variation) * variation : cases);
       }
       resample.weight.push_back(weight);
-    }
+    });
   }
 }
 

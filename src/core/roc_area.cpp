@@ -64,9 +64,9 @@ Contest<std::uint64_t> whole_contest(const int* positive, const int* negative, s
 double doubled_wins(const Sample& sample) {
   if (!sample.is_whole()) {
     Contest<double> contest;
-    for (std::size_t row = 0; row < sample.size; ++row) {
+    for_each_row(sample.size, [&](std::size_t row) {
       contest.add(sample.positive.weight_at(row), sample.negative.weight_at(row));
-    }
+    });
     return contest.doubled_wins;
   }
   Contest<std::uint64_t> contest;
@@ -124,7 +124,7 @@ struct PartialRoc {
     const double height = up().observed.weight;
     double x_sum = 0;
     double y_sum = 0;
-    for (std::size_t step = 0; step < sample.size; ++step) {
+    for_each_row(sample.size, [&](std::size_t step) {
       const std::size_t row = mirrored ? sample.size - 1 - step : step;
       const double x = x_sum / width;
       const double dx = x_amounts.weight_at(row) / width;
@@ -136,7 +136,7 @@ struct PartialRoc {
                    reach(to)});
       x_sum += x_amounts.weight_at(row);
       y_sum += y_amounts.weight_at(row);
-    }
+    });
   }
 };
 
@@ -155,7 +155,7 @@ void auc_influence(const Sample& sample, const Parameters& /*parameters*/, doubl
   const ClassTotal negatives = sample.totals.negative;
   double positives_above = 0;
   double negatives_above = 0;
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     const double positive = sample.positive.weight_at(row);
     const double negative = sample.negative.weight_at(row);
     const double beats = 1 - (negatives_above + negative / 2) / negatives.observed.weight;
@@ -164,7 +164,7 @@ void auc_influence(const Sample& sample, const Parameters& /*parameters*/, doubl
     influence.negative[row] = (beaten_by - estimate) / negatives.weight();
     positives_above += positive;
     negatives_above += negative;
-  }
+  });
 }
 
 Value partial_auc(const Sample& sample, const Parameters& parameters) {
@@ -199,10 +199,10 @@ void partial_auc_influence(const Sample& sample, const Parameters& parameters, d
     across_mean += across[part.row] * part.dx;
     up_mean += up[part.row] * part.dy;
   });
-  for (std::size_t row = 0; row < sample.size; ++row) {
+  for_each_row(sample.size, [&](std::size_t row) {
     across[row] = (across[row] - across_mean) * roc.standard_scale() / roc.across().weight();
     up[row] = (up[row] - up_mean) * roc.standard_scale() / roc.up().weight();
-  }
+  });
 }
 
 }  // namespace hitmiss

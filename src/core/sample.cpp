@@ -12,14 +12,14 @@ namespace {
 
 Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t end) {
   if (amounts.square && amounts.cases.integers != nullptr) {
-    for (std::size_t row = begin; row < end; ++row) {
-      const double cases = amounts.cases.integers[row];
-      sums += {cases, amounts.weight.reals[row], amounts.square.reals[row]};
-    }
+    for_each_row(end - begin, [&, rows = amounts.from(begin)](std::size_t row) {
+      const double cases = rows.cases.integers[row];
+      sums += {cases, rows.weight.reals[row], rows.square.reals[row]};
+    });
     return sums;
   }
   if (amounts.weight || amounts.cases.integers == nullptr) {
-    for (std::size_t row = begin; row < end; ++row) sums += amounts[row];
+    for_each_row(end - begin, [&](std::size_t row) { sums += amounts[begin + row]; });
     return sums;
   }
   const double cases = with_vectors([=, counts = amounts.cases.integers] {

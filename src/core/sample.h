@@ -39,7 +39,10 @@ struct Table {
   template <typename Summarise, typename Combine>
   void by_stretches(Summarise summarise, Combine combine) const {
     constexpr std::size_t kStretch = kRowsPerTask;
-    if (workers == nullptr || size <= kStretch) return combine(summarise(0, size));
+    if (workers == nullptr || size <= kStretch) {
+      return for_each_stretch(
+          size, [&](std::size_t begin, std::size_t end) { combine(summarise(begin, end)); });
+    }
     std::vector<decltype(summarise(0, 0))> parts((size + kStretch - 1) / kStretch);
     workers->run_ranges(size, kStretch, [&](std::size_t begin, std::size_t end, std::size_t) {
       parts[begin / kStretch] = summarise(begin, end);
@@ -133,7 +136,7 @@ class Sweep {
   void step() {
     positives_ += sample_.positive[row_];
     negatives_ += sample_.negative[row_];
-    ++row_;
+    if (++row_ % kRowsPerCheckpoint == 0) checkpoint();
   }
 
   void skip_to(std::size_t row);

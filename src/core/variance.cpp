@@ -13,25 +13,25 @@ class VarianceSum {
   void add_class(const Amounts& amounts, std::size_t size, const double* influence) {
     Sums total;
     double mean = 0;
-    for (std::size_t row = 0; row < size; ++row) {
+    for_each_row(size, [&](std::size_t row) {
       const Sums sums = amounts[row];
       total += sums;
       // An infinite loss at a score that no case of this class has must not count.
       mean += sums.weight * (sums.weight > 0 ? influence[row] : 0);
-    }
+    });
     if (total.weight <= 0) return;
     mean /= total.weight;
 
     double by_weight = 0;
     double by_square = 0;
     double drift = 0;
-    for (std::size_t row = 0; row < size; ++row) {
+    for_each_row(size, [&](std::size_t row) {
       const Sums sums = amounts[row];
       const double gap = sums.weight > 0 ? influence[row] - mean : 0;
       by_weight += sums.weight * gap * gap;
       by_square += sums.square * gap * gap;
       drift += sums.square * gap;
-    }
+    });
     between_ += mean * (2 * drift + mean * total.square);
 
     // The sum over squared weights alone is too small when a few heavy cases happen to agree.
@@ -58,10 +58,11 @@ bool find_influence(const Sample& sample, const Metric& metric, InfluenceScratch
   const Influence influence{scratch.positive.reserve(sample.size),
                             scratch.negative.reserve(sample.size)};
   metric.influence(sample, metric.parameters, estimate, influence);
-  for (std::size_t row = 0; sample.totals.restated && row < sample.size; ++row) {
+  if (!sample.totals.restated) return true;
+  for_each_row(sample.size, [&](std::size_t row) {
     influence.positive[row] *= sample.totals.positive.weight_scale;
     influence.negative[row] *= sample.totals.negative.weight_scale;
-  }
+  });
   return true;
 }
 

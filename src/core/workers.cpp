@@ -2,12 +2,36 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <exception>
+#include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "checkpoint.h"
+
 namespace hitmiss {
+namespace {
+
+// What one thread must heed during a run. Only the calling thread polls.
+struct Watch {
+  const std::atomic<bool>* failed;
+  const std::function<void()>* poll;
+};
+
+thread_local Watch watch{};
+
+// Unwinds a task after another has failed.
+struct Abandoned {};
+
+}  // namespace
+
+void checkpoint() {
+  if (watch.failed != nullptr && *watch.failed) throw Abandoned();
+  if (watch.poll != nullptr) (*watch.poll)();
+}
 
 Workers::Workers(std::size_t threads, std::function<void()> poll)
     : threads_(std::max<std::size_t>(threads, 1)), poll_(std::move(poll)) {}
@@ -16,26 +40,47 @@ void Workers::run(std::size_t tasks, const Task& task) const {
   std::atomic<std::size_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
-  const auto work = [&](std::size_t worker) {
+  const auto guarded = [&](auto step) {
     try {
-      for (std::size_t index = next++; index < tasks && !failed; index = next++) {
-        if (worker == 0 && index > 0) poll_();
-        task(index, worker);
-      }
+      step();
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
+  const auto work = [&](std::size_t worker) {
+    const Watch outer = std::exchange(watch, {&failed, worker == 0 ? &poll_ : nullptr});
+    guarded([&] {
+      for (std::size_t index = next++; index < tasks; index = next++) {
+        if (index > 0) checkpoint();
+        task(index, worker);
+      }
+    });
+    watch = outer;
+  };
 
+  std::mutex mutex;
+  std::condition_variable one_finished;
+  std::size_t finished = 0;
   std::vector<std::thread> helpers;
   for (std::size_t worker = 1; worker < std::min(threads_, tasks); ++worker) {
     try {
-      helpers.emplace_back(work, worker);
+      helpers.emplace_back([&, worker] {
+        work(worker);
+        const std::lock_guard lock(mutex);
+        ++finished;
+        one_finished.notify_one();
+      });
     } catch (const std::exception&) {
       break;  // The threads that did start take the remaining tasks.
     }
   }
   work(0);
+  const auto helpers_finish = [&] {
+    std::unique_lock lock(mutex);
+    return one_finished.wait_for(lock, std::chrono::milliseconds(50),
+                                 [&] { return finished == helpers.size(); });
+  };
+  while (!failed && !helpers_finish()) guarded([&] { poll_(); });
   for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
 }

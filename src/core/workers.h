@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "checkpoint.h"
+
 namespace hitmiss {
 
 // Shares tasks among threads that are all joined before a call returns, so forking stays safe.
@@ -11,7 +13,8 @@ class Workers {
   using Task = std::function<void(std::size_t task, std::size_t worker)>;
   using RangeTask = std::function<void(std::size_t begin, std::size_t end, std::size_t worker)>;
 
-  // `poll` runs on the calling thread between tasks, and may throw to stop the work.
+  // `poll` runs on the calling thread between tasks, at checkpoints and while it waits. It may
+  // throw to stop the work.
   explicit Workers(
       std::size_t threads, std::function<void()> poll = [] {});
 

@@ -1,0 +1,31 @@
+# How long an interrupt can wait during calls on one huge group.
+
+measure_interrupts <- function(size = 5e7) {
+  compiled <- new.env()
+  Rcpp::sourceCpp("bench/polls.cpp", env = compiled)
+  set.seed(1)
+  rows <- make_rows(size)
+  y <- rows$y
+  p <- rows$p
+  other <- stats::runif(size)
+  x <- tally_scores(truth = y, score = p)
+  both <- \() tally_scores(truth = y, score = list(a = p, b = other))
+  paired <- both()
+  calls <- list(
+    `A tally` = \() tally_scores(truth = y, score = p),
+    `A weighted tally` = \() tally_scores(truth = y, score = p, weights = other),
+    `A paired tally` = both,
+    `Ranking metrics with intervals` = \() assess(x, "auc", "pr_auc", "ks"),
+    `Log loss and calibration` = \() assess(x, "log_loss", "ece", "calibration_slope", ci = NULL),
+    `A bootstrap` = \() assess(x, "auc", ci = ci_bootstrap(4)),
+    `A paired test` = \() assess_difference(paired, "auc"),
+    `A ROC curve` = \() curve_roc(x),
+    `The best threshold` = \() threshold_best(x, maximize = "f1"),
+    `Adding two tallies` = \() c(x, x)
+  )
+  figures <- Map(function(run, name) {
+    timed <- seconds_of(\() compiled$longest_wait(run))
+    data.frame(call = name, seconds = signif(timed$seconds, 2), wait = signif(timed$value, 2))
+  }, calls, names(calls))
+  do.call(rbind, figures)
+}
