@@ -15,7 +15,7 @@ R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
 
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy lint-compiler \
   format docs bench library-conda test-conda test-engines coverage bench-large sanitize \
-  sanitize-short readme
+  sanitize-short readme check-conda routes line-coverage
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -64,9 +64,25 @@ sanitize-short:
 coverage: library ## Measure by simulation how often intervals hold the truth; STUDIES=pattern picks
 	$(WITH_PACKAGE) Rscript simulation/run.R "$(STUDIES)"
 
-check: ## Build the package with its vignettes and run R CMD check; any note fails it
+check: ## Run R CMD check --as-cran; any note that is ours to fix fails it
 	scripts/setup.sh test
-	$(COMPILE) scripts/check.sh
+	scripts/setup.sh check
+	$(COMPILE) scripts/check.sh build/check
+
+check-conda: ## The same on conda-forge's R
+	scripts/setup.sh test
+	scripts/setup.sh check
+	$(COMPILE) scripts/conda.sh "$(CACHE)/conda" scripts/check.sh build/check-conda
+
+routes: ## Install from a tarball, and from git with clang, then run the README's example
+	scripts/setup.sh test
+	scripts/setup.sh routes
+	$(COMPILE) scripts/routes.sh
+
+line-coverage: ## Measure the share of R and C++ lines that the tests run; under 95% fails
+	scripts/setup.sh test
+	scripts/setup.sh lines
+	$(COMPILE) Rscript scripts/line-coverage.R
 
 lint: lint-r lint-format lint-tidy lint-compiler ## Run every linter
 

@@ -121,6 +121,10 @@ core_count_scores <- function(score, positive, group, groups, amounts, whole, lo
     .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, amounts, whole, lower, keep_places, threads)
 }
 
+core_add_tables <- function(plans, new_groups, groups, weighted, threads) {
+    .Call(`_hitmiss_core_add_tables`, plans, new_groups, groups, weighted, threads)
+}
+
 core_count_combinations <- function(columns, amounts, whole, threads) {
     .Call(`_hitmiss_core_count_combinations`, columns, amounts, whole, threads)
 }

@@ -57,8 +57,8 @@ slice_sources <- function(sources, sets) {
 pooled_plan <- function(x) {
   entries <- joint_entries(x, seq_len(nrow(x$groups)))
   classes <- length(x$classes)
-  stacked <- vctrs::vec_rep(entries[c("group", "amounts")], classes)
-  is_own <- rep(entries$truth, classes) == rep(seq_len(classes), each = nrow(entries))
+  stacked <- bind_entries(rep(list(entries[c("group", "truth", "amounts")]), classes))
+  is_own <- stacked$truth == rep(seq_len(classes), each = length(entries$truth))
   cases <- entry_cases(stacked, x$groups, core_mask_equal(is_own, 1L, thread_count()))
   counted <- count_scores(unlist(entries$scores, use.names = FALSE), cases, keep_places = TRUE)
   x$joint$places <- list(counted$places)
@@ -72,12 +72,12 @@ balanced_plan <- function(x) {
   entries <- joint_entries(x, seq_len(nrow(x$groups)))
   amounts <- entries$amounts
   weight <- amounts$weight %||% amounts$cases
-  class <- vctrs::vec_group_id(entries[c("group", "truth")])
+  class <- vctrs::vec_group_id(vctrs::new_data_frame(entries[c("group", "truth")]))
   scale <- 1 / rowsum(weight, class, reorder = FALSE)[class]
   entries$amounts$square <- (amounts$square %||% amounts$cases) * scale^2
   entries$amounts$weight <- weight * scale
   x[c("tables", "joint")] <- reduce_probs(
-    as.list(entries$scores), entries$truth, entry_cases(entries, x$groups)
+    entries$scores, entries$truth, entry_cases(entries, x$groups)
   )
   new_plan(x, joint = TRUE)
 }

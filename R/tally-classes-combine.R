@@ -12,7 +12,7 @@ add_class_tallies <- function(sum, tallies, new_groups) {
   recode <- function(x, codes) match(x$classes, sum$classes)[codes]
 
   sum$matrices <- lapply(sum$classifiers, function(name) {
-    entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+    entries <- bind_entries(Map(function(x, group) {
       if (!name %in% x$classifiers) return(NULL)
       cells <- x$matrices[[match(name, x$classifiers)]]
       new_entries(
@@ -35,10 +35,10 @@ add_probabilities <- function(sum, tallies, new_groups) {
            {.val {utils::head(sum$classes, 12)}}."
     ))
   }
-  entries <- vctrs::vec_rbind(!!!Map(function(x, group) {
+  entries <- bind_entries(Map(function(x, group) {
     entries <- joint_entries(x, group, match(sum$classes, x$classes))
     entries$truth <- match(x$classes, sum$classes)[entries$truth]
     entries
   }, tallies, unname(new_groups)))
-  reduce_probs(as.list(entries$scores), entries$truth, entry_cases(entries, sum$groups))
+  reduce_probs(entries$scores, entries$truth, entry_cases(entries, sum$groups))
 }

@@ -101,17 +101,26 @@ add_tallies <- function(tallies, keys) {
     entries <- Map(\(x, group) {
       joint_entries(x, group, match(sum$classifiers, x$classifiers))
     }, tallies, new_groups)
-    reduced <- reduce_entries(entries, sum, paired = TRUE)
-    sum$tables <- reduced$tables
-    return(set_field(sum, "joint", reduced$joint))
+    entries <- bind_entries(entries)
+    cases <- entry_cases(entries, sum$groups, core_mask_equal(entries$truth, 1L, thread_count()))
+    sum[c("tables", "joint")] <- reduce_scores(entries$scores, cases, sum$direction, paired = TRUE)
+    return(sum)
   }
-  sum$tables <- lapply(sum$classifiers, function(name) {
-    tables <- lapply(tallies, \(x) x$tables[x$classifiers == name])
-    has <- lengths(tables) > 0
-    entries <- Map(\(table, group) table_entries(table[[1]], group), tables[has], new_groups[has])
-    reduce_entries(entries, sum, paired = FALSE)$tables[[1]]
-  })
+  sum$tables <- lapply(sum$classifiers, add_tables, tallies, unname(new_groups), nrow(sum$groups))
   set_field(sum, "joint", NULL)
+}
+
+add_tables <- function(classifier, tallies, new_groups, groups) {
+  has <- vapply(tallies, \(x) classifier %in% x$classifiers, NA)
+  plans <- lapply(tallies[has], function(x) {
+    new_plan(x, decided = FALSE, tables = x$tables[x$classifiers == classifier])
+  })
+  weighted <- tallies[[1]]$weighted
+  in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%
+    abort_hitmiss(c(
+      "A tally holds at most {format_count(.Machine$integer.max)} distinct scores.",
+      i = "Round them with {.arg digits}."
+    ))
 }
 
 shared_negative <- function(tallies) {
@@ -123,53 +132,4 @@ shared_negative <- function(tallies) {
     ))
   }
   negatives[1]
-}
-
-# Entries are a tally's totals as rows again: a data frame of group, truth (1 is positive), scores
-# and amounts.
-new_entries <- function(group, truth, scores, amounts) {
-  sizes <- lengths(c(list(group, truth), scores, amounts))
-  if (any(sizes != length(truth)) || anyNA(scores, recursive = TRUE) || anyNA(amounts, TRUE)) {
-    abort_damaged("its parts do not fit together")
-  }
-  amounts$cases <- as.double(amounts$cases)
-  vctrs::new_data_frame(list(
-    group = group, truth = truth,
-    scores = vctrs::new_data_frame(
-      rlang::set_names(scores, sprintf("s%d", seq_along(scores))), n = length(truth)
-    ),
-    amounts = vctrs::new_data_frame(amounts)
-  ))
-}
-
-group_of_rows <- function(starts, groups) {
-  if (!is.integer(starts) || length(starts) != length(groups) + 1 || anyNA(starts) ||
-        is.unsorted(starts)) {
-    abort_damaged("its groups do not match its rows")
-  }
-  rep(groups, diff(starts))
-}
-
-table_entries <- function(table, groups) {
-  entries <- new_entries(
-    rep(group_of_rows(table$starts, groups), 2), rep(1:2, each = length(table$score)),
-    list(rep(table$score, 2)), Map(c, table$positive, table$negative)
-  )
-  vctrs::vec_slice(entries, entries$amounts$cases != 0)
-}
-
-joint_entries <- function(x, groups, order = seq_along(x$tables)) {
-  scores <- Map(\(table, places) table$score[places], x$tables[order], x$joint$places[order])
-  new_entries(group_of_rows(x$joint$starts, groups), x$joint$truth, scores, x$joint$amounts)
-}
-
-entry_cases <- function(entries, keys, positive = NULL) {
-  groups <- list(keys = keys, index = entries$group)
-  new_cases(nrow(entries), groups, as.list(entries$amounts), positive)
-}
-
-reduce_entries <- function(entries, x, paired) {
-  entries <- vctrs::vec_rbind(!!!unname(entries))
-  cases <- entry_cases(entries, x$groups, core_mask_equal(entries$truth, 1L, thread_count()))
-  reduce_scores(as.list(entries$scores), cases, x$direction, paired)
 }

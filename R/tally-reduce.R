@@ -40,7 +40,8 @@ new_cases <- function(size, groups, amounts, positive = NULL) {
   )
 }
 
-fits_integer <- function(cases) sum(as.double(cases)) <= .Machine$integer.max
+# A double among the terms keeps a sum of integers from overflowing.
+fits_integer <- function(cases) sum(0, cases) <= .Machine$integer.max
 
 count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
   in_core(core_count_scores(

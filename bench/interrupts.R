@@ -21,7 +21,8 @@ measure_interrupts <- function(size = 5e7) {
     `A paired test` = \() assess_difference(paired, "auc"),
     `A ROC curve` = \() curve_roc(x),
     `The best threshold` = \() threshold_best(x, maximize = "f1"),
-    `Adding two tallies` = \() c(x, x)
+    `Adding two tallies` = \() c(x, x),
+    `Adding two paired tallies` = \() c(paired, paired)
   )
   figures <- Map(function(run, name) {
     timed <- seconds_of(\() compiled$longest_wait(run))

@@ -1,16 +1,15 @@
 #!/usr/bin/env bash
-# Builds the package and checks it. `make test` runs the tests, so they are not run again here.
+# Builds the package in FOLDER, and checks it as CRAN does. Usage: scripts/check.sh FOLDER
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-rm -rf "$root/build/check"
-mkdir -p "$root/build/check"
-cd "$root/build/check"
+rm -rf "${1:?Give a folder to work in.}"
+mkdir -p "$1"
+cd "$1"
 
 R CMD build "$root"
-# Debug symbols make the library large, and Debian's R cannot install every suggested package.
-_R_CHECK_PKG_SIZES_=false _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_RD_XREFS_=true \
-  R CMD check --no-manual --no-tests hitmiss_*.tar.gz
-if grep -E '\.\.\. (NOTE|WARNING|ERROR)$' hitmiss.Rcheck/00check.log |
-  grep -v 'package dependencies \.\.\. NOTE'; then
-  exit 1
-fi
+# These two checks ask servers on the internet.
+export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
+# Debian's R cannot install every suggested package, and R's usual manual font is a huge download.
+export _R_CHECK_FORCE_SUGGESTS_=false R_RD4PDF=times,hyper
+R CMD check --as-cran hitmiss_*.tar.gz
+Rscript "$root/scripts/check-notes.R" hitmiss.Rcheck/00check.log

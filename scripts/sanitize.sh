@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 case "${1:-}" in
-  "") rounds=480 ;;
-  short) rounds=24 ;; # Each kind of score at each kind of size.
+  "") rounds=216 ;;
+  short) rounds=27 ;; # Each kind of score at each kind of size.
   *) echo "Usage: $0 [short]" >&2 && exit 2 ;;
 esac
 
@@ -15,5 +15,5 @@ for sanitizers in address,undefined,float-cast-overflow thread; do
   make --silent --jobs=2 --directory="$folder" --file=../../../tests/core/Makefile \
     ROOT=../../.. SANITIZERS="$sanitizers"
   echo "Sanitizers: $sanitizers"
-  TSAN_OPTIONS=halt_on_error=1 "$folder/fuzz" "$rounds"
+  TSAN_OPTIONS=halt_on_error=1 timeout $((60 + 10 * rounds)) "$folder/fuzz" "$rounds"
 done

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a job lacks: Debian's built packages where apt has them, the rest from CRAN.
-# Usage: scripts/setup.sh run|test|lint|docs|bench
+# Usage: scripts/setup.sh run|test|check|routes|lines|lint|docs|bench
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,13 +17,16 @@ case "${1:-}" in
     system+=(fonts-noto-cjk lmodern poppler-utils)
     system+=(texlive-latex-base texlive-latex-recommended texlive-fonts-recommended)
     ;;
+  check) programs+=(qpdf:qpdf tidy:tidy texi2dvi:texinfo) ;;
+  routes) packages+=(remotes) programs+=(git:git clang++:clang) ;;
+  lines) packages+=(covr) ;;
   lint)
     programs+=(clang-format:clang-format clang-tidy:clang-tidy)
     packages+=(lintr)
     ;;
   docs) packages+=(roxygen2 pkgload pkgbuild rmarkdown) programs+=(pandoc:pandoc) ;;
   bench) packages+=(data.table) programs+=(cmake:cmake gfortran:gfortran) ;;
-  *) echo "Usage: $0 run|test|lint|docs|bench" >&2 && exit 2 ;;
+  *) echo "Usage: $0 run|test|check|routes|lines|lint|docs|bench" >&2 && exit 2 ;;
 esac
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }

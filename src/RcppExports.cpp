@@ -379,6 +379,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_add_tables
+SEXP core_add_tables(SEXP plans, SEXP new_groups, int groups, bool weighted, int threads);
+RcppExport SEXP _hitmiss_core_add_tables(SEXP plansSEXP, SEXP new_groupsSEXP, SEXP groupsSEXP, SEXP weightedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plans(plansSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type new_groups(new_groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< bool >::type weighted(weightedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_add_tables(plans, new_groups, groups, weighted, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_count_combinations
 SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads);
 RcppExport SEXP _hitmiss_core_count_combinations(SEXP columnsSEXP, SEXP amountsSEXP, SEXP wholeSEXP, SEXP threadsSEXP) {
@@ -464,6 +478,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_bootstrap_curve", (DL_FUNC) &_hitmiss_core_bootstrap_curve, 6},
     {"_hitmiss_core_quantiles", (DL_FUNC) &_hitmiss_core_quantiles, 4},
     {"_hitmiss_core_count_scores", (DL_FUNC) &_hitmiss_core_count_scores, 9},
+    {"_hitmiss_core_add_tables", (DL_FUNC) &_hitmiss_core_add_tables, 5},
     {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 4},
     {"_hitmiss_core_variance", (DL_FUNC) &_hitmiss_core_variance, 3},
     {"_hitmiss_core_joint_variance", (DL_FUNC) &_hitmiss_core_joint_variance, 6},

@@ -1,9 +1,12 @@
-// Reduces rows to tables.
+// Reduces rows to tables, and adds tables.
+
+#include <limits>
 
 #include "bridge.h"
 #include "core/combinations.h"
 #include "core/count_scores.h"
 #include "core/few_scores.h"
+#include "core/merge.h"
 #include "core/sorted_rows.h"
 
 namespace {
@@ -113,6 +116,33 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP a
   Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
   hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
   return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
+}
+
+// The sum of some plans' units, where `new_groups` has each plan's units' groups among `groups`.
+// NULL if it would have more rows than an integer holds.
+// [[Rcpp::export(rng = false)]]
+SEXP core_add_tables(SEXP plans, SEXP new_groups, int groups, bool weighted, int threads) {
+  const hitmiss::Workers workers = bridge::workers(threads);
+  std::vector<hitmiss::Addends> addends(groups);
+  double cases = 0;
+  for (R_xlen_t at = 0; at < Rf_xlength(plans); ++at) {
+    const std::vector<hitmiss::Sample> samples =
+        bridge::plan(VECTOR_ELT(plans, at)).checked_samples(workers);
+    const int* group = bridge::integers(VECTOR_ELT(new_groups, at), samples.size());
+    for (const hitmiss::Sample& sample : samples) {
+      addends.at(*group++ - 1).push_back(sample);
+      cases += sample.totals.cases();
+    }
+  }
+  constexpr int kMostInteger = std::numeric_limits<int>::max();
+  const std::vector<std::size_t> starts = hitmiss::merged_starts(addends, workers);
+  if (starts.back() > kMostInteger) return R_NilValue;
+  hitmiss::TableOutput output;
+  const Rcpp::List table =
+      new_table({starts.begin(), starts.end()}, bridge::allocate<REALSXP>(starts.back()),
+                cases <= kMostInteger, weighted, output);
+  hitmiss::write_merged(addends, starts, output, workers);
+  return table;
 }
 
 // The distinct rows of some integer columns, sorted, and the amounts of each.

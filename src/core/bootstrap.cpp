@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "memory.h"
+
 namespace hitmiss {
 namespace {
 
@@ -18,8 +20,8 @@ Resampler resampler_of(const Unit& unit, bool stratify) {
 // Adds a resample of joint rows up by class and score: the positives' rows, then the negatives'.
 void project(const Unit& unit, const Amounts& drawn, Resample& projected) {
   const std::size_t size = unit.table.size;
-  projected.cases.assign(2 * size, 0);
-  projected.weight.assign(drawn.weight ? 2 * size : 0, 0);
+  fill_zeros(projected.cases, 2 * size);
+  fill_zeros(projected.weight, drawn.weight ? 2 * size : 0);
   unit.joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
     const std::size_t entry = place + (positive ? 0 : size);
     projected.cases[entry] += drawn.cases[row];

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "workers.h"
 
@@ -15,6 +16,17 @@ void touch_pages(void* block, std::size_t bytes, const Workers& workers);
 
 // Gives the pages of a block whose contents are no longer needed back to the system.
 void release_pages(void* block, std::size_t bytes);
+
+// Makes a vector `size` zeros. For a huge one, that takes long enough to need checkpoints.
+template <typename T>
+void fill_zeros(std::vector<T>& vector, std::size_t size) {
+  vector.clear();
+  if (size > vector.capacity()) {
+    vector.reserve(size);
+    request_huge_pages(vector.data(), size * sizeof(T));
+  }
+  for_each_stretch(size, [&](std::size_t, std::size_t end) { vector.resize(end); });
+}
 
 // An array that, unlike std::vector, is not filled with zeros first.
 template <typename T>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "memory.h"
 #include "sample.h"
 
 namespace hitmiss {
@@ -66,7 +67,7 @@ void Resampler::draw(Random& random, Resample& resample) const {
 }
 
 void Resampler::draw_cases(Random& random, Resample& resample) const {
-  resample.whole_cases.resize(entries_);  // Cleared before, so this fills it with zeros.
+  fill_zeros(resample.whole_cases, entries_);
   int* drawn = resample.whole_cases.data();
   const std::uint32_t* entries = entry_of_case_.data();
   Random local = random;

@@ -77,7 +77,8 @@ Variance metric_variance(const Sample& sample, const Metric& metric, InfluenceSc
 }
 
 Variance sum_variance(const UnitSum& sum, const Metric& metric, InfluenceScratch& scratch) {
-  std::vector<double> influence(sum.units[0].joint.size);
+  std::vector<double> influence;
+  fill_zeros(influence, sum.units[0].joint.size);
   for (std::size_t at = 0; at < sum.size; ++at) {
     const JointRows& joint = sum.units[at].joint;
     if (!find_influence(sum.units[at].checked_sample(), metric, scratch)) return {};

@@ -42,12 +42,27 @@ struct Counted {
   std::array<std::vector<double>, 2> weight;
   std::array<std::vector<double>, 2> square;
   std::vector<int> places;
+
+  hitmiss::Table table(std::size_t group, bool weighted, hitmiss::Direction direction) const {
+    const std::size_t start = starts[group];
+    const auto amounts = [&](std::size_t side) {
+      const hitmiss::Amounts all{{cases[side].data()},
+                                 {nullptr, weighted ? weight[side].data() : nullptr},
+                                 {nullptr, weighted ? square[side].data() : nullptr}};
+      return all.from(start);
+    };
+    return {starts[group + 1] - start, score.data() + start, amounts(1), amounts(0), direction};
+  }
 };
 
 Counted count_weighted(const Rows& rows, const Workers& workers);
 
 void check_sort(const Rows& rows, const Workers& workers);
+void check_merge(Rows rows, const Workers& workers);
 void check_combinations(Random& random, std::size_t size, const Workers& workers);
 void check_metrics(Random& random, Rows rows, const Workers& workers);
+void check_pairs(Random& random, Rows rows, const Workers& workers);
+void check_classes(Random& random, const Workers& workers);
+void check_workers();
 
 }  // namespace fuzz

@@ -102,22 +102,14 @@ void check_metrics(Random& random, Rows rows, const Workers& workers) {
   if (probabilities) rows.direction = Direction::higher;
   const Counted counted = count_weighted(rows, workers);
   const bool weighted = below(random, 2) == 0;
-  const auto amounts = [&](std::size_t side) {
-    const Column cases{counted.cases[side].data()};
-    if (!weighted) return Amounts{cases, {}, {}};
-    return Amounts{
-        cases, {nullptr, counted.weight[side].data()}, {nullptr, counted.square[side].data()}};
-  };
 
   const std::array<double, 4> values{0.5, 0, 1, kUndefined};
   const std::array<int, 4> strict{0, 1, 0, 0};
   Plan plan;
   plan.decisions = values.size();
   for (std::size_t group = 0; group < rows.groups; ++group) {
-    const std::size_t start = counted.starts[group];
     Unit& unit = plan.units.emplace_back();
-    unit.table = {counted.starts[group + 1] - start, counted.score.data() + start,
-                  amounts(1).from(start), amounts(0).from(start), rows.direction};
+    unit.table = counted.table(group, weighted, rows.direction);
     unit.prevalence = below(random, 3) == 0 ? 0.01 : kUndefined;
     unit.decisions = {static_cast<DecisionKind>(below(random, 4)), values.size(), values.data(),
                       strict.data()};

@@ -8,7 +8,18 @@
 namespace fuzz {
 namespace {
 
-enum class Kind { uniform, ties, giant_tie, skewed, last_bit, extreme, any_bits, integer, count };
+enum class Kind {
+  uniform,
+  ties,
+  giant_tie,
+  skewed,
+  piled,
+  last_bit,
+  extreme,
+  any_bits,
+  integer,
+  count
+};
 
 double draw_score(Random& random, Kind kind) {
   using Limits = std::numeric_limits<double>;
@@ -20,6 +31,8 @@ double draw_score(Random& random, Kind kind) {
       return below(random, 10) > 0 ? 0.5 : random.uniform();
     case Kind::skewed:
       return std::exp(150 * random.normal());
+    case Kind::piled:
+      return 1 / (1 + std::exp(15 * random.normal()));
     case Kind::last_bit:
       return sign * (1 + static_cast<double>(below(random, 3000)) * Limits::epsilon());
     case Kind::extreme: {
@@ -53,7 +66,12 @@ Rows draw_rows(Random& random, std::size_t size, std::size_t kind) {
     rows.group.push_back(static_cast<int>(1 + below(random, rows.groups)));
     rows.weight.push_back(static_cast<double>(1 + below(random, 40)) / 8);
   }
-  if (below(random, 4) == 0) std::sort(rows.score.begin(), rows.score.end());
+  if (below(random, 3) == 0) {
+    std::sort(rows.score.begin(), rows.score.end());
+    // Nearly in order is not in order.
+    if (below(random, 3) == 0)
+      std::swap(rows.score[below(random, size)], rows.score[below(random, size)]);
+  }
   // Spare capacity would hide a read past the end.
   rows.score.shrink_to_fit();
   rows.truth.shrink_to_fit();

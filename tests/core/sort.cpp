@@ -9,8 +9,10 @@
 
 #include "combinations.h"
 #include "count_scores.h"
+#include "few_scores.h"
 #include "fuzz.h"
 #include "mask.h"
+#include "merge.h"
 
 namespace fuzz {
 namespace {
@@ -47,6 +49,21 @@ Counted count_slowly(const Rows& rows) {
   return counted;
 }
 
+hitmiss::TableOutput make_room(Counted& counted) {
+  const std::size_t size = counted.starts.back();
+  counted.score.resize(size);
+  hitmiss::TableOutput output;
+  output.score = counted.score.data();
+  for (const std::size_t side : {0, 1}) {
+    counted.cases[side].resize(size);
+    counted.weight[side].resize(size);
+    counted.square[side].resize(size);
+    output.classes[side] = {counted.cases[side].data(), nullptr, counted.weight[side].data(),
+                            counted.square[side].data()};
+  }
+  return output;
+}
+
 // Sorts as the bindings do, and has `write` fill the table.
 template <typename Item, typename Write>
 Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, Write write) {
@@ -54,7 +71,17 @@ Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, W
   std::vector<std::uint64_t> mask(hitmiss::mask_words(size));
   require(hitmiss::mark_equal(rows.truth.data(), size, 1, 2, mask.data(), workers), "two classes");
   const int* group = rows.groups > 1 ? rows.group.data() : nullptr;
-  const hitmiss::ScoredRows scored{size, score, rows.direction, mask.data(), group, rows.groups};
+  const hitmiss::ScoredRows scored{size,  score,       rows.direction,    mask.data(),
+                                   group, rows.groups, rows.weight.data()};
+  if (const auto few = hitmiss::count_few_scores(scored, workers)) {
+    const Counted expected = count_slowly(rows);
+    require(few->size() == expected.score.size(), "the number of hashed scores");
+    for (std::size_t at = 0; at < few->size(); ++at) {
+      const std::array cases{expected.cases[0][at], expected.cases[1][at]};
+      require((*few)[at].score == expected.score[at] && (*few)[at].cases == cases,
+              "a hashed score");
+    }
+  }
   std::vector<Item> items(size);
   hitmiss::SortedRows<Item> sorted(scored, items.data(), workers);
 
@@ -62,18 +89,8 @@ Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, W
   for (std::size_t at = 0; at <= rows.groups; ++at) {
     counted.starts.push_back(sorted.group_start(at));
   }
-  counted.score.resize(sorted.distinct());
   counted.places.resize(size);
-  hitmiss::TableOutput output;
-  output.score = counted.score.data();
-  for (const std::size_t side : {0, 1}) {
-    counted.cases[side].resize(sorted.distinct());
-    counted.weight[side].resize(sorted.distinct());
-    counted.square[side].resize(sorted.distinct());
-    output.classes[side] = {counted.cases[side].data(), nullptr, counted.weight[side].data(),
-                            counted.square[side].data()};
-  }
-  write(sorted, output, counted.places.data());
+  write(sorted, make_room(counted), counted.places.data());
   return counted;
 }
 
@@ -114,6 +131,30 @@ void check_sort(const Rows& rows, const Workers& workers) {
   require_same_cases(weighted, expected);
   require(weighted.weight == expected.weight && weighted.square == expected.square, "the weights");
   require(weighted.places == expected.places, "each row's place");
+
+  const Counted carried = count<hitmiss::KeyedWeight>(
+      rows, {nullptr, rows.score.data()}, workers,
+      [](auto& sorted, const auto& output, int*) { hitmiss::sum_weights(sorted, output); });
+  require_same_cases(carried, expected);
+  require(carried.weight == expected.weight, "the carried weights");
+}
+
+// Pools the groups into two, and compares that with counting the regrouped rows.
+void check_merge(Rows rows, const Workers& workers) {
+  const Counted counted = count_slowly(rows);
+  std::vector<hitmiss::Addends> addends(2);
+  for (std::size_t group = 0; group < rows.groups; ++group) {
+    addends[group % 2].push_back(counted.table(group, true, rows.direction));
+  }
+  Counted merged;
+  merged.starts = hitmiss::merged_starts(addends, workers);
+  hitmiss::write_merged(addends, merged.starts, make_room(merged), workers);
+
+  rows.groups = 2;
+  for (int& group : rows.group) group = (group - 1) % 2 + 1;
+  const Counted expected = count_slowly(rows);
+  require_same_cases(merged, expected);
+  require(merged.weight == expected.weight && merged.square == expected.square, "merged weights");
 }
 
 void check_combinations(Random& random, std::size_t size, const Workers& workers) {

@@ -1,0 +1,37 @@
+# Entries are a tally's totals as rows again, to be counted afresh: list(group, truth, scores,
+# amounts), where a truth of 1 is positive.
+
+new_entries <- function(group, truth, scores, amounts) {
+  sizes <- lengths(c(list(group, truth), scores, amounts))
+  if (any(sizes != length(truth)) || anyNA(scores, recursive = TRUE) || anyNA(amounts, TRUE)) {
+    abort_damaged("its parts do not fit together")
+  }
+  list(group = group, truth = truth, scores = unname(scores), amounts = amounts)
+}
+
+# Joins a list of entries, column by column.
+bind_entries <- function(parts) {
+  parts <- unname(Filter(Negate(is.null), parts))
+  if (!is.list(parts[[1]])) {
+    return(unlist(parts))
+  }
+  do.call(Map, c(\(...) bind_entries(list(...)), parts))
+}
+
+group_of_rows <- function(starts, groups) {
+  if (!is.integer(starts) || length(starts) != length(groups) + 1 || anyNA(starts) ||
+        is.unsorted(starts)) {
+    abort_damaged("its groups do not match its rows")
+  }
+  rep(groups, diff(starts))
+}
+
+joint_entries <- function(x, groups, order = seq_along(x$tables)) {
+  scores <- Map(\(table, places) table$score[places], x$tables[order], x$joint$places[order])
+  new_entries(group_of_rows(x$joint$starts, groups), x$joint$truth, scores, x$joint$amounts)
+}
+
+entry_cases <- function(entries, keys, positive = NULL) {
+  groups <- list(keys = keys, index = entries$group)
+  new_cases(length(entries$truth), groups, entries$amounts, positive)
+}

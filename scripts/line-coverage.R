@@ -1,0 +1,11 @@
+# Measures the share of lines that the tests run, in R and in C++. Generated files are left out.
+
+Sys.setenv(NOT_CRAN = "true")
+coverage <- covr::package_coverage(line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp"))
+lines <- covr::tally_coverage(coverage, by = "line")
+missed <- lines[lines$value == 0, ]
+writeLines(paste0(names(table(missed$filename)), ": ", tapply(missed$line, missed$filename, toString)))
+
+shares <- 100 * tapply(lines$value > 0, ifelse(startsWith(lines$filename, "R/"), "R", "C++"), mean)
+writeLines(sprintf("%s: %.1f%% of lines", names(shares), shares))
+quit(status = as.integer(length(shares) < 2 || any(shares < 95)))
