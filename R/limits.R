@@ -23,6 +23,9 @@
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.
 #'
+#' If the system refuses more threads, the call runs on those it has. An interrupt stops every
+#' thread; `vignette("speed")` says how soon.
+#'
 #' @name hitmiss-limits
 NULL
 

@@ -25,6 +25,7 @@ auc_ways <- function(y, p, class) {
   list(
     hitmiss = way(ours, estimates),
     `hitmiss on one thread` = way(with_threads(1, ours), estimates),
+    `hitmiss without AVX2` = way(without_avx2(ours), estimates),
     `hitmiss floor` = floor_way(list(y, p), 16 * distinct),
     ModelMetrics = way(\() ModelMetrics::auc(y, p)),
     precrec = way(\() precrec::evalmod(scores = p, labels = y, mode = "aucroc"), \(x) x$uaucs$aucs),
@@ -259,27 +260,28 @@ classes_job <- function(name, classes, size) {
 piled <- function(p) stats::plogis(12 * stats::qlogis(p))
 
 jobs <- list(
-  auc_job("auc", always = c("ModelMetrics", "precrec", "pROC"), rounds = 3),
+  auc_job("auc", always = c("ModelMetrics", "precrec")),
   # lightAUC is off by about 4e-7 on tied scores.
-  auc_job("auc_rounded", \(p) round(p, 3), tolerance = 1e-6),
+  auc_job("auc_rounded", \(p) round(p, 3), tolerance = 1e-6, rounds = 5),
   auc_job("auc_piled", piled),
   auc_job("auc_sorted", sorted = TRUE),
-  rows_job("auc_weighted", weighted_ways, rounds = 3),
-  rows_job("roc_curve", roc_ways, rounds = 3),
+  rows_job("auc_weighted", weighted_ways, rounds = 5),
+  rows_job("roc_curve", roc_ways, rounds = 7),
   # Peers interpolate the PR curve in their own ways.
-  rows_job("pr_curve", pr_ways, rounds = 3, tolerance = 1e-4),
-  rows_job("average_precision", average_precision_ways, rounds = 3, tolerance = 1e-4),
-  rows_job("confusion", confusion_ways, rounds = 9),
+  rows_job("pr_curve", pr_ways, rounds = 5, tolerance = 1e-4),
+  rows_job("average_precision", average_precision_ways, rounds = 5, tolerance = 1e-4),
+  rows_job("confusion", confusion_ways),
   rows_job("nine_metrics", nine_metrics_ways, size = 1e6),
   rows_job("groups", grouped_ways, size = 1e6),
   # Two bootstraps agree only up to their own noise.
-  rows_job("bootstrap", bootstrap_ways, size = 1e4, tolerance = 0.003, always = "pROC"),
-  rows_job("delong", delong_ways, size = 1e6),
+  rows_job("bootstrap", bootstrap_ways, size = 1e4, tolerance = 0.003),
+  rows_job("delong", delong_ways, size = 1e6, rounds = 5),
   rows_job(
     "tuning",
     tuning_ways,
     size = 200,
     calls = tuning_calls,
+    rounds = 5,
     screen = 1,
     always = c("yardstick roc_auc()", "yardstick roc_auc_vec()")
   ),

@@ -75,7 +75,7 @@ measure_growth <- function() {
           function(size) {
             set.seed(1)
             run <- do.call(shape[[2]], make_rows(size)[c("y", "p")])
-            1000 * median_seconds(list(run = run), 3)
+            1000 * stats::median(time_runs(list(run = run), 5))
           },
           0
         )

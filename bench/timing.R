@@ -7,9 +7,9 @@ seconds_of <- function(run) {
   list(seconds = as.double(Sys.time() - started, units = "secs"), value = value)
 }
 
-# Medians of interleaved runs. A call's time depends on the memory that the one before it left, so
-# each round has a new random order. The first round's values go to `inspect(name, value)`.
-median_seconds <- function(runs, rounds, inspect = \(name, value) NULL) {
+# Interleaved runs, a column for each. A call's time depends on the memory that the one before it
+# left, so each round has a new order. The first round's values go to `inspect(name, value)`.
+time_runs <- function(runs, rounds, inspect = \(name, value) NULL) {
   times <- matrix(NA_real_, rounds, length(runs), dimnames = list(NULL, names(runs)))
   for (round in seq_len(rounds)) {
     for (name in sample(names(runs))) {
@@ -19,7 +19,7 @@ median_seconds <- function(runs, rounds, inspect = \(name, value) NULL) {
       rm(timed)
     }
   }
-  apply(times, 2, stats::median)
+  times
 }
 
 # A way to do a job: the call that is timed, and how to read its answer, which is not.
@@ -29,6 +29,15 @@ with_threads <- function(threads, run) {
   function() {
     old <- options(hitmiss.threads = threads)
     on.exit(options(old))
+    run()
+  }
+}
+
+without_avx2 <- function(run) {
+  set_wide_vectors <- utils::getFromNamespace("core_set_wide_vectors", "hitmiss")
+  function() {
+    old <- set_wide_vectors(FALSE)
+    on.exit(set_wide_vectors(old))
     run()
   }
 }
@@ -46,7 +55,7 @@ contenders <- function(job) {
   if (length(peers) < 2) {
     return(names(peers))
   }
-  times <- median_seconds(lapply(peers, `[[`, "run"), 1)
+  times <- time_runs(lapply(peers, `[[`, "run"), 1)[1, ]
   union(names(times)[times <= 2 * min(times)], intersect(job$always, names(peers)))
 }
 
@@ -68,12 +77,14 @@ run_job <- function(job) {
     agreement <- all.equal(expected, answer, tolerance = job$tolerance)
     if (!isTRUE(agreement)) stop(job$name, ": ", name, " disagrees. ", agreement)
   }
-  seconds <- median_seconds(lapply(ways, `[[`, "run"), job$rounds, check)
+  ms <- 1000 * time_runs(lapply(ways, `[[`, "run"), job$rounds, check) / job$calls
+  over_rounds <- \(summarise) signif(unname(apply(ms, 2, summarise)), 4)
   data.frame(
     job = job$name,
-    way = names(seconds),
-    ms = signif(1000 * seconds / job$calls, 4),
-    row.names = NULL
+    way = names(ways),
+    ms = over_rounds(stats::median),
+    fastest = over_rounds(min),
+    slowest = over_rounds(max)
   )
 }
 
@@ -82,7 +93,7 @@ new_job <- function(
   name,
   ways,
   size = 1e7,
-  rounds = 5,
+  rounds = 9,
   tolerance = 1e-9,
   always = NULL,
   calls = 1,

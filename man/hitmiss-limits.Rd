@@ -29,4 +29,7 @@ points of a curve's band. Groups and classifiers take turns, so they add only ti
 
 Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 300 bytes for each value of \code{\link[=assess]{assess()}}, and 10 for each resampled value.
+
+If the system refuses more threads, the call runs on those it has. An interrupt stops every
+thread; \code{vignette("speed")} says how soon.
 }

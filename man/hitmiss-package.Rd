@@ -4,7 +4,7 @@
 \name{hitmiss-package}
 \alias{hitmiss}
 \alias{hitmiss-package}
-\title{hitmiss: How Good Is a Classifier, Really?}
+\title{hitmiss: Evaluate Classifiers with Metrics, Curves and Intervals}
 \description{
 Rows are reduced once to a \emph{tally}: the positives and negatives at each distinct score. Every
 metric, curve, threshold and interval is read from it. Start with \code{\link[=tally_scores]{tally_scores()}} and

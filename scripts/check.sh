@@ -9,6 +9,11 @@ cd "$1"
 R CMD build "$root"
 # These two checks ask servers on the internet.
 export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
+# So does the search for orphans among suggested packages that are absent. It gets an empty list;
+# on conda-forge's R none is absent.
+mkdir -p web/packages
+Rscript -e 'saveRDS(cbind(Package = "", Maintainer = "")[0, ], "web/packages/packages.rds")'
+export R_CRAN_WEB=file://$PWD
 # Debian's R cannot install every suggested package, and R's usual manual font is a huge download.
 export _R_CHECK_FORCE_SUGGESTS_=false R_RD4PDF=times,hyper
 R CMD check --as-cran hitmiss_*.tar.gz

@@ -8,7 +8,8 @@ in_new_r <- function(code, limits = "true") {
   script <- withr::local_tempfile(fileext = ".R")
   saved <- withr::local_tempfile(fileext = ".rds")
   writeLines(deparse(bquote({
-    library(hitmiss, lib.loc = .(.libPaths()))
+    # cli warns if it can start no thread.
+    suppressWarnings(library(hitmiss, lib.loc = .(.libPaths())))
     saveRDS(.(substitute(code)), .(saved))
   })), script)
   # A threaded BLAS would take its share of the limits as R starts.
