@@ -12,11 +12,31 @@ new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_
       threshold = threshold, strict = strict, direction = x$direction %||% "higher",
       digits = x$digits %||% NA_integer_
     ),
+    if (!is.null(x$levels)) list(threshold_label = label_at(threshold, x$levels)),
     extra, list(note = note)
   )
   rule <- new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
   attr(rule, "hitmiss_format") <- rule_format
   rule
+}
+
+label_at <- function(threshold, levels) levels[match(threshold, seq_along(levels))]
+
+# An ordered score is cut by position, which a dropped or added level would move.
+check_rule_levels <- function(rule, levels) {
+  labels <- rule[["threshold_label"]]
+  if (is.null(levels) || is.null(labels)) {
+    return(invisible())
+  }
+  same <- label_at(rule$threshold, levels) == labels
+  moved <- which(!is.na(labels) & !same %in% TRUE)[1]
+  if (!is.na(moved)) {
+    abort_hitmiss(c(
+      "The rule cuts at level {rule$threshold[[moved]]}, {.val {labels[[moved]]}}, and the score's
+       levels are {.val {levels}}.",
+      i = "Give the score the levels of the one that made the rule, with {.fn factor}."
+    ))
+  }
 }
 
 check_rule <- function(rule) {
@@ -70,7 +90,9 @@ match_rule <- function(rule, groups, classifier, holder) {
       i = "Give the same groups, or make a rule without {.arg by}."
     ))
   }
-  wanted <- vctrs::new_data_frame(c(groups[columns], list(classifier = classifier)))
+  wanted <- vctrs::new_data_frame(
+    c(lapply(groups[columns], one_missing), list(classifier = classifier))
+  )
   known <- c(as.list(rule)[columns], list(classifier = as.character(rule$classifier)))
   known <- vctrs::new_data_frame(known)
   rows <- rlang::try_fetch(
@@ -88,6 +110,7 @@ is_cost_rule <- function(rule) all(is.na(rule$classifier))
 
 rule_decision <- function(x, rule) {
   check_rule(rule)
+  check_rule_levels(rule, x$levels)
   if (is_cost_rule(rule)) check_probabilities(x, "A rule from `threshold_cost()`")
   if (any(rule$direction != x$direction)) {
     abort_hitmiss(c(
@@ -141,7 +164,8 @@ unrounded_cut <- function(threshold, strict, direction, digits) {
 #' @param newdata A data frame with the scores and the rule's groups; no truth is needed. Or `NULL`,
 #'   if `score` is a vector.
 #' @param score One numeric column or expression, as in [tally_scores()]. An ordered factor is read
-#'   by position, so it needs the levels of the one that made the rule.
+#'   by position, so it needs the levels of the one that made the rule; the rule's
+#'   `threshold_label` column shows the level at which it cuts, and a mismatch is an error.
 #' @param ... Must be empty.
 #' @return A logical vector with a flag per row: `NA` where the score is missing or the rule has no
 #'   threshold for the group.
@@ -164,6 +188,7 @@ predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   if (length(scores) > 1) {
     abort_hitmiss("{.arg score} must be one column. Call {.fn predict} once per classifier.")
   }
+  check_rule_levels(object, shared_levels(scores))
   values <- as_scores(scores[[1]], "`score`")
   check_lengths(list(
     kind = "scores", outputs = list(score = values), size = nrow(newdata) %||% length(values)

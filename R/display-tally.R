@@ -14,6 +14,7 @@
 print.hitmiss_tally <- function(x, ..., lang = NULL) {
   check_no_dots(...)
   check_tally(x)
+  check_contents(x)
   rlang::local_options(hitmiss.lang = match_lang(lang))
   print_page(new_page(text_block("title", say(paste0("tally.of_", x$kind))), tally_facts(x)))
   invisible(x)

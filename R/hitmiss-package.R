@@ -19,6 +19,10 @@
 #' Tallies and rules are plain values, with a format version. [saveRDS()] keeps them whole, and
 #' later releases read them. One from a newer format is an error that says to upgrade.
 #'
+#' [at_threshold()] also takes a rule that was read back from a text file. A threshold is often
+#' exactly a score, so write all 17 digits, as `readr::write_csv()` does: [write.csv()] keeps 15,
+#' which can unflag every case with that score.
+#'
 #' @section Errors:
 #' hitmiss's own errors have the class `hitmiss_error`, and its warnings `hitmiss_warning`. A call
 #' that is too large is refused: see [hitmiss-limits].

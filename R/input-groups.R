@@ -27,7 +27,7 @@ result_columns <- c(
   "class", "average", "metric", "estimate", "conf.low", "conf.high", "p.value", "method", "note",
   "truth", "predicted", "n", "strict", "direction", "digits", "value", "ties", "fpr", "tpr",
   "recall", "precision", "lift", "probability_cost", "expected_cost", "net_benefit", "flag_all",
-  "observed", "sd", "folds"
+  "observed", "sd", "folds", "threshold_label"
 )
 
 check_group_names <- function(names, taken = result_columns) {
@@ -58,9 +58,12 @@ index_groups <- function(columns) {
   index <- index %||% vctrs::vec_rank(vctrs::new_data_frame(columns), ties = "dense")
   examples <- integer(max(index))
   examples[index] <- seq_along(index)
-  keys <- lapply(columns, \(column) unname(vctrs::vec_slice(column, examples)))
+  keys <- lapply(columns, \(column) one_missing(unname(vctrs::vec_slice(column, examples))))
   list(keys = new_result(keys), index = index)
 }
+
+# NaN and NA are one group.
+one_missing <- function(key) if (rlang::is_bare_double(key)) replace(key, is.nan(key), NA) else key
 
 # A factor, or integers that could be one's codes, can be ranked with no sort. Otherwise NULL.
 rank_codes <- function(x) {

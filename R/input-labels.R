@@ -14,11 +14,18 @@ read_labels <- function(x) {
 
 # Labels are compared as text, so that 1, 1L, "1" and factor(1) are one class. A blank is missing.
 label_text <- function(values) {
-  text <- if (is.numeric(values)) sprintf("%.15g", values + 0) else enc2utf8(as.character(values))
-  # Text read in the wrong encoding is shown by its bytes.
-  if (!all(validUTF8(text))) text <- iconv(text, "UTF-8", "UTF-8", sub = "byte")
+  text <- if (is.numeric(values)) sprintf("%.15g", values + 0) else as.character(values)
+  text <- valid_text(text)
   blank <- grepl("^([ \t\r\n]|\u00a0|\u3000)*+$", text, perl = TRUE, useBytes = TRUE)
   text[is.na(values) | blank] <- NA
+  text
+}
+
+# Text that was read in the wrong encoding is shown by its bytes.
+valid_text <- function(text) {
+  text <- enc2utf8(text)
+  invalid <- !validUTF8(text)
+  if (any(invalid)) text[invalid] <- iconv(text[invalid], "latin1", "ASCII", sub = "byte")
   text
 }
 
@@ -66,10 +73,11 @@ to_value_labels <- function(text, value_labels) {
   ifelse(is.na(found), text, enc2utf8(as.character(names(value_labels)))[found])
 }
 
-# The same for labels that differ only by letter case, spaces, or the Unicode form of a letter.
+# The same for labels that differ only by letter case, spaces, invisible characters, or the Unicode
+# form of a letter.
 label_key <- function(text) {
-  text <- iconv(text, "UTF-8", "UTF-8", sub = "byte")
-  gsub("[ \t\r\n]", "", utf8::utf8_normalize(text, map_case = TRUE, map_compat = TRUE), perl = TRUE)
+  text <- utf8::utf8_normalize(valid_text(text), map_compat = TRUE, remove_ignorable = TRUE)
+  gsub("[ \t\r\n]", "", tolower(text), perl = TRUE)
 }
 
 near_twins <- function(text) {
@@ -84,9 +92,10 @@ twins_bullets <- function(text) {
       "!" = paste(
         as_literal(toString(twins)), "differ only by letter case or spaces, or in Unicode form."
       ),
-      i = "Make them agree, as with {.code tolower(trimws(x))}.",
+      i = "If they are the same, make them agree, as with {.code tolower(trimws(x))}.",
       i = if (any(grepl("[^ -~]", twins, useBytes = TRUE))) {
-        "For accents or full-width letters, use {.code utf8::utf8_normalize(x, map_compat = TRUE)}."
+        "For accents, full-width letters or invisible characters, use
+         {.code utf8::utf8_normalize(x, map_compat = TRUE, remove_ignorable = TRUE)}."
       }
     )
   }

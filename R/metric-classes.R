@@ -19,21 +19,11 @@ is_whole_output <- function(output) all(is_whole_term(output$terms))
 
 # What the terms are computed from: the `sets`, and a plan for each kind of table that they need.
 class_sources <- function(x, terms, averages) {
-  if (!is.character(x$classes) || length(x$matrices) != length(x$classifiers)) {
-    abort_damaged("its confusion matrices do not match its classifiers")
-  }
   classes <- length(x$classes)
-  groups <- nrow(x$groups)
   tables <- if (has_scores(x)) x$tables else vector("list", classes * length(x$classifiers))
-  if (length(tables) != classes * length(x$classifiers)) abort_damaged("a class has no table")
   by_class <- terms[!is_whole_term(terms)]
   list(
-    classes = classes, averages = averages,
-    sets = list(
-      matrices = x$matrices, groups = groups, classes = classes,
-      group = rep(seq_len(groups), each = length(x$classifiers)),
-      matrix = rep(seq_along(x$classifiers), groups)
-    ),
+    classes = classes, averages = averages, sets = matrix_sets(x),
     plans = list(
       class = new_plan(x, joint = TRUE, tables = tables),
       micro = if ("micro" %in% averages && any(reads_scores(by_class))) pooled_plan(x),
@@ -55,6 +45,7 @@ slice_sources <- function(sources, sets) {
 
 # One table of every class's probabilities together, in which each case appears once per class.
 pooled_plan <- function(x) {
+  check_contents(x)
   entries <- joint_entries(x, seq_len(nrow(x$groups)))
   classes <- length(x$classes)
   stacked <- bind_entries(rep(list(entries[c("group", "truth", "amounts")]), classes))
@@ -69,6 +60,7 @@ pooled_plan <- function(x) {
 
 # Hand and Till's mean over pairs of classes is the macro AUC once all classes weigh the same.
 balanced_plan <- function(x) {
+  check_contents(x)
   entries <- joint_entries(x, seq_len(nrow(x$groups)))
   amounts <- entries$amounts
   weight <- amounts$weight %||% amounts$cases

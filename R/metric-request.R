@@ -76,7 +76,9 @@ expand_metrics <- function(quo, label) {
   if (!is.character(expr)) {
     return(list(new_output(expr, env, if (label == "") deparse_line(expr) else label)))
   }
-  if (label != "") names(expr) <- paste0(label, if (length(expr) > 1) seq_along(expr))
+  if (label != "") {
+    names(expr) <- if (length(expr) == 1) label else sprintf("%s%d", label, seq_along(expr))
+  }
   string_outputs(expr)
 }
 

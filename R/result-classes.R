@@ -136,8 +136,8 @@ class_confusion <- function(x) {
     c(groups = nrow(x$groups), classifiers = length(x$classifiers), cells = size),
     "For each class's counts, use {.code assess(x, tp, fp, fn)}."
   )
-  sets <- class_sources(x, list(), "none")$sets
-  in_core(core_class_cells(sets)) # Refuses a damaged matrix.
+  check_contents(x)
+  sets <- matrix_sets(x)
   n <- numeric(size * length(sets$group))
   for (place in seq_along(x$matrices)) {
     cells <- x$matrices[[place]]

@@ -153,3 +153,13 @@ most_probable_matrix <- function(truth, probs, best, cases) {
   cases$group <- cases$group[rows]
   count_matrix(truth[rows], predicted, cases)
 }
+
+# The matrices as the core reads them. A set is a group and classifier.
+matrix_sets <- function(x) {
+  groups <- nrow(x$groups)
+  list(
+    matrices = x$matrices, groups = groups, classes = length(x$classes),
+    group = rep(seq_len(groups), each = length(x$classifiers)),
+    matrix = rep(seq_along(x$classifiers), groups)
+  )
+}

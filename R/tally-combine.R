@@ -84,6 +84,7 @@ check_undecided <- function(x, action) {
 
 # `keys` has the new group of each old one, tally after tally.
 add_tallies <- function(tallies, keys) {
+  for (tally in tallies) if (tally$kind == "classes" || !is.null(tally$joint)) check_contents(tally)
   groups <- index_groups(as.list(keys))
   owner <- rep(seq_along(tallies), vapply(tallies, \(x) nrow(x$groups), 0L))
   new_groups <- split(groups$index %||% rep(1L, length(owner)), owner)

@@ -1,11 +1,7 @@
 # Entries are a tally's totals as rows again, to be counted afresh: list(group, truth, scores,
-# amounts), where a truth of 1 is positive.
+# amounts), where a truth of 1 is positive. The tally must have passed `check_contents()`.
 
 new_entries <- function(group, truth, scores, amounts) {
-  sizes <- lengths(c(list(group, truth), scores, amounts))
-  if (any(sizes != length(truth)) || anyNA(scores, recursive = TRUE) || anyNA(amounts, TRUE)) {
-    abort_damaged("its parts do not fit together")
-  }
   list(group = group, truth = truth, scores = unname(scores), amounts = amounts)
 }
 
@@ -18,13 +14,7 @@ bind_entries <- function(parts) {
   do.call(Map, c(\(...) bind_entries(list(...)), parts))
 }
 
-group_of_rows <- function(starts, groups) {
-  if (!is.integer(starts) || length(starts) != length(groups) + 1 || anyNA(starts) ||
-        is.unsorted(starts)) {
-    abort_damaged("its groups do not match its rows")
-  }
-  rep(groups, diff(starts))
-}
+group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
 joint_entries <- function(x, groups, order = seq_along(x$tables)) {
   scores <- Map(\(table, places) table$score[places], x$tables[order], x$joint$places[order])

@@ -34,6 +34,10 @@ UTF-8 locale, R prints a character that it lacks as a code; the results are not 
 
 Tallies and rules are plain values, with a format version. \code{\link[=saveRDS]{saveRDS()}} keeps them whole, and
 later releases read them. One from a newer format is an error that says to upgrade.
+
+\code{\link[=at_threshold]{at_threshold()}} also takes a rule that was read back from a text file. A threshold is often
+exactly a score, so write all 17 digits, as \code{readr::write_csv()} does: \code{\link[=write.csv]{write.csv()}} keeps 15,
+which can unflag every case with that score.
 }
 
 \section{Errors}{

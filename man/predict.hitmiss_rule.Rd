@@ -13,7 +13,8 @@
 if \code{score} is a vector.}
 
 \item{score}{One numeric column or expression, as in \code{\link[=tally_scores]{tally_scores()}}. An ordered factor is read
-by position, so it needs the levels of the one that made the rule.}
+by position, so it needs the levels of the one that made the rule; the rule's
+\code{threshold_label} column shows the level at which it cuts, and a mismatch is an error.}
 
 \item{...}{Must be empty.}
 }

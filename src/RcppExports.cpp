@@ -10,6 +10,15 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_check_matrices
+void core_check_matrices(SEXP sets);
+RcppExport SEXP _hitmiss_core_check_matrices(SEXP setsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    core_check_matrices(sets);
+    return R_NilValue;
+END_RCPP
+}
 // core_class_estimates
 SEXP core_class_estimates(SEXP sets, SEXP terms, int threads);
 RcppExport SEXP _hitmiss_core_class_estimates(SEXP setsSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
@@ -448,6 +457,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_hitmiss_core_check_matrices", (DL_FUNC) &_hitmiss_core_check_matrices, 1},
     {"_hitmiss_core_class_estimates", (DL_FUNC) &_hitmiss_core_class_estimates, 3},
     {"_hitmiss_core_class_cells", (DL_FUNC) &_hitmiss_core_class_cells, 1},
     {"_hitmiss_core_class_draws", (DL_FUNC) &_hitmiss_core_class_draws, 4},

@@ -70,6 +70,9 @@ SEXP class_values(const std::vector<ClassMatrix>& matrices, SEXP terms, std::siz
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
+void core_check_matrices(SEXP sets) { read_matrices(sets); }
+
+// [[Rcpp::export(rng = false)]]
 SEXP core_class_estimates(SEXP sets, SEXP terms, int threads) {
   const std::vector<ClassMatrix> matrices = read_matrices(sets);
   return class_values(matrices, terms, 1, threads, [&](std::size_t set, std::size_t) {

@@ -143,6 +143,7 @@ hitmiss::Amounts tally_amounts(SEXP list, std::size_t size) {
 
 Range::Range(const int* starts, std::size_t groups, int group, std::size_t rows) {
   require_shape(group >= 1 && static_cast<std::size_t>(group) <= groups);
+  require_shape(starts[0] == 0 && static_cast<std::size_t>(starts[groups]) == rows);
   const int from = starts[group - 1];
   const int to = starts[group];
   require_shape(from >= 0 && from <= to && static_cast<std::size_t>(to) <= rows);

@@ -23,10 +23,10 @@ Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t 
     return sums;
   }
   const double cases = with_vectors([=, counts = amounts.cases.integers] {
-    // A tally holds integers only while its total fits in one.
-    std::uint32_t whole = 0;
-    for_each_lane(begin, end, [&](std::size_t row) { whole += counts[row]; });
-    return whole;
+    std::uint64_t whole = 0;
+    for_each_lane(begin, end,
+                  [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); });
+    return static_cast<double>(whole);
   });
   return sums += {cases, cases, cases};
 }
@@ -100,6 +100,9 @@ Sample Sample::checked(const Table& table, double prevalence) {
         negatives += part.second;
       });
   if (!table.is_whole()) return {table, prevalence};
+  if (positives.cases + negatives.cases > std::numeric_limits<int>::max()) {
+    throw DamagedTally("its integer totals add up to more than an integer holds");
+  }
   Sample sample;
   static_cast<Table&>(sample) = table;
   sample.totals = {positives, negatives, prevalence};

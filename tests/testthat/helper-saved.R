@@ -51,6 +51,7 @@ saved_recipes <- rlang::exprs(
     minimize = n_flagged, subject_to = recall >= 0.99, confidence = 0.95
   ),
   rule_base_rate = threshold_base_rate(tally_scores(rows, y, s, by = site)),
+  rule_ordered = threshold_best(tally_scores(rows, y, rating), maximize = youden),
   rule_cost = threshold_cost(fp = 1, fn = 3)
 )
 

@@ -13,6 +13,7 @@ test_that("totals that cannot be right are an error", {
   edits <- rlang::exprs(
     x$tables[[1]]$positive$cases[2] <- -1L,
     x$tables[[1]]$negative$cases[2] <- NA,
+    x$tables[[1]]$negative$cases <- x$tables[[1]]$negative$cases + 500000000L,
     x$tables[[1]]$score[2] <- NaN,
     x$tables[[1]]$score <- rev(x$tables[[1]]$score),
     x$tables[[1]]$starts[4] <- 1000000L,
@@ -20,6 +21,8 @@ test_that("totals that cannot be right are an error", {
     x$tables[[2]] <- NULL,
     x$groups <- x$groups[1:2, ],
     x$direction <- "lower",
+    x$decision <- list(kind = "top", size = -1, value = 1),
+    x$format <- 0,
     x$format <- NULL
   )
   for (edit in edits) {
@@ -27,11 +30,38 @@ test_that("totals that cannot be right are an error", {
     eval(edit)
     expect_refused(assess(x, auc), "damaged")
     expect_refused(curve_roc(x), "damaged")
+    expect_refused(tally_pool(x), "damaged")
+    expect_refused(print(x), "damaged")
   }
   for (place in c(0L, NA, 1000000L)) {
     x <- whole
     x$joint$places[[2]][1] <- place
     expect_refused(assess_difference(x, auc), "damaged")
+  }
+})
+
+test_that("adding tallies does not hide damage to their joint rows or matrices", {
+  rows <- draw_rows(1)
+  paired <- tally_scores(rows, y, c(s, s2))
+  classes <- tally_classes(rows, k, y, by = g)
+  edits <- rlang::exprs(
+    paired$joint$amounts$cases[1] <- -1L,
+    paired$joint$truth[1] <- NA,
+    paired$joint$truth <- as.double(paired$joint$truth),
+    paired$joint$starts[2] <- .Machine$integer.max,
+    classes$matrices[[1]]$amounts$cases[1] <- -1L,
+    classes$matrices[[1]]$amounts <- list(),
+    classes$matrices <- NULL,
+    classes$classes <- NULL
+  )
+  for (edit in edits) {
+    name <- all.vars(edit)[[1]]
+    edited <- local({
+      eval(edit)
+      get(name)
+    })
+    expect_refused(c(edited, get(name)), "damaged")
+    expect_refused(print(edited), "damaged")
   }
 })
 

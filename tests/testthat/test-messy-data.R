@@ -169,3 +169,19 @@ for (locale in c("the session's", "the C")) {
     }
   })
 }
+
+test_that("look-alike labels are noticed in any alphabet, and through invisible characters", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  twins <- list(
+    c("s\u00ed", "S\u00cd"), c("\u0414\u0430", "\u0434\u0430"), c("Yes", "Yes\u200b"),
+    c("Yes", "\ufeffYes")
+  )
+  for (pair in twins) expect_refused(tally_of(pair, 1:2, positive = pair[[1]]), "look like one")
+})
+
+test_that("text read in the wrong encoding is kept apart, and shown by its bytes", {
+  town <- c("a", "\xf7\xa1\xbd\xad")
+  expect_identical(nrow(assess(tally_of(0:1, 1:2, by = list(town = town)), n)), 2L)
+  x <- tally_classes(truth = town, predicted = town)
+  expect_match(levels(confusion_matrix(x)$truth), "^a$|^<f7>")
+})

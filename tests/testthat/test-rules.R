@@ -203,3 +203,21 @@ test_that("a rule survives dplyr and a CSV file, and a broken one is refused", {
   expect_refused(predict(rule, pima_scores, c(logistic, tree)), "one column")
   expect_refused(predict(rule, pima_scores, tree, type = "class"), "`type`")
 })
+
+test_that("a rule for an ordered score names its level, and refuses other levels", {
+  rating <- ordered(c("low", "mid", "high", "high"), c("low", "mid", "high"))
+  rows <- data.frame(y = c(0, 0, 1, 1), rating)
+  rule <- threshold_best(tally_scores(rows, y, rating), maximize = youden)
+  expect_identical(rule$threshold_label, "high")
+  expect_identical(predict(rule, rows[-1, ], rating), c(FALSE, TRUE, TRUE))
+  fewer <- droplevels(rows[-1, ])
+  expect_refused(predict(rule, fewer, rating), "level 3", "high")
+  expect_refused(at_threshold(tally_scores(fewer, y, rating), rule), "level 3")
+})
+
+test_that("NaN and NA are one group, in a tally and for its rule", {
+  rows <- data.frame(y = c(0, 1, 0, 1), s = c(1, 3, 2, 4), g = c(NA, NA, NaN, NaN))
+  x <- tally_scores(rows, y, s, by = g)
+  expect_false(is.nan(x$groups$g))
+  expect_identical(predict(threshold_best(x, maximize = youden), rows, s), rows$y == 1)
+})

@@ -87,6 +87,8 @@ test_that("saved rules flag the same cases", {
   flags <- \(name, ...) predict(read_saved(name), rows, ...)
   expect_identical(flags("rule_cost", s), rows$s > 1 / 4)
   expect_identical(flags("rule_base_rate", s), rows$s > ave(rows$y, rows$g))
+  best_level <- which.max(sapply(1:3, \(at) diff(tapply(unclass(rows$rating) >= at, rows$y, mean))))
+  expect_identical(flags("rule_ordered", rating), as.integer(rows$rating) >= best_level)
   expect_identical(flags("rule_unmet", s), rep(NA, nrow(rows)))
 
   rounded <- floor(-10 * rows$s + 0.5)

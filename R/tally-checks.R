@@ -1,0 +1,87 @@
+# Refuses what is not a tally, or is a damaged one.
+
+check_tally <- function(x, arg = rlang::caller_arg(x)) {
+  if (missing(x)) abort_hitmiss(c("The tally is missing.", i = "Give it as the first argument."))
+  if (!inherits(x, "hitmiss_tally")) {
+    abort_argument(
+      arg, "a tally", x,
+      i = "Make one from your rows with {.fn tally_scores} or {.fn tally_labels}."
+    )
+  }
+  if (!is.list(x) || !is_whole_number(x$format) || x$format < 1) {
+    abort_damaged("it has no format version")
+  }
+  if (x$format > tally_format) abort_newer_format("tally", x$format, tally_format)
+  if (!has_tally_fields(x) || !has_tally_parts(x)) {
+    abort_damaged("a part is missing or has the wrong type")
+  }
+}
+
+# Where `...` takes named expressions, `x = tally` would pass for one. `named` are their names.
+check_leading_tally <- function(.x, named) {
+  if (!"x" %in% named) {
+    return(check_tally(.x))
+  }
+  withCallingHandlers(check_tally(.x), error = function(error) {
+    abort_hitmiss(
+      c(
+        "{.code x =} names a metric here, not the tally.",
+        i = "Give the tally first and without a name, as in {.code assess(tally, auc)}."
+      ),
+      parent = error
+    )
+  })
+}
+
+has_tally_fields <- function(x) {
+  all(
+    rlang::is_string(x$kind, c("scores", "labels", "classes")), is.character(x$classifiers),
+    rlang::is_string(x$direction, c("higher", "lower")), rlang::is_bool(x$weighted),
+    is.data.frame(x$groups), is.list(x$tables), is_number(x$dropped),
+    identical(x$kind, "classes") || length(x$tables) == length(x$classifiers)
+  )
+}
+
+# The shape of a tally that may have been edited by hand, as far as R code relies on it. The core
+# checks the lengths and values that it reads.
+has_tally_parts <- function(x) {
+  is_class <- function(name) is.character(name) && length(name) == 1
+  all(
+    if (x$kind == "classes") has_class_parts(x) else is_class(x$positive) && is_class(x$negative),
+    is.null(x$digits) || is_whole_number(x$digits),
+    is.null(x$prevalence) || (is.double(x$prevalence) && is_numbers(x$prevalence)),
+    is.null(x$decision) || is_decision(x$decision),
+    vapply(x$tables, is_table, NA, x$weighted, x$levels),
+    is.null(x$joint) || (is.list(x$joint) && is_amounts(x$joint$amounts, x$weighted))
+  )
+}
+
+has_class_parts <- function(x) {
+  is_matrix <- \(cells) is.list(cells) && is_amounts(cells$amounts, x$weighted)
+  all(
+    is.character(x[["classes"]]), length(x$matrices) == length(x$classifiers),
+    vapply(x$matrices, is_matrix, NA),
+    length(x$tables) == if (is.null(x$joint)) 0 else length(x[["classes"]]) * length(x$matrices)
+  )
+}
+
+is_decision <- function(decision) {
+  is.list(decision) && is.double(decision$value) && is_whole_number(decision$size) &&
+    decision$size %in% seq_along(decision$value)
+}
+
+is_table <- function(table, weighted, levels) {
+  is.list(table) && is.integer(table$starts) && is.double(table$score) &&
+    is_amounts(table$positive, weighted) && is_amounts(table$negative, weighted) &&
+    (is.null(levels) || all(table$score %in% seq_along(levels)))
+}
+
+is_amounts <- function(amounts, weighted) {
+  is.list(amounts) && identical(names(amounts), c("cases", if (weighted) c("weight", "square")))
+}
+
+# For R code that reads a tally's values itself: has the core check every one.
+check_contents <- function(x) {
+  if (x$kind == "classes") in_core(core_check_matrices(matrix_sets(x)))
+  if (length(x$tables) > 0) estimate_terms(new_plan(x, decided = FALSE, joint = TRUE), list())
+}
