@@ -14,16 +14,21 @@
 #' @return A function of `data`, `lev` and `model` that returns a named numeric vector.
 #' @seealso [as_yardstick()]
 #' @export
-#' @examplesIf requireNamespace("caret", quietly = TRUE)
-#' control <- caret::trainControl(
-#'   "cv", number = 3, classProbs = TRUE,
-#'   summaryFunction = as_caret(auc, gmean, cost = 5 * fn + fp, positive = "Yes")
-#' )
-#' set.seed(1)
-#' caret::train(
-#'   type ~ ., MASS::Pima.tr, method = "rpart", trControl = control,
-#'   metric = "cost", maximize = FALSE
-#' )
+#' @examples
+#' \donttest{
+#' # Loading caret takes seconds.
+#' if (requireNamespace("caret", quietly = TRUE)) {
+#'   control <- caret::trainControl(
+#'     "cv", number = 3, classProbs = TRUE,
+#'     summaryFunction = as_caret(auc, gmean, cost = 5 * fn + fp, positive = "Yes")
+#'   )
+#'   set.seed(1)
+#'   caret::train(
+#'     type ~ ., MASS::Pima.tr, method = "rpart", trControl = control,
+#'     metric = "cost", maximize = FALSE
+#'   )
+#' }
+#' }
 as_caret <- function(..., positive) {
   check_given(
     missing(positive), "positive", "the class of interest, or NULL for more than two classes"

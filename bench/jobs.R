@@ -12,6 +12,12 @@ proc_roc <- function(y, p) pROC::roc(y, p, levels = 0:1, direction = "<", quiet 
 
 precrec_curves <- function(y, p) precrec::evalmod(scores = p, labels = y)
 
+# SLmetrics takes a column for each class, which is made outside its time.
+slmetrics_way <- function(p, run, ...) {
+  both <- cbind(p, 1 - p)
+  way(\() run(both), ...)
+}
+
 # Reads the inputs once and writes `bytes` of fresh memory, on two threads.
 floor_way <- function(inputs, bytes = 0) {
   compiled <- new.env()
@@ -34,7 +40,7 @@ auc_ways <- function(y, p, class) {
     ROCR = way(\() ROCR::performance(ROCR::prediction(p, y), "auc")@y.values[[1]]),
     bigstatsr = way(\() bigstatsr::AUC(p, y)),
     lightAUC = way(\() lightAUC::lightAUC(p, y, parallel = TRUE, cores = 2L)),
-    SLmetrics = way(\() SLmetrics::auc.roc.curve(class, cbind(p, 1 - p))[[1]]),
+    SLmetrics = slmetrics_way(p, \(both) SLmetrics::roc.auc(class, both)[[1]]),
     cutpointr = way(\() cutpointr::auc(cutpointr::roc(data.frame(p, y), "p", "y", 1, 0)))
   )
 }
@@ -60,6 +66,7 @@ weighted_ways <- function(y, p, class) {
       estimates
     ),
     `hitmiss floor` = floor_way(list(y, p, w), 48 * length(y)),
+    SLmetrics = slmetrics_way(p, \(both) SLmetrics::weighted.roc.auc(class, both, w)[[1]]),
     yardstick = way(\() yardstick::roc_auc_vec(class, p, case_weights = w))
   )
 }
@@ -80,6 +87,9 @@ roc_ways <- function(y, p, class) {
       \() ROCR::performance(ROCR::prediction(p, y), "tpr", "fpr"),
       \(x) area_under(x@x.values[[1]], x@y.values[[1]])
     ),
+    SLmetrics = slmetrics_way(p, \(both) SLmetrics::ROC(class, both), \(x) {
+      area_under(x$fpr[x$level == 1], x$tpr[x$level == 1])
+    }),
     cutpointr = way(\() cutpointr::roc(data.frame(p, y), "p", "y", 1, 0), \(x) {
       area_under(x$fpr, x$tpr)
     })
@@ -94,6 +104,9 @@ pr_ways <- function(y, p, class) {
       step_area(x$recall, x$precision)
     }),
     `hitmiss floor` = floor_way(list(y, p), 40 * length(y)),
+    SLmetrics = slmetrics_way(p, \(both) SLmetrics::prROC(class, both), \(x) {
+      step_area(x$recall[x$level == 1], x$precision[x$level == 1])
+    }),
     precrec = way(\() precrec_curves(y, p), \(x) step_area(x$prcs[[1]]$x, x$prcs[[1]]$y)),
     yardstick = way(
       \() yardstick::pr_curve(data.frame(class, p), class, p),
@@ -114,6 +127,7 @@ average_precision_ways <- function(y, p, class) {
     ),
     `hitmiss floor` = floor_way(list(y, p), 16 * length(y)),
     precrec = way(\() precrec::auc(precrec_curves(y, p))$aucs[[2]]),
+    SLmetrics = slmetrics_way(p, \(both) SLmetrics::pr.auc(class, both, method = 1L)[[1]]),
     yardstick = way(\() yardstick::average_precision_vec(class, p)),
     ROCR = way(\() ROCR::performance(ROCR::prediction(p, y), "aucpr")@y.values[[1]])
   )

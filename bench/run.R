@@ -7,6 +7,8 @@ source("bench/jobs.R")
 source("bench/interrupts.R")
 source("bench/limits.R")
 data.table::setDTthreads(2)
+SLmetrics::openmp.on()
+SLmetrics::openmp.threads(2)
 options(cli.progress_show_after = Inf, width = 120)
 
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1]]

@@ -26,17 +26,20 @@ A resample whose fit failed, or whose metric is undefined, gives \code{NA}. As i
 summaries, the \code{weights} of the fit do not weight the metrics.
 }
 \examples{
-\dontshow{if (requireNamespace("caret", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-control <- caret::trainControl(
-  "cv", number = 3, classProbs = TRUE,
-  summaryFunction = as_caret(auc, gmean, cost = 5 * fn + fp, positive = "Yes")
-)
-set.seed(1)
-caret::train(
-  type ~ ., MASS::Pima.tr, method = "rpart", trControl = control,
-  metric = "cost", maximize = FALSE
-)
-\dontshow{\}) # examplesIf}
+\donttest{
+# Loading caret takes seconds.
+if (requireNamespace("caret", quietly = TRUE)) {
+  control <- caret::trainControl(
+    "cv", number = 3, classProbs = TRUE,
+    summaryFunction = as_caret(auc, gmean, cost = 5 * fn + fp, positive = "Yes")
+  )
+  set.seed(1)
+  caret::train(
+    type ~ ., MASS::Pima.tr, method = "rpart", trControl = control,
+    metric = "cost", maximize = FALSE
+  )
+}
+}
 }
 \seealso{
 \code{\link[=as_yardstick]{as_yardstick()}}

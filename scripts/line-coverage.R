@@ -1,10 +1,15 @@
 # Measures the share of lines that the tests run, in R and in C++. Generated files are left out.
 
 Sys.setenv(NOT_CRAN = "true")
-coverage <- covr::package_coverage(line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp"))
+coverage <- covr::package_coverage(
+  line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp"),
+  # Kept, for the log of a failed test.
+  install_path = file.path(getwd(), "build", "line-coverage")
+)
 lines <- covr::tally_coverage(coverage, by = "line")
 missed <- lines[lines$value == 0, ]
-writeLines(paste0(names(table(missed$filename)), ": ", tapply(missed$line, missed$filename, toString)))
+by_file <- tapply(missed$line, missed$filename, toString)
+writeLines(paste0(names(by_file), ": ", by_file))
 
 shares <- 100 * tapply(lines$value > 0, ifelse(startsWith(lines$filename, "R/"), "R", "C++"), mean)
 writeLines(sprintf("%s: %.1f%% of lines", names(shares), shares))

@@ -1,6 +1,7 @@
 # Each case runs in an R process of its own, since it starves or signals that process.
 
 skip_on_cran()
+skip_on_covr()
 skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs ulimit and /proc")
 
 # The value of `code` in a new R, started after the shell command `limits`.
