@@ -15,14 +15,9 @@ analytic_intervals <- function(plan, request, points, estimates, ci) {
     open <- is.na(interval$method) & !is.na(estimate)
     open & (any(open) && is.null(exemption) && !any(reads_scores(output$terms)))
   }, outputs, intervals, estimates, exemptions)
-  drawn <- vapply(pending, any, NA)
-  if (any(drawn)) {
-    at <- which(Reduce(`|`, pending))
-    found <- posterior_intervals(outputs[drawn], plan, points$cells, at, ci$level)
-    intervals[drawn] <- Map(\(interval, wanted, posterior) {
-      replace_interval(interval, wanted, slice_interval(posterior, wanted[at]))
-    }, intervals[drawn], pending[drawn], found)
-  }
+  intervals <- fill_pending(intervals, pending, function(drawn, at) {
+    posterior_intervals(outputs[drawn], plan, points$cells, at, ci$level)
+  })
   Map(\(interval, estimate, output) {
     bound_interval(interval, estimate, output_range(output))
   }, intervals, estimates, outputs)

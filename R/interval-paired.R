@@ -74,15 +74,11 @@ paired_count_tests <- function(comparison, outputs, ci) {
   }, outputs, comparison$estimates)
 
   pending <- Map(\(test, gap) is.na(test$method) & !is.na(gap), tests, comparison$estimates)
-  drawn <- vapply(pending, any, NA)
-  if (any(drawn)) {
+  fill_pending(tests, pending, function(drawn, at) {
     estimates <- comparison$estimates[drawn]
     found <- paired_posterior_tests(outputs[drawn], plan, cells, estimates, ci$level)
-    tests[drawn] <- Map(\(test, at, posterior) {
-      replace_interval(test, at, slice_interval(posterior, at))
-    }, tests[drawn], pending[drawn], found)
-  }
-  tests
+    lapply(found, slice_interval, at)
+  })
 }
 
 # For each class that a metric counts, 1 if it counts the flagged cases and -1 if the others.

@@ -36,6 +36,20 @@ for_distinct_points <- function(inputs, summarise) {
   lapply(found, slice_interval, id)
 }
 
+# Replaces each output's interval at its `pending` points. `compute(drawn, at)` gives the intervals
+# of the outputs that have any, at all such points.
+fill_pending <- function(intervals, pending, compute) {
+  drawn <- vapply(pending, any, NA)
+  if (!any(drawn)) {
+    return(intervals)
+  }
+  at <- which(Reduce(`|`, pending))
+  intervals[drawn] <- Map(\(interval, wanted, found) {
+    replace_interval(interval, wanted, slice_interval(found, wanted[at]))
+  }, intervals[drawn], pending[drawn], compute(drawn, at))
+  intervals
+}
+
 posterior_method <- function(plan) if (plan$weighted) "gamma" else "dirichlet"
 
 # An interval per output, at the points `at`. The outputs share their draws.

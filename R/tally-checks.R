@@ -71,9 +71,11 @@ is_decision <- function(decision) {
 }
 
 is_table <- function(table, weighted, levels) {
-  is.list(table) && is.integer(table$starts) && is.double(table$score) &&
-    is_amounts(table$positive, weighted) && is_amounts(table$negative, weighted) &&
-    (is.null(levels) || all(table$score %in% seq_along(levels)))
+  is.list(table) && all(
+    is.integer(table$starts), is.double(table$score),
+    is_amounts(table$positive, weighted), is_amounts(table$negative, weighted),
+    is.null(levels) || all(table$score %in% seq_along(levels))
+  )
 }
 
 is_amounts <- function(amounts, weighted) {

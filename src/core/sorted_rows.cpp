@@ -47,7 +47,7 @@ Steps count_steps(const Column& column, std::size_t begin, std::size_t end) {
 template <typename Item>
 void make_items(const ScoredRows& rows, std::size_t first, std::size_t size, Item* items) {
   rows.score.visit([&](const auto* scores) {
-    with_vectors([=, codec = KeyCodec(rows.direction), mask = rows.positive, weight = rows.weight] {
+    with_vectors([=, codec = KeyCodec(rows.direction), mask = rows.positive] {
       for (std::size_t row = first, end = first + size; row < end;) {
         const std::size_t run = std::min(end - row, 64 - row % 64);
         const std::uint64_t positives = mask[row / 64] >> (row % 64);
@@ -55,7 +55,7 @@ void make_items(const ScoredRows& rows, std::size_t first, std::size_t size, Ite
         for_each_lane(0, run, [&](std::size_t at) {
           made[at].key = codec.key(scores[row + at]) << 1 | ((positives >> at) & 1);
           if constexpr (std::is_same_v<Item, KeyedRow>) made[at].row = row + at;
-          if constexpr (std::is_same_v<Item, KeyedWeight>) made[at].weight = weight[row + at];
+          if constexpr (std::is_same_v<Item, KeyedWeight>) made[at].weight = rows.weight[row + at];
         });
         row += run;
       }
@@ -107,26 +107,20 @@ void SortedRows<Item>::deal() {
   touch_pages(places.data(), rows_.size * sizeof(std::uint16_t), workers_);
   touch_pages(items_, rows_.size * sizeof(Item), workers_);
 
-  // Calls body(first row, rows, each one's bucket, the chunk's cursors) for blocks that fit the
-  // cache.
+  // For each chunk and bucket: first the number of rows, then where the next one goes.
   std::vector<std::uint32_t> cursors(chunks * buckets);
+  // Calls body(first row, rows, each one's bucket, the chunk's cursors) for cache-sized blocks.
   const auto for_each_block = [&](auto body) {
     workers_.run_ranges(rows_.size, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
       std::uint32_t* own = &cursors[begin / grain * buckets];
       for (std::size_t first = begin; first < end; first += kBlock) {
         const std::size_t size = std::min(kBlock, end - first);
-        const std::uint16_t* place = places.data() + first;
-        if (rows_.group == nullptr) {
-          body(
-              first, size, [=](std::size_t at) { return place[at]; }, own);
-        } else {
-          body(
-              first, size,
-              [=, group = rows_.group + first, each = splitters_.buckets()](std::size_t at) {
-                return (group[at] - 1) * each + place[at];
-              },
-              own);
-        }
+        const auto alone = [place = &places[first]](std::size_t at) { return place[at]; };
+        const auto in_group = [=, group = rows_.group,
+                               each = buckets / rows_.groups](std::size_t at) {
+          return (group[first + at] - 1) * each + alone(at);
+        };
+        rows_.group == nullptr ? body(first, size, alone, own) : body(first, size, in_group, own);
       }
     });
   };
@@ -217,7 +211,7 @@ const Item* SortedRows<Item>::items_of(const Bucket& bucket, Buffer<Item>& scrat
   const bool reversed = order_ == Order::worst_first;
   Item* items = scratch.reserve(bucket.size());
   make_items(rows_, reversed ? rows_.size - bucket.end : bucket.begin, bucket.size(), items);
-  if (reversed) with_vectors([&] { std::reverse(items, items + bucket.size()); });
+  if (reversed) std::reverse(items, items + bucket.size());
   return items;
 }
 
