@@ -22,8 +22,10 @@
 #' @examples
 #' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
 #' autoplot(test)
+#' \donttest{
 #' test |> at_threshold(0.5) |> autoplot()
 #' autoplot(tally_counts(tp = 66, fp = 23, fn = 43, tn = 200))
+#' }
 autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
   check_no_dots(...)
   lang <- match_lang(lang)

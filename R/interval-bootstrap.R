@@ -17,6 +17,7 @@ plan_rows <- function(plan) {
 new_resampling <- function(ci, units, env = parent.frame()) {
   total <- as.double(units) * ci$times
   bar <- cli::cli_progress_bar("Resampling", total = total, auto_terminate = FALSE, .envir = env)
+  done <- 0
   function(plan, seed, draw, rows = plan_rows(plan)) {
     per_stretch <- max(8 * thread_count(), floor(rows_per_stretch / (rows + 1)))
     firsts <- seq(0, ci$times - 1, by = per_stretch)
@@ -24,7 +25,9 @@ new_resampling <- function(ci, units, env = parent.frame()) {
       times <- min(per_stretch, ci$times - first)
       stratify <- ci$stratify || isTRUE(plan$stratify)
       columns <- in_core(draw(list(seed = seed, first = first, times = times, stratify = stratify)))
-      cli::cli_progress_update(inc = times * unit_count(plan), id = bar, .envir = env)
+      # cli fails to draw a bar that is past its end.
+      done <<- min(done + as.double(times) * unit_count(plan), total)
+      cli::cli_progress_update(set = done, id = bar, .envir = env)
       if (length(firsts) == 1) columns else lapply(columns, matrix, nrow = times)
     })
     if (length(parts) == 1) parts[[1]] else do.call(Map, c(\(...) as.vector(rbind(...)), parts))

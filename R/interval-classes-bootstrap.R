@@ -23,7 +23,10 @@ resample_classes <- function(sources, outputs, ci) {
   terms <- terms_of(outputs)
   seed <- new_seed()
   scored <- reads_scores(terms)
-  passes <- 1 + sum(scored & is_whole_term(terms)) + any(scored & !is_whole_term(terms))
+  # A weighted average of scores needs the class sizes of the same resampled cases.
+  needs_sizes <- any(scored) && "weighted" %in% sources$averages
+  passes <- 1 + sum(scored & is_whole_term(terms)) + any(scored & !is_whole_term(terms)) +
+    needs_sizes
   units <- set_count(sources) * (passes * sources$classes + !is.null(sources$plans$micro))
   resample <- new_resampling(ci, units)
   values_of <- function(block, terms) {
@@ -39,8 +42,7 @@ resample_classes <- function(sources, outputs, ci) {
       resample_terms(resample, plan, terms, seed)
     }
     values <- class_values(block, terms, ci$times, of_matrices, of_tables)
-    # A weighted average of scores needs the class sizes of the same resampled cases.
-    if (any(scored) && "weighted" %in% block$averages) {
+    if (needs_sizes) {
       values$score_sizes <- of_tables("class", list(sizes = catalog$positives))$sizes
     }
     values

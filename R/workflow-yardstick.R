@@ -22,12 +22,17 @@
 #' @return A yardstick metric function.
 #' @seealso [as_caret()]
 #' @export
-#' @examplesIf requireNamespace("yardstick", quietly = TRUE)
-#' gmean <- as_yardstick("gmean")
-#' ks <- as_yardstick("ks")
-#' metrics <- yardstick::metric_set(gmean, ks, yardstick::accuracy)
-#' scored <- transform(pima_scores, guess = factor(ifelse(logistic >= 0.5, "Yes", "No")))
-#' metrics(scored, diabetes, logistic, estimate = guess, event_level = "second")
+#' @examples
+#' \donttest{
+#' # Loading yardstick takes seconds.
+#' if (requireNamespace("yardstick", quietly = TRUE)) {
+#'   gmean <- as_yardstick("gmean")
+#'   ks <- as_yardstick("ks")
+#'   metrics <- yardstick::metric_set(gmean, ks, yardstick::accuracy)
+#'   scored <- transform(pima_scores, guess = factor(ifelse(logistic >= 0.5, "Yes", "No")))
+#'   metrics(scored, diabetes, logistic, estimate = guess, event_level = "second")
+#' }
+#' }
 as_yardstick <- function(metric) {
   check_given(missing(metric), "metric", "a metric's name, such as \"gmean\"")
   written <- substitute(metric)

@@ -35,13 +35,16 @@ of the whole matrix needs none. Probability columns are matched to the classes b
 An undefined value is \code{NA}. \code{\link[=assess]{assess()}} on the same rows says why.
 }
 \examples{
-\dontshow{if (requireNamespace("yardstick", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-gmean <- as_yardstick("gmean")
-ks <- as_yardstick("ks")
-metrics <- yardstick::metric_set(gmean, ks, yardstick::accuracy)
-scored <- transform(pima_scores, guess = factor(ifelse(logistic >= 0.5, "Yes", "No")))
-metrics(scored, diabetes, logistic, estimate = guess, event_level = "second")
-\dontshow{\}) # examplesIf}
+\donttest{
+# Loading yardstick takes seconds.
+if (requireNamespace("yardstick", quietly = TRUE)) {
+  gmean <- as_yardstick("gmean")
+  ks <- as_yardstick("ks")
+  metrics <- yardstick::metric_set(gmean, ks, yardstick::accuracy)
+  scored <- transform(pima_scores, guess = factor(ifelse(logistic >= 0.5, "Yes", "No")))
+  metrics(scored, diabetes, logistic, estimate = guess, event_level = "second")
+}
+}
 }
 \seealso{
 \code{\link[=as_caret]{as_caret()}}

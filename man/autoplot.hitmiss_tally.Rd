@@ -51,8 +51,10 @@ font of titles and legends. Those devices then find one themselves, or you can n
 \examples{
 test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
 autoplot(test)
+\donttest{
 test |> at_threshold(0.5) |> autoplot()
 autoplot(tally_counts(tp = 66, fp = 23, fn = 43, tn = 200))
+}
 }
 \seealso{
 Other plots: 

@@ -16,7 +16,7 @@ Rscript -e 'saveRDS(cbind(Package = "", Maintainer = "")[0, ], "web/packages/pac
 export R_CRAN_WEB=file://$PWD
 # Debian's R cannot install every suggested package, and R's usual manual font is a huge download.
 export _R_CHECK_FORCE_SUGGESTS_=false R_RD4PDF=times,hyper
-# Debug symbols and this flag come from the machine's R, not from the package.
+# Debug symbols and these flags come from the machine's R, not from the package.
 export _R_SHLIB_STRIP_=true R_STRIP_SHARED_LIB="strip --strip-debug"
 export _R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona
 R CMD check --as-cran hitmiss_*.tar.gz

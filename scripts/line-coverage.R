@@ -2,9 +2,7 @@
 
 Sys.setenv(NOT_CRAN = "true")
 coverage <- covr::package_coverage(
-  line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp"),
-  # Kept, for the log of a failed test.
-  install_path = file.path(getwd(), "build", "line-coverage")
+  line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp")
 )
 lines <- covr::tally_coverage(coverage, by = "line")
 missed <- lines[lines$value == 0, ]

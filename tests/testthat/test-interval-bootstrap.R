@@ -150,3 +150,20 @@ test_that("a group with one class has no band, and the others keep theirs", {
     expect_equal(both$conf.high[both$g == 2], alone$conf.high)
   }
 })
+
+test_that("a progress bar ends just full, and changes no result", {
+  rows <- saved_rows()
+  classes <- make_afresh("class_probs", rows)
+  paired <- make_afresh("paired", rows)
+  ci <- ci_bootstrap(20)
+  run <- \() withr::with_seed(1, list(
+    assess(classes, kappa, brier, auc, average = c("micro", "weighted"), ci = ci),
+    assess(paired, auc, ci = ci), assess_difference(paired, auc, ci = ci),
+    curve_roc(paired, ci = ci)
+  ))
+  quiet <- run()
+  withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
+  ends <- grep("terminated", capture.output(shown <- run()), value = TRUE)
+  expect_length(grep(" ([0-9]+)/\\1 ", ends), 4)
+  expect_identical(shown, quiet)
+})
