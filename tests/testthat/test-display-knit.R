@@ -35,6 +35,7 @@ write_awkward_report <- function(folder) {
 }
 
 test_that("summaries, matrices and tables knit to HTML and Word with names as typed", {
+  skip_if_not_installed("xml2")
   file <- write_awkward_report(withr::local_tempdir())
   for (format in c("html_document", "word_document")) {
     document <- read_document(render_quietly(file, format))
@@ -54,6 +55,7 @@ test_that("they knit to PDF with names as typed", {
 })
 
 test_that("a name that starts a sentence does not start a list", {
+  skip_if_not_installed("xml2")
   starts <- c("1. a", "a) b", "(i) c", "- d", "+ e", "# f", "> g")
   file <- withr::local_tempfile(fileext = ".md")
   writeLines(markdown_lines(text_block("bullets", starts)), file)
@@ -67,11 +69,13 @@ draft_report <- function(folder) {
 }
 
 test_that("the template renders as it is", {
+  skip_if_not_installed("ragg")
   document <- read_document(render_quietly(draft_report(withr::local_tempdir()), "html_document"))
   expect_true(all(c("0.87 (0.82–0.90)", "Brier score", "Reference") %in% document$cells))
 })
 
 test_that("the template reports on a user's own file, in Word and in Chinese", {
+  skip_if_not_installed("ragg")
   folder <- withr::local_tempdir()
   rows <- data.frame(
     "is ill" = as.integer(pima_scores$diabetes == "Yes"), site = c("north", "south"),

@@ -68,6 +68,7 @@ test_that("Chinese plots have Chinese labels and a Chinese font, and print on pd
 })
 
 test_that("groups of any type become panels", {
+  skip_if_not_installed("haven")
   groups <- list(
     c(FALSE, TRUE), c(1.5, NA), as.Date("2020-01-01") + 0:1, factor(c("b", "a"), c("b", "a")),
     haven::labelled(1:2, c(north = 1L))

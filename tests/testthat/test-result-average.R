@@ -72,6 +72,7 @@ test_that("other groups are kept and sorted, and several columns may name a fold
 })
 
 test_that("differences and many classes average too", {
+  skip_if_not_installed("MASS")
   means <- average_over(assess(fold_tally, auc), fold)$estimate
   expect_equal(average_over(assess_difference(fold_tally, auc), fold)$estimate, diff(means))
 

@@ -64,6 +64,7 @@ test_that("groups are rebalanced apart, whichever class is rare in each", {
 })
 
 test_that("unused levels are not classes, and the data keep their type", {
+  skip_if_not_installed("data.table")
   rows <- tibble::tibble(y = factor(c("a", "a", "b"), c("z", "a", "b")), grade = c(1, 2, 3))
   expect_identical(rebalance(rows, y), rows[c(1:3, 3), ])
   expect_identical(rebalance(rows, grade >= 3), rows[c(1:3, 3), ])
@@ -111,6 +112,7 @@ test_that("adjust_prior() needs probabilities and two named shares", {
 })
 
 test_that("wilms_scores holds nwtco's children, scored by a fit to study 3", {
+  skip_if_not_installed("survival")
   children <- survival::nwtco
   expect_named(wilms_scores, c("relapse", "study", "stage", "logistic", "tree"))
   expect_identical(wilms_scores$relapse, children$rel == 1)

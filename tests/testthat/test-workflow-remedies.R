@@ -1,3 +1,5 @@
+skip_if_not_installed("MASS")
+
 fit_pima <- function(train, test) {
   predict(glm(type ~ glu + bmi, binomial, train), test, type = "response")
 }
