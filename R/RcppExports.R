@@ -25,6 +25,14 @@ core_most_probable <- function(probabilities, threads) {
     .Call(`_hitmiss_core_most_probable`, probabilities, threads)
 }
 
+core_join <- function(parts, threads) {
+    .Call(`_hitmiss_core_join`, parts, threads)
+}
+
+core_scores_at <- function(scores, places, threads) {
+    .Call(`_hitmiss_core_scores_at`, scores, places, threads)
+}
+
 core_curve <- function(plan_list, terms, from_nothing, threads) {
     .Call(`_hitmiss_core_curve`, plan_list, terms, from_nothing, threads)
 }

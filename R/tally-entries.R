@@ -5,11 +5,11 @@ new_entries <- function(group, truth, scores, amounts) {
   list(group = group, truth = truth, scores = unname(scores), amounts = amounts)
 }
 
-# Joins a list of entries, column by column.
+# Joins a list of entries, or of like parts of them, column by column.
 bind_entries <- function(parts) {
   parts <- unname(Filter(Negate(is.null), parts))
   if (!is.list(parts[[1]])) {
-    return(unlist(parts))
+    return(in_core(core_join(parts, thread_count())))
   }
   do.call(Map, c(\(...) bind_entries(list(...)), parts))
 }
@@ -17,7 +17,8 @@ bind_entries <- function(parts) {
 group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
 joint_entries <- function(x, groups, order = seq_along(x$tables)) {
-  scores <- Map(\(table, places) table$score[places], x$tables[order], x$joint$places[order])
+  scores_at <- \(table, places) in_core(core_scores_at(table$score, places, thread_count()))
+  scores <- Map(scores_at, x$tables[order], x$joint$places[order])
   new_entries(group_of_rows(x$joint$starts, groups), x$joint$truth, scores, x$joint$amounts)
 }
 

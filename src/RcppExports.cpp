@@ -78,6 +78,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_join
+SEXP core_join(SEXP parts, int threads);
+RcppExport SEXP _hitmiss_core_join(SEXP partsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_join(parts, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_scores_at
+SEXP core_scores_at(SEXP scores, SEXP places, int threads);
+RcppExport SEXP _hitmiss_core_scores_at(SEXP scoresSEXP, SEXP placesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_scores_at(scores, places, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_curve
 SEXP core_curve(SEXP plan_list, SEXP terms, bool from_nothing, int threads);
 RcppExport SEXP _hitmiss_core_curve(SEXP plan_listSEXP, SEXP termsSEXP, SEXP from_nothingSEXP, SEXP threadsSEXP) {
@@ -463,6 +486,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_class_draws", (DL_FUNC) &_hitmiss_core_class_draws, 4},
     {"_hitmiss_core_class_bootstrap", (DL_FUNC) &_hitmiss_core_class_bootstrap, 4},
     {"_hitmiss_core_most_probable", (DL_FUNC) &_hitmiss_core_most_probable, 2},
+    {"_hitmiss_core_join", (DL_FUNC) &_hitmiss_core_join, 2},
+    {"_hitmiss_core_scores_at", (DL_FUNC) &_hitmiss_core_scores_at, 3},
     {"_hitmiss_core_curve", (DL_FUNC) &_hitmiss_core_curve, 4},
     {"_hitmiss_core_cost_envelope", (DL_FUNC) &_hitmiss_core_cost_envelope, 2},
     {"_hitmiss_core_calibration_bins", (DL_FUNC) &_hitmiss_core_calibration_bins, 3},

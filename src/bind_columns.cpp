@@ -1,0 +1,57 @@
+// R's own subsetting and joining, for columns so long that those would keep an interrupt waiting.
+
+#include <algorithm>
+
+#include "bridge.h"
+
+namespace {
+
+template <int type>
+SEXP join(SEXP parts, const hitmiss::Workers& workers) {
+  std::size_t size = 0;
+  for (R_xlen_t at = 0; at < Rf_xlength(parts); ++at) size += bridge::length(VECTOR_ELT(parts, at));
+  Rcpp::Vector<type> joined = bridge::allocate<type>(size);
+  auto* next = joined.begin();
+  for (R_xlen_t at = 0; at < Rf_xlength(parts); ++at) {
+    const std::size_t rows = bridge::length(VECTOR_ELT(parts, at));
+    bridge::column(VECTOR_ELT(parts, at), rows).visit([&](const auto* values) {
+      workers.run_ranges(rows, 16 * hitmiss::kRowsPerTask,
+                         [=](std::size_t begin, std::size_t end, std::size_t) {
+                           std::copy(values + begin, values + end, next + begin);
+                         });
+    });
+    next += rows;
+  }
+  return joined;
+}
+
+}  // namespace
+
+// unlist(parts), for integers and doubles with none missing.
+// [[Rcpp::export(rng = false)]]
+SEXP core_join(SEXP parts, int threads) {
+  for (R_xlen_t at = 0; at < Rf_xlength(parts); ++at) {
+    if (TYPEOF(VECTOR_ELT(parts, at)) == REALSXP)
+      return join<REALSXP>(parts, bridge::workers(threads));
+  }
+  return join<INTSXP>(parts, bridge::workers(threads));
+}
+
+// scores[places].
+// [[Rcpp::export(rng = false)]]
+SEXP core_scores_at(SEXP scores, SEXP places, int threads) {
+  const std::size_t size = bridge::length(scores);
+  const std::size_t rows = bridge::length(places);
+  Rcpp::NumericVector taken = bridge::allocate<REALSXP>(rows);
+  bridge::workers(threads).run_ranges(
+      rows, 16 * hitmiss::kRowsPerTask,
+      [size, score = bridge::reals(scores, size), place = bridge::integers(places, rows),
+       found = taken.begin()](std::size_t begin, std::size_t end, std::size_t) {
+        for (std::size_t row = begin; row < end; ++row) {
+          const std::size_t at = static_cast<std::size_t>(place[row]) - 1;
+          if (at >= size) throw hitmiss::DamagedTally("its paired rows do not match its scores");
+          found[row] = score[at];
+        }
+      });
+  return taken;
+}
