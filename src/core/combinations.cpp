@@ -50,14 +50,16 @@ void Combinations::split(const Run& run, KeyedRow* scratch, std::vector<Run>& un
 }
 
 void Combinations::write_columns(const std::vector<int*>& columns, const Workers& workers) const {
-  const std::size_t grain = items_per_task(size(), columns.size() * size());
-  workers.run_ranges(size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      for (std::size_t at = begin; at < end; ++at) {
-        columns[column][at] = columns_[column][order_[starts_[at]].row];
-      }
-    }
-  });
+  // A column at a time, since its rows are read in no order and may fit the cache.
+  workers.run_ranges(columns.size() * size(), kRowsPerTask,
+                     [&](std::size_t begin, std::size_t end, std::size_t) {
+                       for (std::size_t column = begin / size(), at = begin % size(); begin < end;
+                            ++column, at = 0) {
+                         for (; at < size() && begin < end; ++at, ++begin) {
+                           columns[column][at] = columns_[column][order_[starts_[at]].row];
+                         }
+                       }
+                     });
 }
 
 Sums Combinations::total(std::size_t combination, const Amounts& amounts) const {
