@@ -8,7 +8,6 @@
 #include "core/few_scores.h"
 #include "core/merge.h"
 #include "core/sorted_rows.h"
-#include "core/strict_order.h"
 
 namespace {
 
@@ -66,18 +65,11 @@ Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Work
 
   // The keys are sorted in the vector that will hold the scores, if no two of them tie.
   Rcpp::NumericVector space = bridge::allocate<REALSXP>(rows.size);
-  hitmiss::TableOutput output;
-  if (hitmiss::seems_strictly_ordered(rows)) {
-    const Rcpp::List table =
-        new_table({0, static_cast<int>(rows.size)}, space, true, false, output);
-    if (hitmiss::copy_strictly_ordered(rows, output, workers)) {
-      return Rcpp::List::create(Rcpp::Named("table") = table);
-    }
-  }
   hitmiss::SortedRows<hitmiss::Key> sorted(rows, reinterpret_cast<hitmiss::Key*>(space.begin()),
                                            workers);
   const Rcpp::NumericVector score =
       sorted.distinct() == rows.size ? space : bridge::allocate<REALSXP>(sorted.distinct());
+  hitmiss::TableOutput output;
   const Rcpp::List table = new_table(group_starts(sorted, rows.groups), score, true, false, output);
   hitmiss::count_scores(sorted, output);
   return Rcpp::List::create(Rcpp::Named("table") = table);

@@ -11,42 +11,43 @@ Combinations::Combinations(std::vector<const int*> columns, std::size_t rows,
   workers.run(1, [&](std::size_t, std::size_t) { sort(rows); });
 }
 
+// Sorts by the first column, then each run of ties by the next, and so on. There can be too many
+// columns for recursion, so `open` holds what is left of the run at each depth.
 void Combinations::sort(std::size_t rows) {
   for_each_row(rows, [&](std::size_t row) { order_[row].row = row; });
   const Buffer<KeyedRow> scratch(rows);
-  std::vector<bool> is_start(rows);
-  std::vector<Run> unsettled{{0, rows, 0}};
-  std::size_t since_checkpoint = 0;
-  while (!unsettled.empty()) {
-    const Run run = unsettled.back();
-    unsettled.pop_back();
-    split(run, scratch.data(), unsettled, is_start);
-    since_checkpoint += run.end - run.begin;
+  starts_.reserve(rows + 1);
+  std::vector<Run> open;
+  const auto descend = [&](const Run run, std::size_t column) {
+    KeyedRow* items = order_.data() + run.begin;
+    for_each_row(run.end - run.begin, [items, values = columns_[column]](std::size_t at) {
+      items[at].key = values[items[at].row];
+    });
+    radix_sort(items, run.end - run.begin, scratch.data());
+    open.push_back(run);
+  };
+  descend({0, rows}, 0);
+  for (std::size_t since_checkpoint = 0; !open.empty();) {
+    Run& rest = open.back();
+    if (rest.begin == rest.end) {
+      open.pop_back();
+      continue;
+    }
+    Run ties{rest.begin, rest.begin + 1};
+    while (ties.end < rest.end && order_[ties.end].key == order_[ties.begin].key) ++ties.end;
+    rest.begin = ties.end;
+    if (ties.end - ties.begin > 1 && open.size() < columns_.size()) {
+      descend(ties, open.size());
+    } else {
+      starts_.push_back(ties.begin);
+    }
+    since_checkpoint += ties.end - ties.begin;
     if (since_checkpoint > kRowsPerCheckpoint) {
       checkpoint();
       since_checkpoint = 0;
     }
   }
-  starts_.reserve(rows + 1);
-  for_each_row(rows, [&](std::size_t at) {
-    if (is_start[at]) starts_.push_back(at);
-  });
   starts_.push_back(rows);
-}
-
-void Combinations::split(const Run& run, KeyedRow* scratch, std::vector<Run>& unsettled,
-                         std::vector<bool>& is_start) {
-  const int* column = columns_[run.column];
-  KeyedRow* items = order_.data() + run.begin;
-  for_each_row(run.end - run.begin, [=](std::size_t at) { items[at].key = column[items[at].row]; });
-  radix_sort(items, run.end - run.begin, scratch);
-  for (std::size_t begin = run.begin, end = begin; begin < run.end; begin = end) {
-    while (end < run.end && order_[end].key == order_[begin].key) ++end;
-    is_start[begin] = true;
-    if (end - begin > 1 && run.column + 1 < columns_.size()) {
-      unsettled.push_back({begin, end, run.column + 1});
-    }
-  }
 }
 
 void Combinations::write_columns(const std::vector<int*>& columns, const Workers& workers) const {

@@ -27,12 +27,9 @@ class Combinations {
   struct Run {
     std::size_t begin;
     std::size_t end;
-    std::size_t column;  // The first column on which its rows may still differ.
   };
 
   void sort(std::size_t rows);
-  void split(const Run& run, KeyedRow* scratch, std::vector<Run>& unsettled,
-             std::vector<bool>& is_start);
 
   std::vector<const int*> columns_;
   Buffer<KeyedRow> order_;

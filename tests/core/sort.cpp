@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "combinations.h"
@@ -64,6 +65,25 @@ hitmiss::TableOutput make_room(Counted& counted) {
   return output;
 }
 
+void require_same_cases(const Counted& found, const Counted& expected) {
+  require(found.score == expected.score, "the distinct scores");
+  require(found.starts == expected.starts, "the groups' starts");
+  require(found.cases == expected.cases, "the cases at each score");
+}
+
+// The hash table may decline, but must never be wrong.
+void check_hashing(const Rows& rows, const hitmiss::ScoredRows& scored, const Workers& workers) {
+  const auto few = hitmiss::count_few_scores(scored, workers);
+  if (!few) return;
+  Counted hashed;
+  hashed.starts = {0, few->size()};
+  for (const hitmiss::ScoreCount& count : *few) {
+    hashed.score.push_back(count.score);
+    for (const std::size_t side : {0, 1}) hashed.cases[side].push_back(count.cases[side]);
+  }
+  require_same_cases(hashed, count_slowly(rows));
+}
+
 // Sorts as the bindings do, and has `write` fill the table.
 template <typename Item, typename Write>
 Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, Write write) {
@@ -73,15 +93,7 @@ Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, W
   const int* group = rows.groups > 1 ? rows.group.data() : nullptr;
   const hitmiss::ScoredRows scored{size,  score,       rows.direction,    mask.data(),
                                    group, rows.groups, rows.weight.data()};
-  if (const auto few = hitmiss::count_few_scores(scored, workers)) {
-    const Counted expected = count_slowly(rows);
-    require(few->size() == expected.score.size(), "the number of hashed scores");
-    for (std::size_t at = 0; at < few->size(); ++at) {
-      const std::array cases{expected.cases[0][at], expected.cases[1][at]};
-      require((*few)[at].score == expected.score[at] && (*few)[at].cases == cases,
-              "a hashed score");
-    }
-  }
+  if constexpr (std::is_same_v<Item, hitmiss::Key>) check_hashing(rows, scored, workers);
   std::vector<Item> items(size);
   hitmiss::SortedRows<Item> sorted(scored, items.data(), workers);
 
@@ -98,12 +110,6 @@ Counted count_plain(const Rows& rows, hitmiss::Column score, const Workers& work
   return count<hitmiss::Key>(rows, score, workers, [](auto& sorted, const auto& output, int*) {
     hitmiss::count_scores(sorted, output);
   });
-}
-
-void require_same_cases(const Counted& found, const Counted& expected) {
-  require(found.score == expected.score, "the distinct scores");
-  require(found.starts == expected.starts, "the groups' starts");
-  require(found.cases == expected.cases, "the cases at each score");
 }
 
 bool is_integer(double score) {

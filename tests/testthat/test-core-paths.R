@@ -7,6 +7,7 @@ test_that("ordered scores, few scores and the sort agree, with and without vecto
   normal <- rnorm(size) + y
   shapes <- list(
     distinct = normal,
+    one_tie = replace(normal, 1, normal[[2]]),
     few = round(normal, 2),
     integers = as.integer(normal * 3),
     too_many = c(rep(0, 10), round(normal[-(1:10)], 4)),
@@ -27,6 +28,7 @@ test_that("ordered scores, few scores and the sort agree, with and without vecto
     expect_equal(expected[[2]], (mean(rank(p)[y == 1]) - (sum(y) + 1) / 2) / sum(y == 0))
     expect_identical(run(order(p)), expected)
     expect_identical(run(order(-p)), expected)
+    expect_identical(run(replace(order(p), c(70, 2e5), order(p)[c(2e5, 70)])), expected)
     expect_identical(run(order(p), "lower"), run(seq_len(size), "lower"))
 
     was_wide <- core_set_wide_vectors(FALSE)
