@@ -20,8 +20,9 @@
 #' later releases read them. One from a newer format is an error that says to upgrade.
 #'
 #' [at_threshold()] also takes a rule that was read back from a text file. A threshold is often
-#' exactly a score, so write all 17 digits, as `readr::write_csv()` does: [write.csv()] keeps 15,
-#' which can unflag every case with that score.
+#' exactly a score, and a change in its last digit can unflag every case with that score. So write
+#' it with `sprintf("%.17g", threshold)`, and read it with [read.csv()]; [write.csv()] alone keeps
+#' 15 digits.
 #'
 #' @section Errors:
 #' hitmiss's own errors have the class `hitmiss_error`, and its warnings `hitmiss_warning`. A call

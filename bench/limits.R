@@ -52,7 +52,7 @@ shapes <- list(
   `one huge outlier` = list(1e6, \(y, p) auc_call(y, replace(p, 1, 1e300))),
   `integer scores` = list(1e6, \(y, p) auc_call(y, as.integer(p * 1e6))),
   `character truth` = list(1e6, \(y, p) auc_call(c("no", "yes")[y + 1], p)),
-  `groups of 10, with intervals` = list(1e5, function(y, p) {
+  `groups of 10, with intervals` = list(1e6, function(y, p) {
     by <- list(group = rep_len(seq_len(length(y) / 10), length(y)))
     \() assess(at_threshold(tally_scores(truth = y, score = p, by = by)))
   }),

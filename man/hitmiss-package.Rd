@@ -36,8 +36,9 @@ Tallies and rules are plain values, with a format version. \code{\link[=saveRDS]
 later releases read them. One from a newer format is an error that says to upgrade.
 
 \code{\link[=at_threshold]{at_threshold()}} also takes a rule that was read back from a text file. A threshold is often
-exactly a score, so write all 17 digits, as \code{readr::write_csv()} does: \code{\link[=write.csv]{write.csv()}} keeps 15,
-which can unflag every case with that score.
+exactly a score, and a change in its last digit can unflag every case with that score. So write
+it with \code{sprintf("\%.17g", threshold)}, and read it with \code{\link[=read.csv]{read.csv()}}; \code{\link[=write.csv]{write.csv()}} alone keeps
+15 digits.
 }
 
 \section{Errors}{

@@ -49,14 +49,18 @@ local_spark <- function(master = "local-cluster[2,1,1024]", frame = parent.frame
   config <- sparklyr::spark_config()
   config[c("spark.driver.host", "spark.driver.bindAddress")] <- "127.0.0.1"
   config$sparklyr.gateway.address <- "127.0.0.1"
-  config$sparklyr.gateway.port <- parallelly::freePort()
   config$sparklyr.connect.timeout <- 300
   config$sparklyr.connect.enablehivesupport <- FALSE
   config$spark.ui.enabled <- "false"
   config$spark.sql.catalogImplementation <- "in-memory"
   config$spark.sql.shuffle.partitions <- 2
   config$spark.sql.warehouse.dir <- folder
-  connection <- withr::with_dir(folder, sparklyr::spark_connect(master, config = config))
+  connect <- function() {
+    config$sparklyr.gateway.port <- parallelly::freePort()
+    withr::with_dir(folder, sparklyr::spark_connect(master, config = config))
+  }
+  # On a busy machine, sparklyr's first handshake with its gateway sometimes breaks off.
+  connection <- tryCatch(connect(), error = \(error) connect())
   withr::defer(sparklyr::spark_disconnect(connection), frame)
   connection
 }
