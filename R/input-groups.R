@@ -63,7 +63,7 @@ index_groups <- function(columns) {
 }
 
 # NaN and NA are one group.
-one_missing <- function(key) if (rlang::is_bare_double(key)) replace(key, is.nan(key), NA) else key
+one_missing <- function(key) if (rlang::is_bare_double(key)) nan_as_na(key) else key
 
 # A factor, or integers that could be one's codes, can be ranked with no sort. Otherwise NULL.
 rank_codes <- function(x) {

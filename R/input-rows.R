@@ -163,6 +163,8 @@ with_labels <- function(rows) {
 
 has_missing <- function(x) if (is.list(x)) anyNA(x$text) else core_has_missing(x, thread_count())
 
+nan_as_na <- function(x) if (has_missing(x)) replace(x, is.na(x), NA) else x
+
 abort_missing <- function(counts, gaps) {
   shown <- utils::head(counts, 8)
   abort_hitmiss(c(

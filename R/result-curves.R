@@ -64,8 +64,6 @@ sweep_curve <- function(plan, request, from_nothing = FALSE) {
   list(sizes = curve$sizes, columns = c(list(threshold = curve$threshold), columns))
 }
 
-nan_as_na <- function(x) if (has_missing(x)) replace(x, is.na(x), NA) else x
-
 new_curve <- function(keys, sizes, columns, class) {
   new_result(c(repeat_columns(keys, sizes), columns), class = c(class, "hitmiss_curve"))
 }
