@@ -7,7 +7,7 @@ is_number <- function(x) length(x) == 1 && is_numbers(x)
 is_whole_number <- function(x) is_number(x) && is.finite(x) && x == round(x)
 
 abort_argument <- function(arg, wanted, value, ...) {
-  abort_hitmiss(c("{.arg {arg}} must be {wanted}, not {describe(value)}.", ...))
+  abort_call(c("{.arg {arg}} must be {wanted}, not {describe(value)}.", ...))
 }
 
 check_flag <- function(x, arg = rlang::caller_arg(x)) {
@@ -54,7 +54,7 @@ check_no_dots <- function(...) {
   dots <- rlang::enexprs(...)
   name <- rlang::names2(dots)[[1]]
   if (name == "") {
-    abort_hitmiss(c(
+    abort_call(c(
       "The argument {.code {rlang::as_label(dots[[1]])}} has no name.",
       i = "Name it. The arguments are {.arg {known}}."
     ))
@@ -63,12 +63,12 @@ check_no_dots <- function(...) {
 }
 
 abort_unknown_argument <- function(name, known) {
-  abort_hitmiss(c(
+  abort_call(c(
     "There is no argument called {.arg {name}}.",
     did_you_mean(name, known) %||% c(i = "The arguments are {.arg {known}}.")
   ))
 }
 
 check_given <- function(is_missing, arg, meaning) {
-  if (is_missing) abort_hitmiss(c("{.arg {arg}} is missing.", i = "Give {meaning}."))
+  if (is_missing) abort_call(c("{.arg {arg}} is missing.", i = "Give {meaning}."))
 }

@@ -26,12 +26,12 @@ at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
   check_flag(strict)
   if (is.data.frame(threshold)) {
     if (!missing(strict)) {
-      abort_hitmiss("A rule has its own {.field strict} column; leave {.arg strict} out.")
+      abort_call("A rule has its own {.field strict} column; leave {.arg strict} out.")
     }
     return(set_field(x, "decision", rule_decision(x, threshold)))
   }
   if (missing(threshold) && !is_within_unit(score_range(x))) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The default threshold of 0.5 is for probabilities, and the scores run from
        {signif(score_range(x)[[1]], 4)} to {signif(score_range(x)[[2]], 4)}.",
       i = "Give a {.arg threshold} on their scale, or find one with {.fn threshold_best}."
@@ -51,7 +51,7 @@ check_undecided_scores <- function(x, what) {
   check_tally(x)
   check_two_classes(x, what)
   if (!has_scores(x)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} needs scores, and a tally of labels or counts carries its decision already.",
       i = "Call {.fn assess} on it as it is, or tally the scores with {.fn tally_scores}."
     ))
@@ -75,7 +75,7 @@ read_thresholds <- function(threshold, levels) {
 match_thresholds <- function(value, names, classifiers) {
   owner <- match(names, classifiers)
   if (anyNA(owner) || length(unique(tabulate(owner, length(classifiers)))) > 1) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Named thresholds must name every classifier, equally often, and nothing else.",
       x = "The names are {.val {names}}; the classifiers are {.val {classifiers}}.",
       i = "To use each threshold for every classifier, drop the names with {.fn unname}."
@@ -106,7 +106,7 @@ at_top <- function(x, n = NULL, ..., prop = NULL) {
   check_no_dots(...)
   check_undecided_scores(x, "`at_top()`")
   if (is.null(n) == is.null(prop)) {
-    abort_hitmiss("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
+    abort_call("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
   }
   if (is.null(n)) {
     check_shares(prop, ends = TRUE)

@@ -49,7 +49,7 @@ threshold_cost <- function(..., fp, fn) {
       abort_argument(arg, "one finite cost of at least 0", cost)
     }
   }
-  if (fp == 0 && fn == 0) abort_hitmiss("{.arg fp} and {.arg fn} cannot both be 0.")
+  if (fp == 0 && fn == 0) abort_call("{.arg fp} and {.arg fn} cannot both be 0.")
   threshold <- unname(fp / (as.double(fp) + fn))
   note <- note_where(threshold == 1, say("note.flags_none"))
   new_rule(list(classifier = NA_character_), threshold, TRUE, note = note)

@@ -11,12 +11,12 @@ guarantee_metrics <- c(
 certify <- function(x, plan, constraint, confidence) {
   check_shares(confidence, single = TRUE)
   if (rlang::quo_is_null(constraint)) {
-    abort_hitmiss(
+    abort_call(
       "{.arg confidence} guarantees a constraint: add {.code subject_to = recall >= 0.9}."
     )
   }
   if (x$weighted || plan$restated) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg confidence} rests on exact tests of counts, so it cannot be used with
        {.arg weights} or {.fn at_prevalence}.",
       i = "Leave out one or the other."
@@ -60,7 +60,7 @@ read_bounds <- function(quo) {
 }
 
 abort_bound <- function(quo) {
-  abort_hitmiss(c(
+  abort_call(c(
     "With {.arg confidence}, {.arg subject_to} must be bounds joined by {.code &}, such as
      {.code recall >= 0.9 & fpr <= 0.2}.",
     x = "{.code {deparse_line(quo)}} is not such a bound.",

@@ -31,7 +31,7 @@ check_rule_levels <- function(rule, levels) {
   same <- label_at(rule$threshold, levels) == labels
   moved <- which(!is.na(labels) & !same %in% TRUE)[1]
   if (!is.na(moved)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "The rule cuts at level {rule$threshold[[moved]]}, {.val {labels[[moved]]}}, and the score's
        levels are {.val {levels}}.",
       i = "Give the score the levels of the one that made the rule, with {.fn factor}."
@@ -50,14 +50,14 @@ check_rule <- function(rule) {
     digits = all(rule$digits %in% c(NA, 0:15))
   )
   if (!all(fits)) {
-    abort_hitmiss(c(
+    abort_unreadable(c(
       "The rule's {.field {names(which(!fits))}} column{?s} hold{?s/} a value that no rule has.",
       i = "Make the rule again with {.fn threshold_best} or its kin."
     ))
   }
-  if (nrow(rule) == 0) abort_hitmiss("The rule has no rows. Check how it was filtered.")
+  if (nrow(rule) == 0) abort_data("The rule has no rows. Check how it was filtered.")
   if (vctrs::vec_duplicate_any(rule[c(group_columns(rule), "classifier")])) {
-    abort_hitmiss(c(
+    abort_data(c(
       "The rule has more than one threshold for a group and classifier.",
       i = "Keep one row for each, as with {.fn subset}."
     ))
@@ -72,7 +72,7 @@ match_classifiers <- function(rule, classifiers) {
   }
   unknown <- setdiff(classifiers, known)
   if (length(unknown) > 0) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The rule has no threshold for {.val {unknown}}.",
       i = "It is for {.val {known}}. Name the scores alike, as in {.code c({known[[1]]} = p)}."
     ))
@@ -85,7 +85,7 @@ match_rule <- function(rule, groups, classifier, holder) {
   columns <- group_columns(rule)
   absent <- setdiff(columns, names(groups))
   if (length(absent) > 0) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The rule differs by {.field {absent}}, which {holder} does not have.",
       i = "Give the same groups, or make a rule without {.arg by}."
     ))
@@ -98,7 +98,7 @@ match_rule <- function(rule, groups, classifier, holder) {
   rows <- rlang::try_fetch(
     vctrs::vec_match(wanted, known),
     vctrs_error = function(error) {
-      abort_hitmiss("The rule's groups and those of {holder} differ in type.", parent = error)
+      abort_data("The rule's groups and those of {holder} differ in type.", parent = error)
     }
   )
   if (anyNA(rows)) warn_of_twin_groups(vctrs::vec_rbind(known, wanted)[columns])
@@ -113,7 +113,7 @@ rule_decision <- function(x, rule) {
   check_rule_levels(rule, x$levels)
   if (is_cost_rule(rule)) check_probabilities(x, "A rule from `threshold_cost()`")
   if (any(rule$direction != x$direction)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The rule and the tally differ in direction: the tally's is {.val {x$direction}}.",
       i = "Give both tallies the same {.arg direction}."
     ))
@@ -186,7 +186,7 @@ predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   check_given(missing(score), "score", "the column of scores to flag")
   scores <- read_classifiers(rlang::enquo(score), newdata, "score")
   if (length(scores) > 1) {
-    abort_hitmiss("{.arg score} must be one column. Call {.fn predict} once per classifier.")
+    abort_call("{.arg score} must be one column. Call {.fn predict} once per classifier.")
   }
   check_rule_levels(object, shared_levels(scores))
   values <- as_scores(scores[[1]], "`score`")

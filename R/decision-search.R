@@ -42,7 +42,7 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   goals <- list(rlang::enquo(maximize), rlang::enquo(minimize))
   given <- !vapply(goals, rlang::quo_is_null, NA)
   if (sum(given) != 1) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Give one of {.arg maximize} and {.arg minimize}.",
       i = "For example, {.code maximize = youden} or {.code minimize = 5 * fn + fp}."
     ))
@@ -55,7 +55,7 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   quos <- c(goals[given], if (constrained && is.null(guarantee)) list(constraint))
   request <- threshold_request(quos, "`threshold_best()`")
   if (length(request$outputs) != length(quos)) {
-    abort_hitmiss("Give one metric or expression each as the objective and the constraint.")
+    abort_call("Give one metric or expression each as the objective and the constraint.")
   }
 
   judge <- new_judge(request, guarantee$allowed)
@@ -76,7 +76,7 @@ threshold_request <- function(quos, what) {
   request <- new_request(quos)
   fixed <- request$terms[reads_scores(request$terms)]
   if (length(fixed) > 0) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} needs metrics of counts, and {.code {fixed[[1]]$name}} is the same at every
        threshold.",
       i = "Use one such as {.code youden} or {.code f1}; {.fn assess} gives the other."
@@ -109,7 +109,7 @@ new_judge <- function(request, certified) {
     if (length(request$outputs) > 1) {
       allowed <- evaluate_output(request$outputs[[2]], values, paper_comparisons, is_first)
       if (!is.logical(allowed)) {
-        abort_hitmiss("{.arg subject_to} must be a condition, such as {.code recall >= 0.9}.")
+        abort_call("{.arg subject_to} must be a condition, such as {.code recall >= 0.9}.")
       }
     }
     objective <- evaluate_output(request$outputs[[1]], values, probe = is_first)

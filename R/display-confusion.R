@@ -45,7 +45,7 @@ as.table.hitmiss_confusion <- function(x, ...) {
   leading <- intersect(others, names(x)[seq_len(match("truth", names(x)))])
   found <- stack_matrices(x, leading) %||% stack_matrices(x, others)
   if (is.null(found)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.fn as.table} needs each cell once, and some rows have the same keys and classes.",
       i = "Keep the columns that tell the matrices apart, such as {.field classifier}."
     ))

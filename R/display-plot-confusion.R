@@ -56,7 +56,7 @@ heat_map_cells <- function(x, lang) {
   shown <- if (length(telling_keys(cells, "classifier")) == 0) setdiff(keys, "classifier") else keys
   cells$.panel <- panel_factor(cells, shown, lang)
   if (vctrs::vec_duplicate_any(cells[c(".panel", "truth", "predicted")])) {
-    abort_hitmiss(c(
+    abort_data(c(
       "Several matrices have the same groups, {.field classifier} and decision.",
       i = "Tell them apart, as {.code bind_rows(old = a, new = b, .id = \"set\")} does."
     ))

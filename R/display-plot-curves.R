@@ -60,7 +60,7 @@ metric_columns <- function(x) {
   later <- names(x)[-seq_len(match("threshold", names(x)))]
   metrics <- later[vapply(.subset(x, later), is.numeric, NA)]
   if (length(metrics) == 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.fn autoplot} needs a metric's column after {.field threshold}.",
       i = "Keep one, such as {.field recall}, when you select columns."
     ))

@@ -50,7 +50,7 @@ check_separate_curves <- function(curve, values) {
   away <- which(values[[1]] != 0 & vctrs::vec_detect_complete(values))
   points <- vctrs::data_frame(curve = curve, place = values)
   if (vctrs::vec_duplicate_any(vctrs::vec_slice(points, away))) {
-    abort_hitmiss(c(
+    abort_data(c(
       "Several curves have the same groups and {.field classifier}.",
       i = "Give each its own {.field classifier}, or put a column that tells them apart before it,
            as {.code bind_rows(old = a, new = b, .id = \"set\")} does."

@@ -95,11 +95,11 @@ guide_line <- function(data = data.frame(x = 0:1, y = 0:1)) {
 check_drawable <- function(x, numbers, others = NULL) {
   check_columns(x, c("classifier", others, numbers), "`autoplot()`")
   if (nrow(x) == 0) {
-    abort_hitmiss(c("There are no rows to draw.", i = "Check the filter that made this table."))
+    abort_data(c("There are no rows to draw.", i = "Check the filter that made this table."))
   }
   for (name in numbers) {
     if (!is.numeric(x[[name]]) && !all(is.na(x[[name]]))) {
-      abort_hitmiss(c(
+      abort_data(c(
         "{.fn autoplot} needs numbers in {.field {name}}, not {describe(x[[name]])}.",
         i = "Draw the result before you format it."
       ))

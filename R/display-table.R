@@ -49,7 +49,7 @@ format_metrics <- function(result, ..., digits = 2, lang = NULL) {
 check_one_value_each <- function(row, metric) {
   repeated <- metric[vctrs::vec_duplicate_detect(vctrs::data_frame(row = c(row), metric = metric))]
   if (length(repeated) > 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg result} has several values of {.val {repeated[[1]]}} for one row of the table.",
       i = "Put a column that tells them apart before {.field metric}."
     ))

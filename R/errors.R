@@ -1,5 +1,19 @@
-abort_hitmiss <- function(message, ..., .envir = parent.frame()) {
-  cli::cli_abort(message, ..., class = "hitmiss_error", call = user_call(), .envir = .envir)
+# A function that raises one kind of error. ?hitmiss lists the kinds.
+error_of_kind <- function(kind) {
+  class <- c(paste0("hitmiss_error_", kind), "hitmiss_error")
+  function(message, ..., .envir = parent.frame()) {
+    cli::cli_abort(message, ..., class = class, call = user_call(), .envir = .envir)
+  }
+}
+
+abort_call <- error_of_kind("argument")
+abort_data <- error_of_kind("data")
+abort_limit <- error_of_kind("limit")
+abort_unreadable <- error_of_kind("damaged")
+abort_engine <- error_of_kind("engine")
+
+warn_hitmiss <- function(message, .envir = parent.frame()) {
+  cli::cli_warn(message, class = "hitmiss_warning", .envir = .envir)
 }
 
 # The outermost hitmiss function among the callers: the one that the user wrote.
@@ -51,7 +65,7 @@ in_core <- function(expr) {
   withCallingHandlers(expr, "C++Error" = function(error) {
     if (inherits(error, "hitmiss::DamagedTally")) abort_damaged(conditionMessage(error))
     if (inherits(error, "std::bad_alloc")) {
-      abort_hitmiss(c(
+      abort_limit(c(
         "There is not enough memory.",
         i = "Make the tally smaller with {.arg digits} or {.code paired = FALSE}."
       ))
@@ -60,14 +74,14 @@ in_core <- function(expr) {
 }
 
 abort_damaged <- function(problem) {
-  abort_hitmiss(c(
+  abort_unreadable(c(
     "This tally is damaged: {problem}.",
     i = "Make it again from its rows, and do not edit it by hand."
   ))
 }
 
 abort_newer_format <- function(what, format, newest) {
-  abort_hitmiss(c(
+  abort_unreadable(c(
     "This {what} has format {format}, and this version of hitmiss reads up to {newest}.",
     i = "Upgrade hitmiss."
   ))

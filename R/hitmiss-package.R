@@ -25,8 +25,16 @@
 #' 15 digits.
 #'
 #' @section Errors:
-#' hitmiss's own errors have the class `hitmiss_error`, and its warnings `hitmiss_warning`. A call
-#' that is too large is refused: see [hitmiss-limits].
+#' hitmiss's own errors have the class `hitmiss_error` and one of these; its warnings have the class
+#' `hitmiss_warning`.
+#'
+#' | Class | Cause |
+#' |---|---|
+#' | `hitmiss_error_argument` | The call: an argument is wrong, or does not suit this tally. |
+#' | `hitmiss_error_data` | The rows: a missing value, a third class, text for numbers. |
+#' | `hitmiss_error_limit` | The size: see [hitmiss-limits]. |
+#' | `hitmiss_error_damaged` | A tally or rule was edited, or has a newer format. |
+#' | `hitmiss_error_engine` | A database failed, was interrupted, or cannot give exact results. |
 #'
 #' @keywords internal
 #' @useDynLib hitmiss, .registration = TRUE
@@ -41,7 +49,7 @@ NULL
 thread_count <- function() {
   threads <- getOption("hitmiss.threads", 2L)
   if (!is_whole_number(threads) || threads < 1) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The option {.code hitmiss.threads} must be a whole number of at least 1.",
       x = "It is {describe(threads)}.",
       i = "Set it with {.code options(hitmiss.threads = 2)}."

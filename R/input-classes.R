@@ -34,7 +34,7 @@ settle_classes <- function(rows, positive) {
   }
   negative <- seen[seen != positive]
   if (!is_usual && length(near_twins(seen)) > 0) {
-    abort_hitmiss(c("The two classes look like one.", twins_bullets(seen)))
+    abort_data(c("The two classes look like one.", twins_bullets(seen)))
   }
   list(positive = positive, negative = c(negative, NA_character_)[[1]])
 }
@@ -48,7 +48,7 @@ usual_positive <- function(seen, levels, value_labels = NULL) {
     }
   }
   classes <- to_value_labels(sort(classes, method = "radix"), value_labels)
-  abort_hitmiss(c(
+  abort_call(c(
     "{.arg positive} must say which class is the one of interest.",
     i = "The classes are {.val {classes}}.",
     twins_bullets(classes),
@@ -71,7 +71,7 @@ match_positive <- function(positive, seen, truth) {
 }
 
 abort_not_a_class <- function(text, classes, alike) {
-  abort_hitmiss(c(
+  abort_call(c(
     "{.arg positive} is {.val {text}}, which is not a class of {.arg truth}.",
     i = "Its classes are {.val {sort(classes, method = 'radix')}}.",
     "!" = if (length(alike) > 0) "{.val {alike}} differs only by letter case or spaces.",
@@ -105,7 +105,7 @@ abort_third_class <- function(rows, predicted, seen) {
     "Drop rows that are not cases, such as totals; or recode, as in {.code truth = grade >= 3}; or
      use {.fn tally_classes}."
   }
-  abort_hitmiss(c(
+  abort_data(c(
     "There must be two classes, but there are {format_count(length(seen))}.",
     rlang::set_names(as_literal(listings), "x"),
     twins_bullets(seen) %||% c(i = way_out)

@@ -11,7 +11,7 @@ check_data <- function(data, output_arg) {
   if (is.null(data) || is.data.frame(data)) {
     return(invisible())
   }
-  abort_hitmiss(c(
+  abort_call(c(
     "{.arg data} must be a data frame, not {describe(data)}.",
     i = "Name plain vectors: {.code {tally_makers[[output_arg]]}(truth = y, {output_arg} = p)}."
   ))
@@ -38,7 +38,7 @@ select_names <- function(quo, data, arg) {
   }
   places <- rlang::try_fetch(tidyselect::eval_select(quo, data), error = function(error) {
     if (!is.null(plain) && !plain %in% names(data)) abort_no_column(plain, data, arg)
-    abort_hitmiss(
+    abort_call(
       c(
         "{.arg {arg}} must select columns of {.arg data}.",
         i = if (arg == "by") "To group by a computed value, make it a column first."
@@ -50,7 +50,7 @@ select_names <- function(quo, data, arg) {
 }
 
 abort_no_column <- function(name, data, arg) {
-  abort_hitmiss(c(
+  abort_call(c(
     "{.arg {arg}} names {.field {name}}, which is not a column of {.arg data}.",
     if (length(data) > 1) did_you_mean(name, names(data)),
     i = if (length(data) == 0) "It has no columns at all.",
@@ -102,7 +102,7 @@ evaluate_column <- function(quo, data, arg) {
     check_outside(get0(name, rlang::quo_get_env(quo)), name, data, arg)
   }
   withCallingHandlers(rlang::eval_tidy(quo, data), error = function(error) {
-    abort_hitmiss("Can't compute {.code {arg} = {rlang::as_label(quo)}}.", parent = error)
+    abort_call("Can't compute {.code {arg} = {rlang::as_label(quo)}}.", parent = error)
   })
 }
 
@@ -110,7 +110,7 @@ evaluate_column <- function(quo, data, arg) {
 check_outside <- function(value, name, data, arg) {
   if (is.null(value) || is.function(value)) abort_no_column(name, data, arg)
   if (is.character(value) && length(value) != nrow(data) && all(value %in% names(data))) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg {arg}} is the variable {.code {name}}, which holds column names.",
       i = "Write {.code {arg} = all_of({name})}."
     ))
@@ -118,7 +118,7 @@ check_outside <- function(value, name, data, arg) {
 }
 
 abort_two_columns <- function(name) {
-  abort_hitmiss(c("{.arg data} has two columns called {.field {name}}.", i = "Rename one."))
+  abort_data(c("{.arg data} has two columns called {.field {name}}.", i = "Rename one."))
 }
 
 # Whether an optional argument is NULL, or a variable that is, as a caller's own default may be.
@@ -141,7 +141,7 @@ single_column <- function(quo, data, arg) {
   }
   columns <- expand_columns(quo, data, arg)
   if (length(columns) != 1) {
-    abort_hitmiss("{.arg {arg}} must be one column, but it selects {length(columns)}.")
+    abort_call("{.arg {arg}} must be one column, but it selects {length(columns)}.")
   }
   columns[[1]]
 }
@@ -158,7 +158,7 @@ read_column <- function(quo, data, arg) {
 }
 
 abort_null <- function(quo, arg) {
-  abort_hitmiss(c(
+  abort_call(c(
     "{.code {arg} = {rlang::as_label(quo)}} gives NULL.",
     i = "Check the spelling of the column's name."
   ))
@@ -176,11 +176,11 @@ read_classifiers <- function(quo, data, arg) {
 }
 
 name_classifiers <- function(columns, arg) {
-  if (length(columns) == 0) abort_hitmiss("{.arg {arg}} selects no column.")
+  if (length(columns) == 0) abort_call("{.arg {arg}} selects no column.")
   names <- rlang::names2(columns)
   names[names == ""] <- arg
   if (anyDuplicated(names)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Two classifiers in {.arg {arg}} are both called {.val {names[anyDuplicated(names)]}}.",
       i = "Name each, as in {.code c(old = p1, new = p2)}; without {.arg data}, use {.fn list}.",
       i = "With {.arg data}, {.fn c} lists classifiers, not one classifier's values."

@@ -13,7 +13,7 @@ read_groups <- function(quo, data) {
   }
   groups <- evaluate_column(quo, NULL, "by")
   if (!is.null(groups) && !(is.list(groups) && rlang::is_named(groups))) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Without {.arg data}, {.arg by} must be a named list of vectors.",
       i = "Write {.code by = list(group = {rlang::as_label(quo)})}."
     ))
@@ -33,7 +33,7 @@ result_columns <- c(
 check_group_names <- function(names, taken = result_columns) {
   clash <- c(intersect(names, taken), names[duplicated(names)])
   if (length(clash) > 0) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The group {.field {clash[[1]]}} has the name of another column in the result.",
       i = "Rename it as you tally: {.code by = c(my_{clash[[1]]} = {clash[[1]]})}."
     ))
@@ -51,7 +51,7 @@ index_groups <- function(columns) {
   check_group_names(names(columns))
   for (name in names(columns)) {
     if (rlang::is_bare_list(columns[[name]]) || !is.null(dim(columns[[name]]))) {
-      abort_hitmiss("The group {.field {name}} must be a vector, not {describe(columns[[name]])}.")
+      abort_data("The group {.field {name}} must be a vector, not {describe(columns[[name]])}.")
     }
   }
   index <- if (length(columns) == 1) rank_codes(columns[[1]])
@@ -77,8 +77,7 @@ rank_codes <- function(x) {
 warn_of_twins <- function(text, what = "classes") {
   twins <- twins_bullets(text)
   if (!is.null(twins)) {
-    message <- c("Some {what} look alike, and are kept apart.", twins)
-    cli::cli_warn(message, class = "hitmiss_warning")
+    warn_hitmiss(c("Some {what} look alike, and are kept apart.", twins))
   }
 }
 
@@ -96,7 +95,7 @@ warn_of_twin_groups <- function(keys) {
 select_groups <- function(quo, groups, arg) {
   select <- function() names(tidyselect::eval_select(quo, groups, allow_rename = FALSE))
   rlang::try_fetch(select(), error = function(error) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg {arg}} must name grouping columns, and {.code {rlang::as_label(quo)}} does not.",
       i = if (length(groups) > 0) "The groups are {.field {names(groups)}}.",
       i = "A column becomes a group through {.arg by}, as you tally."

@@ -4,13 +4,13 @@ check_long_arguments <- function(quos, paired) {
   has_classifier <- !rlang::quo_is_null(quos$classifier)
   has_id <- !rlang::quo_is_null(quos$id)
   if (has_id && !has_classifier) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg id} pairs the cases of long data, so it needs {.arg classifier}.",
       i = "Name the column of models in {.arg classifier}, or leave {.arg id} out."
     ))
   }
   if (has_classifier && !has_id && isTRUE(paired)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Long data can be paired only if its cases are identified.",
       i = "Name the columns that do so, as in {.code id = .row}."
     ))
@@ -23,7 +23,7 @@ read_id <- function(quo, data) {
   }
   if (!is.null(data)) {
     columns <- select_names(quo, data, "id")
-    if (length(columns) == 0) abort_hitmiss("{.arg id} selects no column.")
+    if (length(columns) == 0) abort_call("{.arg id} selects no column.")
     return(lapply(columns, \(name) .subset2(data, name)))
   }
   id <- evaluate_column(quo, NULL, "id")
@@ -33,7 +33,7 @@ read_id <- function(quo, data) {
 
 plain_classifier <- function(rows) {
   if (length(rows$outputs) > 1) {
-    abort_hitmiss(c(
+    abort_call(c(
       "With {.arg classifier}, {.arg {output_arg(rows$kind)}} must be one column.",
       x = "It is {length(rows$outputs)}: {.field {names(rows$outputs)}}.",
       i = "Pick the one for the positive class."
@@ -92,7 +92,7 @@ describe_case <- function(keys, row) {
 abort_unpaired <- function(keys, case, slot, model, models) {
   repeated <- anyDuplicated(slot)
   if (repeated > 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "The case {describe_case(keys, repeated)} appears more than once for
        {.val {models[[model[[repeated]]]]}}.",
       i = "If it is in several folds or repeats, add that column to {.arg by} or {.arg id}."
@@ -100,7 +100,7 @@ abort_unpaired <- function(keys, case, slot, model, models) {
   }
   rows <- which(case == which(tabulate(case) < length(models))[[1]])
   models <- models[-model[rows]]
-  abort_hitmiss(c(
+  abort_data(c(
     "The case {describe_case(keys, rows[[1]])} is missing for {.val {models}}.",
     i = "Keep the cases that every model scored, or leave out {.arg id} if you need no paired test."
   ))
@@ -113,7 +113,7 @@ check_cases_agree <- function(rows, keys, partner) {
     if (is.null(values)) next
     row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
     if (!is.na(row)) {
-      abort_hitmiss(c(
+      abort_data(c(
         "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
          {.val {as.character(values[c(partner[[row]], row)])}}.",
         i = "Check that {.arg id} and {.arg by} identify the same case for every model."

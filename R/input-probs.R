@@ -19,7 +19,7 @@ read_probs <- function(quo, data) {
   # `starts_with(".pred_")` also catches the predicted class of a tidymodels result.
   if (!is.numeric(columns[[".pred_class"]])) columns[[".pred_class"]] <- NULL
   if (length(columns) < 2 || !rlang::is_named(columns)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg probs} must have a named column for each class.",
       x = "It has {length(columns)} column{?s}, {sum(rlang::names2(columns) != '')} named.",
       i = "Columns are matched to classes by name, never by position: set {.fn colnames}.",
@@ -36,7 +36,7 @@ match_probs <- function(probs, seen, value_labels) {
   classes <- from_value_labels(classes, value_labels)
   absent <- setdiff(seen, classes)
   if (length(absent) > 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg probs} has no column for the class{cli::qty(absent)}{?es}
        {.val {utils::head(absent, 8)}}.",
       i = "Its columns are {.field {utils::head(given, 12)}}.",
@@ -44,7 +44,7 @@ match_probs <- function(probs, seen, value_labels) {
     ))
   }
   if (anyDuplicated(classes)) {
-    abort_hitmiss(
+    abort_data(
       "{.arg probs} has two columns for {.val {classes[anyDuplicated(classes)]}}. Keep one."
     )
   }
@@ -71,7 +71,7 @@ check_prob_sums <- function(probs, sums) {
   }
   bad <- suspect[abs(sums[suspect] - 1) > slack + 1e-7]
   if (length(bad) > 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "Each row of {.arg probs} must sum to 1.",
       x = "{format_count(length(bad))} do not: one sums to {signif(sums[[bad[[1]]]], 6)}.",
       i = "Select every class's column and no other. If these are scores of separate models,

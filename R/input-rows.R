@@ -85,7 +85,7 @@ check_lengths <- function(rows) {
   sizes <- c(lengths(checked_columns(rows)), key_sizes)
   wrong <- which(sizes != rows$size)[1]
   if (!is.na(wrong)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{names(sizes)[[wrong]]} must have one value per row.",
       x = "It has {format_count(sizes[[wrong]])}, for {format_count(rows$size)} rows.",
       i = "Without {.arg data}, give several classifiers as {.code list(a = p1, b = p2)}."[
@@ -94,7 +94,7 @@ check_lengths <- function(rows) {
     ))
   }
   if (rows$size > .Machine$integer.max) {
-    abort_hitmiss(c(
+    abort_limit(c(
       "One call takes at most {format_count(.Machine$integer.max)} rows.",
       i = "Tally them in chunks, and add those with {.fn c}."
     ))
@@ -124,7 +124,7 @@ complete_rows <- function(rows, na_rm) {
     read <- with_labels(drop_missing(rows, gaps, na_rm))
   }
   if (read$size == 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "There are no rows to tally.",
       i = if (read$dropped > 0) "All {format_count(read$dropped)} have a missing value.",
       i = if (read$dropped == 0) "Check any filter, and that not every count or weight is 0."
@@ -167,7 +167,7 @@ nan_as_na <- function(x) if (has_missing(x)) replace(x, is.na(x), NA) else x
 
 abort_missing <- function(counts, gaps) {
   shown <- utils::head(counts, 8)
-  abort_hitmiss(c(
+  abort_data(c(
     "Some rows have missing or blank values.",
     rlang::set_names(as_literal(paste0(names(shown), ": ", format_count(shown), " missing.")), "x"),
     i = if (length(gaps) > 1 && length(unique(gaps)) == 1) "They are the same rows: blank lines?",

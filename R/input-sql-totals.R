@@ -93,7 +93,7 @@ check_amount_totals <- function(totals, arg) {
   if (is.finite(example) && example > 1e60) check_amount(example, arg, whole = FALSE)
   bad <- sum(totals$rows[invalid])
   subject <- paste(format_count(bad), if (bad == 1) "value is" else "values are")
-  abort_hitmiss(c(
+  abort_data(c(
     "{.arg {arg}} must be {if (arg == 'counts') 'whole numbers' else 'finite'} and not negative.",
     x = paste(subject, "not, such as {example}."),
     i = if (example > 0 && example < Inf) {
@@ -123,7 +123,7 @@ check_stray_text <- function(totals, remote) {
   for (what in names(columns)) {
     text <- stats::na.omit(totals[[paste0(columns[[what]], "_text")]])
     if (length(text) > 0) {
-      abort_hitmiss(c(
+      abort_data(c(
         "{what} must be numbers, but it holds text such as {.val {text[[1]]}}.",
         i = "If that means \"missing\", make it NULL, as with {.fn dplyr::na_if}."
       ))
@@ -154,7 +154,7 @@ probe_size <- function(remote, wanted) {
 
 abort_many_totals <- function(remote) {
   is_scores <- remote$kind == "scores"
-  abort_hitmiss(c(
+  abort_limit(c(
     "There are more than {format_count(most_totals())} distinct combinations of group, class and
      {if (is_scores) 'score' else 'prediction'}.",
     i = if (is_scores) "Round the scores further with {.arg digits}, as in {.code digits = 4}.",

@@ -57,7 +57,7 @@ remote_expression <- function(quo, columns, arg) {
   }
   if (!rlang::quo_is_call(quo)) {
     evaluate_column(quo, columns, arg) # Has the better error for a misspelt name.
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg {arg}} must be a column of the database table, or an expression on its columns.",
       x = "It is {.code {rlang::as_label(quo)}}, which is in R.",
       i = "For a column whose name is in a variable, use {.fn all_of}."
@@ -111,8 +111,8 @@ untranslated <- c(
 in_database <- function(expr, problem = unfinished) {
   rlang::try_fetch(
     expr,
-    error = \(error) abort_hitmiss(problem, parent = error),
-    interrupt = \(interrupt) abort_hitmiss("The query was interrupted, so there is no tally.")
+    error = \(error) abort_engine(problem, parent = error),
+    interrupt = \(interrupt) abort_engine("The query was interrupted, so there is no tally.")
   )
 }
 

@@ -3,13 +3,13 @@
 as_vector <- function(x, what) {
   if (is.data.frame(x) && length(x) == 1) x <- x[[1]]
   if (length(dim(x)) > 1 && prod(dim(x)[-1]) != 1) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{what} must be one column, but it has {prod(dim(x)[-1])}.",
       i = "Pick one, such as the positive class's: {.code p[, 2]}."
     ))
   }
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) {
-    abort_hitmiss("{what} must be a vector of numbers or labels, not {describe(x)}.")
+    abort_data("{what} must be a vector of numbers or labels, not {describe(x)}.")
   }
   if (!is.null(dim(x))) dim(x) <- NULL
   if (inherits(x, "haven_labelled")) x <- unlabel(x)
@@ -39,7 +39,7 @@ as_numbers <- function(x, what) {
   }
   if (is.character(x) || is.factor(x)) abort_text_numbers(x, what)
   if (is.object(x) && !any(is.numeric(x), is.logical(x), inherits(x, "difftime"))) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{what} must be numbers, not {.cls {class(x)}}.",
       i = "Convert it with {.fn as.numeric}."
     ))
@@ -53,7 +53,7 @@ abort_text_numbers <- function(x, what) {
   text <- unique(trimws(label_text(unique(x))))
   text <- text[!is.na(text)]
   odd <- text[is.na(suppressWarnings(as.numeric(text)))]
-  abort_hitmiss(c(
+  abort_data(c(
     "{what} must be numbers, but it is {if (is.factor(x)) 'a factor' else 'text'}.",
     x = if (length(odd) > 0) "It holds {.val {utils::head(odd, 3)}}.",
     rlang::set_names(text_numbers_advice(odd, length(text), what), "i")
@@ -103,7 +103,7 @@ check_amount <- function(x, arg, whole) {
   }
   # Beyond these, the products of summed squared weights leave the range of a double.
   if (span[[2]] > 1e60 || (span[[2]] > 0 && span[[2]] < 1e-60)) {
-    abort_hitmiss(c(
+    abort_limit(c(
       "The largest of {.arg {arg}} must lie between 1e-60 and 1e60, not at {span[[2]]}.",
       i = "Divide them by their mean; no rate depends on their scale."
     ))
@@ -112,7 +112,7 @@ check_amount <- function(x, arg, whole) {
 }
 
 abort_amount <- function(x, bad, arg, whole, fractional) {
-  abort_hitmiss(c(
+  abort_data(c(
     "{.arg {arg}} must be {if (whole) 'whole numbers' else 'finite'} and not negative.",
     x = "{length(bad)} value{?s} {?is/are} not, such as {x[[bad[[1]]]]} in row {bad[[1]]}.",
     i = if (fractional) "For sampling weights or amounts, use {.arg weights}.",

@@ -57,7 +57,7 @@ check_ci <- function(ci, x) {
     )
   }
   if (identical(ci$proportion, "exact") && x$weighted) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Exact intervals are for counts, and this tally has {.arg weights}.",
       i = "Use {.code proportion = \"wilson\"}, or {.arg counts} if rows stand for repeated cases."
     ))

@@ -40,7 +40,7 @@ check_product <- function(factors, limit, what, advice) {
     return(invisible())
   }
   factors <- factors[factors > 1]
-  abort_hitmiss(c(
+  abort_limit(c(
     "This needs {format_count(prod(factors))} {what}; the limit is {format_count(limit)}.",
     x = "That is {paste(format_count(factors), names(factors), collapse = ' x ')}.",
     i = advice,

@@ -24,7 +24,7 @@ ece_arguments <- function(bins = 10) {
 partial_auc_arguments <- function(fpr = c(0, 0.1), tpr = NULL, standardize = FALSE) {
   by_tpr <- !is.null(tpr)
   if (by_tpr && !missing(fpr) && !is.null(fpr)) {
-    abort_hitmiss("{.fn partial_auc} takes a range of {.arg fpr} or of {.arg tpr}, not both.")
+    abort_call("{.fn partial_auc} takes a range of {.arg fpr} or of {.arg tpr}, not both.")
   }
   span <- tpr %||% fpr
   arg <- if (by_tpr) "tpr" else "fpr"

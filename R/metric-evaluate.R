@@ -16,7 +16,7 @@ evaluate_expression <- function(output, metrics, operators) {
     rlang::eval_tidy(output$quosure, c(metrics, operators)),
     error = function(error) {
       check_known_names(output$quosure, names(metrics), conditionMessage(error))
-      abort_hitmiss(
+      abort_call(
         c(
           "Can't compute {.code {output$label}}.",
           i = "An expression gets vectors, and must work element by element."
@@ -26,7 +26,7 @@ evaluate_expression <- function(output, metrics, operators) {
     }
   )
   if (!is.numeric(result) && !is.logical(result)) {
-    abort_hitmiss("{.code {output$label}} must give numbers, not {describe(result)}.")
+    abort_call("{.code {output$label}} must give numbers, not {describe(result)}.")
   }
   if (length(result) != length(metrics[[1]])) {
     abort_not_elementwise(output, cli::pluralize(
@@ -48,7 +48,7 @@ check_elementwise <- function(output, metrics, operators, result) {
 }
 
 abort_not_elementwise <- function(output, problem) {
-  abort_hitmiss(c(
+  abort_call(c(
     "{.code {output$label}} {problem}.",
     i = "An expression works element by element: use {.fn pmin}, {.fn pmax} and {.fn ifelse},
          not {.fn min}, {.fn max}, {.fn sum} and {.code if}."

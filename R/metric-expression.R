@@ -6,7 +6,7 @@ expression_output <- function(expr, env, label) {
   if (is.symbol(expr)) abort_unknown_metric(as.character(expr), label, env)
   if (length(found$terms) == 0) {
     check_known_names(quosure)
-    abort_hitmiss(c(
+    abort_call(c(
       "{.code {if (label != deparse_line(expr)) paste(label, '= ') else ''}{deparse_line(expr)}}
        names no metric.",
       stray_argument_bullet(label),
@@ -77,7 +77,7 @@ check_single_condition <- function(expr, env, shadowed) {
   inside <- new.env(parent = emptyenv())
   for (side in as.list(expr)[-1]) bind_metrics(side, env, inside, shadowed)
   if (length(inside$terms) > 0) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.code {deparse_line(expr)}} does not work element by element.",
       i = "Join conditions with {.code &} and {.code |}, not {.code &&} and {.code ||}."
     ))

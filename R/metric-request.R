@@ -6,7 +6,7 @@
 new_request <- function(quos) {
   parts <- Map(expand_metrics, quos, rlang::names2(quos))
   outputs <- unlist(unname(parts), recursive = FALSE)
-  if (length(outputs) == 0) abort_hitmiss("No metric was asked for. See {.fn metric_catalog}.")
+  if (length(outputs) == 0) abort_call("No metric was asked for. See {.fn metric_catalog}.")
   list(outputs = outputs, terms = terms_of(outputs))
 }
 
@@ -42,7 +42,7 @@ read_metric_arguments <- function(term, call, env) {
     do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
     error = function(error) {
       if (inherits(error, "hitmiss_error")) return()
-      abort_hitmiss(c(
+      abort_call(c(
         "Can't read {.code {rlang::as_label(call)}}: {conditionMessage(error)}.",
         i = "The usage is {.code {metric_usage(term)}}."
       ))
@@ -66,7 +66,7 @@ expand_metrics <- function(quo, label) {
   env <- rlang::quo_get_env(quo)
   if (rlang::is_call(expr, "all_of")) {
     expr <- rlang::try_fetch(rlang::eval_tidy(expr[[2]], env = env), error = function(error) {
-      abort_hitmiss("Can't compute {.code {rlang::as_label(quo)}}.", parent = error)
+      abort_call("Can't compute {.code {rlang::as_label(quo)}}.", parent = error)
     })
     if (!is.character(expr)) abort_argument("all_of()", "given metric names as strings", expr)
   }
@@ -120,7 +120,7 @@ term_output <- function(terms, label) list(label = label, term = names(terms), t
 
 abort_unknown_metric <- function(name, label = name, env = emptyenv()) {
   held <- if (!is.na(name) && nzchar(name)) get0(name, env)
-  abort_hitmiss(c(
+  abort_call(c(
     "There is no metric called {.code {name}}.",
     i = if (is.character(held)) "To use the names in a variable, write {.code all_of({name})}.",
     if (!is.character(held) && !is.na(name)) did_you_mean(name, names(metric_names), Inf),

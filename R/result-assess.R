@@ -31,7 +31,7 @@ assess <- function(.x, ..., ci = ci_analytic(), average = NULL) {
     return(assess_classes(.x, request, ci, average))
   }
   if (!is.null(average)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg average} is for averages over classes, and this tally has a positive class.",
       i = "Use {.fn tally_classes} to average over classes, or {.fn average_over} for folds."
     ))

@@ -54,13 +54,13 @@ averaged_kind <- function(result) {
   found <- vapply(needs, \(columns) mean(columns %in% names(result)), 0)
   is_roc_or_pr <- inherits(result, c("hitmiss_roc", "hitmiss_pr"))
   if (max(found) == 0 || (inherits(result, "hitmiss_curve") && !is_roc_or_pr)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg result} must be {wanted}.",
       i = "For another curve, pool the folds with {.fn tally_pool} first."
     ))
   }
   if ("folds" %in% names(result)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg result} is an average already.",
       i = "Average over several columns at once, as in {.code over = c(id, id2)}."
     ))
@@ -68,7 +68,7 @@ averaged_kind <- function(result) {
   kind <- names(which.max(found))
   check_columns(result, c("classifier", needs[[kind]]), "`average_over()`")
   for (name in setdiff(needs[[kind]], "metric")) as_numbers(result[[name]], paste0("`", name, "`"))
-  if (nrow(result) == 0) abort_hitmiss("{.arg result} has no rows. Check how it was filtered.")
+  if (nrow(result) == 0) abort_data("{.arg result} has no rows. Check how it was filtered.")
   kind
 }
 
@@ -76,7 +76,7 @@ read_over <- function(quo, result) {
   groups <- group_columns(result)
   over <- rlang::try_fetch(names(tidyselect::eval_select(quo, result)), error = \(error) NULL)
   if (length(over) == 0 || !all(over %in% groups)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg over} must pick group columns of {.arg result}, and {.code {rlang::as_label(quo)}}
        does not.",
       i = if (length(groups) > 0) "Its groups, before {.field classifier}, are {.field {groups}}.",
@@ -133,7 +133,7 @@ match_across_folds <- function(keys, loose, folds) {
 }
 
 abort_repeated_fold <- function(folds, row) {
-  abort_hitmiss(c(
+  abort_data(c(
     "{.arg result} holds the same result more than once for {describe_folds(folds, row)}.",
     i = "Keep every key column. If you stacked results, tell them apart by a column before
          {.field classifier}."

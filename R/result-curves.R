@@ -50,7 +50,7 @@ curve_plan <- function(x, what, check = check_scores, ci = NULL, check_size = ch
   check_size(x)
   check_ci(ci, x)
   if (identical(ci$method, "analytic")) {
-    abort_hitmiss("A curve's band comes from the bootstrap: use {.code ci = ci_bootstrap()}.")
+    abort_call("A curve's band comes from the bootstrap: use {.code ci = ci_bootstrap()}.")
   }
   new_plan(x, decided = FALSE)
 }
@@ -89,7 +89,7 @@ curve_metrics <- function(.x, ...) {
   keys <- unit_keys(.x, plan)
   names <- c(names(keys), names(curve$columns))
   if (anyDuplicated(names)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "The result would have two columns called {.field {names[anyDuplicated(names)]}}.",
       i = "Give the metric another name, as in {.code my_name = recall}."
     ))
@@ -164,7 +164,7 @@ curve_benefit <- function(x, threshold = 1:99 / 100, ...) {
   plan <- curve_plan(x, "`curve_benefit()`", check_probabilities, check_size = check_size)
   check_shares(threshold, ends = TRUE)
   if (any(threshold == 1)) {
-    abort_hitmiss("{.arg threshold} must be below 1, where a false alarm costs infinitely much.")
+    abort_call("{.arg threshold} must be below 1, where a false alarm costs infinitely much.")
   }
   threshold <- as.double(threshold)
   columns <- in_core(core_net_benefit(plan, threshold, thread_count()))

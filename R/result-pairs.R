@@ -3,13 +3,13 @@
 # Each of these gives a plan, its `first` and `second` units to compare, and the reference's name.
 pair_classifiers <- function(x, reference) {
   if (length(x$classifiers) < 2) {
-    abort_hitmiss(c(
+    abort_call(c(
       "A comparison needs two classifiers, and this tally has one.",
       i = "Tally several, as in {.code c(old, new)}, or compare groups with {.arg between}."
     ))
   }
   if (is.null(x$joint)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "This tally does not pair its classifiers case by case, which a paired test needs.",
       i = "Tally them together from the same rows, with {.code paired = TRUE}.",
       i = "For long data, name the cases in {.arg id}."
@@ -26,11 +26,11 @@ pair_classifiers <- function(x, reference) {
 
 pair_groups <- function(x, between, reference) {
   column <- select_groups(between, x$groups, "between")
-  if (length(column) != 1) abort_hitmiss("{.arg between} must be one column, not {length(column)}.")
+  if (length(column) != 1) abort_call("{.arg between} must be one column, not {length(column)}.")
   values <- x$groups[[column]]
   known <- index_groups(x$groups[column])$keys[[1]]
   if (length(known) < 2) {
-    abort_hitmiss("A comparison needs two groups, and {.field {column}} has one: {.val {known}}.")
+    abort_data("A comparison needs two groups, and {.field {column}} has one: {.val {known}}.")
   }
   codes <- as.character(known)
   names <- to_value_labels(codes, attr(known, "labels", exact = TRUE))

@@ -41,7 +41,7 @@ note_where <- function(holds, text) {
 check_columns <- function(x, needed, what) {
   absent <- setdiff(needed, names(x))
   if (length(absent) > 0) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{what} needs the {cli::qty(absent)}column{?s} {.field {absent}}.",
       i = "Keep {cli::qty(absent)}{?it/them} when you select or rename columns."
     ))

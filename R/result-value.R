@@ -20,13 +20,13 @@ metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL) {
   if (is.null(truth)) abort_null(substitute(truth), "truth")
   if (is.null(score)) abort_null(substitute(score), "score")
   metric <- withCallingHandlers(metric, error = function(error) {
-    abort_hitmiss("{.arg metric} must be a string, as in {.code metric = \"auc\"}.", parent = error)
+    abort_call("{.arg metric} must be a string, as in {.code metric = \"auc\"}.", parent = error)
   })
   if (!rlang::is_string(metric)) abort_argument("metric", "one metric's name, as a string", metric)
   if (...length() > 0) check_passed_on(...names() %||% character(...length()))
   request <- request_named(metric)
   if (is.null(threshold) && request$terms[[1]]$needs == "decision") {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.code {metric}} needs a decision about which scores are flagged.",
       i = "Give {.arg threshold}, as in {.code threshold = 0.5}; {.fn at_threshold} explains it."
     ))
@@ -69,7 +69,7 @@ tally_bare_vectors <- function(truth, score) {
 
 check_passed_on <- function(names) {
   if (any(names %in% c("", NA))) {
-    abort_hitmiss("Name every argument after {.arg metric}, as in {.code threshold = 0.5}.")
+    abort_call("Name every argument after {.arg metric}, as in {.code threshold = 0.5}.")
   }
   if (any(c("by", "data") %in% names)) abort_one_value()
   known <- c(setdiff(names(formals(tally_scores)), c("data", "...", "by")), "metric", "threshold")
@@ -78,7 +78,7 @@ check_passed_on <- function(names) {
 }
 
 abort_one_value <- function() {
-  abort_hitmiss(c(
+  abort_call(c(
     "{.fn metric_value} gives one number: it takes one score and threshold, and no {.arg by}.",
     i = "For more, use {.fn tally_scores} and {.fn assess}."
   ))

@@ -1,7 +1,7 @@
 # Refuses what is not a tally, or is a damaged one.
 
 check_tally <- function(x, arg = rlang::caller_arg(x)) {
-  if (missing(x)) abort_hitmiss(c("The tally is missing.", i = "Give it as the first argument."))
+  if (missing(x)) abort_call(c("The tally is missing.", i = "Give it as the first argument."))
   if (!inherits(x, "hitmiss_tally")) {
     abort_argument(
       arg, "a tally", x,
@@ -23,7 +23,7 @@ check_leading_tally <- function(.x, named) {
     return(check_tally(.x))
   }
   withCallingHandlers(check_tally(.x), error = function(error) {
-    abort_hitmiss(
+    abort_call(
       c(
         "{.code x =} names a metric here, not the tally.",
         i = "Give the tally first and without a name, as in {.code assess(tally, auc)}."

@@ -29,7 +29,7 @@ add_class_tallies <- function(sum, tallies, new_groups) {
 add_probabilities <- function(sum, tallies, new_groups) {
   has_all <- vapply(tallies, \(x) setequal(x$classes, sum$classes), NA)
   if (length(sum$classifiers) > 1 || !all(has_all)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Tallies of probabilities can be added only for one classifier and the same classes.",
       i = "Together these have the classifier{?s} {.val {sum$classifiers}}, and the classes
            {.val {utils::head(sum$classes, 12)}}."

@@ -39,7 +39,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
   has_labels <- !rlang::quo_is_null(quos$output)
   if (!has_labels && rlang::quo_is_null(quos$probs)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "Give {.arg predicted}, {.arg probs} or both.",
       i = "For a tidymodels result, write {.code probs = starts_with(\".pred_\")}."
     ))
@@ -51,7 +51,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   rows$outputs <- if (has_labels) read_classifiers(quos$output, data, "predicted") else list()
   rows$probs <- read_probs(quos$probs, data)
   if (length(rows$outputs) > 1 && !is.null(rows$probs)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg probs} belongs to one classifier, and {.arg predicted} has {length(rows$outputs)}.",
       i = "Probability columns go in {.arg probs} alone. Tally each classifier's separately."
     ))
@@ -95,18 +95,18 @@ seen_classes <- function(truth, predicted) {
   guesses <- unique(unlist(lapply(predicted, `[[`, "text"), use.names = FALSE))
   strangers <- setdiff(guesses, c(truth$text, truth$levels))
   if (length(strangers) > 0 && looks_like_scores(strangers)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg predicted} must be labels, but it looks like scores: it holds {strangers[[1]]}.",
       i = "Give a probability per class in {.arg probs}, or one score to {.fn tally_scores}."
     ))
   }
   if (is.null(truth$levels) && !any(truth$text %in% guesses) && length(guesses) > 0 &&
         looks_like_scores(truth$text)) {
-    abort_hitmiss("{.arg truth} looks like scores. It comes first: are the two arguments swapped?")
+    abort_data("{.arg truth} looks like scores. It comes first: are the two arguments swapped?")
   }
   seen <- union(truth$text, guesses)
   if (length(seen) > most_classes) {
-    abort_hitmiss(c(
+    abort_limit(c(
       "There are {format_count(length(seen))} classes; the limit is {format_count(most_classes)}.",
       i = "Check that {.arg truth} and {.arg predicted} are classes, not scores or identifiers."
     ))

@@ -20,7 +20,7 @@ c.hitmiss_tally <- function(...) {
   columns <- names(tallies[[1]]$groups)
   keys <- rlang::try_fetch(
     vctrs::vec_rbind(!!!lapply(tallies, \(tally) tally$groups[columns])),
-    vctrs_error = \(error) abort_hitmiss("The tallies' groups differ in type.", parent = error)
+    vctrs_error = \(error) abort_data("The tallies' groups differ in type.", parent = error)
   )
   warn_of_twin_groups(keys)
   add_tallies(tallies, keys)
@@ -64,7 +64,7 @@ check_addable <- function(tallies) {
   for (trait in names(traits)) {
     found <- unique(lapply(tallies, traits[[trait]]))
     if (length(found) > 1) {
-      abort_hitmiss(c(
+      abort_call(c(
         "Tallies can be added only if they agree in {trait}.",
         x = "One has {describe(found[[1]])} and another {describe(found[[2]])}.",
         i = "Make them all with the same arguments."
@@ -75,7 +75,7 @@ check_addable <- function(tallies) {
 
 check_undecided <- function(x, action) {
   if (!is.null(x$decision) || !is.null(x$prevalence)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "A tally cannot be {action} after {.fn at_threshold}, {.fn at_top} or {.fn at_prevalence}.",
       i = "Call that function afterwards instead."
     ))
@@ -118,7 +118,7 @@ add_tables <- function(classifier, tallies, new_groups, groups) {
   })
   weighted <- tallies[[1]]$weighted
   in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%
-    abort_hitmiss(c(
+    abort_limit(c(
       "A tally holds at most {format_count(.Machine$integer.max)} distinct scores.",
       i = "Round them with {.arg digits}."
     ))
@@ -127,7 +127,7 @@ add_tables <- function(classifier, tallies, new_groups, groups) {
 shared_negative <- function(tallies) {
   negatives <- stats::na.omit(unique(vapply(tallies, `[[`, "", "negative")))
   if (length(negatives) > 1) {
-    abort_hitmiss(c(
+    abort_data(c(
       "There must be two classes, but the tallies' negative classes are {.val {negatives}}.",
       twins_bullets(negatives) %||% c(i = "Code the truth alike in every chunk.")
     ))

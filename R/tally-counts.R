@@ -22,7 +22,7 @@ tally_counts <- function(..., tp, fp, fn, tn, classifier = NULL) {
   cells <- Map(check_cell, list(tp = tp, fp = fp, fn = fn, tn = tn), names(absent))
   size <- max(lengths(cells))
   if (!all(lengths(cells) %in% c(1, size))) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg tp}, {.arg fp}, {.arg fn} and {.arg tn} must have one value per classifier.",
       x = "Their lengths are {lengths(cells)}."
     ))

@@ -65,7 +65,7 @@ tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_
 
 tally_classes_sql <- function(data, quos, na_rm) {
   if (!rlang::quo_is_null(quos$probs)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg probs} needs rows in memory, and {.arg data} is a database table.",
       i = "Give {.arg predicted} alone, or {.fn dplyr::collect} the rows.",
       i = "For one class against the rest: {.code tally_scores(data, truth == \"a\", prob_a)}."
@@ -82,7 +82,7 @@ tally_outline <- function(x) {
 }
 
 abort_changed <- function() {
-  abort_hitmiss(c(
+  abort_engine(c(
     "The table's rows changed between two queries.",
     i = "Filter it to rows that are final, or tally a snapshot made by {.fn dplyr::compute}."
   ))

@@ -7,7 +7,7 @@ has_decision <- function(x) x$kind != "scores" || !is.null(x$decision)
 # `what` names the function or metric that has the need, as it should appear in the message.
 check_two_classes <- function(x, what) {
   if (x$kind == "classes") {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} is for two classes, and this tally comes from {.fn tally_classes}.",
       i = "Set one class against the rest: {.code tally_scores(data, truth == \"a\", prob_a)}."
     ))
@@ -16,7 +16,7 @@ check_two_classes <- function(x, what) {
 
 check_scores <- function(x, what) {
   if (!has_scores(x)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} needs scores, and this tally holds only predicted labels or counts.",
       i = if (x$kind == "classes") "Give {.fn tally_classes} the probabilities in {.arg probs}.",
       i = if (x$kind != "classes") "Tally the classifier's scores with {.fn tally_scores}."
@@ -26,7 +26,7 @@ check_scores <- function(x, what) {
 
 check_decision <- function(x, what) {
   if (!has_decision(x)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} needs a decision about which scores are flagged.",
       i = "Add one with {.fn at_threshold}, as in {.code x |> at_threshold(0.5)}, or {.fn at_top}."
     ))
@@ -44,7 +44,7 @@ is_within_unit <- function(span) span[[1]] >= 0 && span[[2]] <= 1
 check_probabilities <- function(x, what) {
   check_scores(x, what)
   if (x$direction == "lower") {
-    abort_hitmiss(c(
+    abort_call(c(
       "{what} needs probabilities of the positive class, and the direction is {.val lower}.",
       i = "Tally {.code 1 - score} with the default direction."
     ))
@@ -54,7 +54,7 @@ check_probabilities <- function(x, what) {
 
 check_unit_range <- function(span, what) {
   if (!is_within_unit(span)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{what} needs probabilities, and the scores run from {signif(span[[1]], 4)} to
        {signif(span[[2]], 4)}.",
       i = "Bring them into [0, 1]: divide percentages by 100, or apply {.fn plogis} to log-odds."

@@ -85,7 +85,7 @@ pooled_prevalence <- function(x) {
   sizes <- assess(x, "positives", "negatives", ci = NULL)
   prevalence <- sum(sizes$estimate[sizes$metric == "positives"]) / sum(sizes$estimate)
   if (prevalence %in% 0:1) {
-    abort_hitmiss(c(
+    abort_data(c(
       "Advice needs both classes, and this tally has no
        {if (prevalence == 0) 'positives' else 'negatives'}.",
       i = "Tally more rows, or give the share of positives that you expect to {.fn at_prevalence}."

@@ -48,7 +48,7 @@ caret_summary <- function(data, lev, positive, asked) {
   outputs <- asked %||% request_of(usual)$outputs
   kinds <- vapply(outputs, output_kind, "")
   if ("scores" %in% kinds && !has_probs) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.code {outputs[kinds == 'scores'][[1]]$label}} needs the classes' probabilities.",
       i = "Set {.code classProbs = TRUE} in {.fn caret::trainControl}."
     ))
@@ -64,7 +64,7 @@ caret_summary <- function(data, lev, positive, asked) {
 output_kind <- function(output) {
   scored <- any(reads_scores(output$terms))
   if (scored && "decision" %in% needs_of(output$terms)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.code {output$label}} mixes metrics of predicted classes with metrics of scores.",
       i = "Ask for each by itself, and combine them in the results."
     ))
@@ -77,7 +77,7 @@ caret_values <- function(data, lev, positive, outputs, kind) {
   if (binary) {
     positive <- as.character(positive %||% usual_positive(lev, lev))
     if (length(lev) > 2 || !positive %in% lev) {
-      abort_hitmiss(c(
+      abort_call(c(
         "{.arg positive} must be one of two classes, and it is {.val {positive}}.",
         i = "The classes are {.val {lev}}.",
         i = if (length(lev) > 2) "For their macro average, give {.code positive = NULL}."

@@ -47,7 +47,7 @@ check_rows_in_memory <- function(data, arg = rlang::caller_arg(data)) {
       i = if (inherits(data, "tbl_lazy")) "Bring the rows into memory with {.fn dplyr::collect}."
     )
   }
-  if (nrow(data) == 0) abort_hitmiss("{.arg {arg}} has no rows. Check how it was filtered.")
+  if (nrow(data) == 0) abort_data("{.arg {arg}} has no rows. Check how it was filtered.")
 }
 
 # Each row's class, as an integer.
@@ -56,14 +56,14 @@ read_class_codes <- function(quo, data) {
   check_lengths(list(kind = "labels", truth = truth, outputs = list(), size = nrow(data)))
   labels <- read_labels(truth)
   if (anyNA(labels$text)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg truth} is missing or blank in {sum(label_is_missing(labels))} row{?s}.",
       i = "A row needs a class to be resampled: fill it in, or drop the row."
     ))
   }
   classes <- unique(labels$text)
   if (is.double(truth) && length(classes) > 2 && looks_like_scores(classes)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg truth} must be classes, but it looks like scores or measurements.",
       i = "Name the outcome, or make classes of it, as in {.code truth = grade >= 3}."
     ))
@@ -93,19 +93,14 @@ balanced_rows <- function(class, method, ratio = 1, group = rep(1L, length(class
 check_mixed_groups <- function(class_counts) {
   pure <- sum(class_counts == 1)
   if (pure == length(class_counts)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "Rebalancing needs two or more classes, and {if (pure > 1) 'each group has' else 'there is'}
        only one.",
       i = if (pure > 1) "Leave {.arg truth} out of {.arg by} and of any dplyr grouping.",
       i = if (pure == 1) "Check {.arg truth}, and how the rows were filtered."
     ))
   }
-  if (pure > 0) {
-    cli::cli_warn(
-      "{pure} group{?s} ha{?s/ve} only one class, and {?is/are} kept whole.",
-      class = "hitmiss_warning"
-    )
-  }
+  if (pure > 0) warn_hitmiss("{pure} group{?s} ha{?s/ve} only one class, and {?is/are} kept whole.")
 }
 
 take_rows <- function(data, rows) {

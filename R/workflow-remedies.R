@@ -80,7 +80,7 @@ tally_truth <- function(data, truth, positive) {
 
 check_same_classes <- function(training, test) {
   if (!test$negative %in% c(training$negative, NA)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg test} has the class {.val {test$negative}}, which {.arg train} lacks.",
       i = "Code both alike. The classes of {.arg train} are {.val {class_labels(training)}}."
     ))
@@ -92,7 +92,7 @@ check_fit <- function(fit) {
   check_given(missing(fit), "fit", paste0("a function such as `", example, "`"))
   arguments <- if (is.function(fit)) names(formals(fit))
   if (length(arguments) < 2 && !"..." %in% arguments) {
-    abort_hitmiss(c(
+    abort_call(c(
       "{.arg fit} must be a function of two arguments, the training rows and the test rows.",
       i = "For example, {.code {example}}."
     ))
@@ -111,18 +111,18 @@ read_cost_rule <- function(costs) {
 
 run_fit <- function(fit, train, test, rows) {
   score <- withCallingHandlers(fit(train, test), error = function(error) {
-    abort_hitmiss("{.arg fit} failed on {rows}.", parent = error)
+    abort_call("{.arg fit} failed on {rows}.", parent = error)
   })
   score <- as_numbers(score, "The result of `fit`")
   if (length(score) != nrow(test) || anyNA(score)) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg fit} must return a probability for each of the {format_count(nrow(test))} test rows.",
       x = "Given {rows}, it returned {format_count(sum(!is.na(score)))}.",
       i = "Check that it predicts for its second argument, and that no predictor is missing."
     ))
   }
   if (!is_within_unit(range(score))) {
-    abort_hitmiss(c(
+    abort_data(c(
       "{.arg fit} must return probabilities, and its scores run from {signif(min(score), 4)} to
        {signif(max(score), 4)}.",
       i = "For {.fn glm}, predict with {.code type = \"response\"}."

@@ -75,7 +75,7 @@ tuning_direction <- function(term) {
     return("zero")
   }
   if (is.na(term$better)) {
-    abort_hitmiss(c(
+    abort_call(c(
       "yardstick needs a metric that is better when higher or lower, and {.code {term$name}} is
        neither.",
       i = "Compute it with {.fn assess} on the result of {.fn tune::collect_predictions}."
