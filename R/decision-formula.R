@@ -30,8 +30,8 @@ threshold_base_rate <- function(x) {
   plan$strict[] <- TRUE
   cells <- estimate_terms(plan, list())$cells
   extremes <- join_notes(
-    note_where(sum_cells(cells, c("tp", "fp"))$cases == 0, say("note.flags_none")),
-    note_where(sum_cells(cells, c("fn", "tn"))$cases == 0, say("note.flags_all"))
+    note_where(sum_cells(cells, c("tp", "fp"))$cases == 0, new_note("flags_none")),
+    note_where(sum_cells(cells, c("fn", "tn"))$cases == 0, new_note("flags_all"))
   )
   new_rule(unit_keys(x, plan), threshold, TRUE, x, note = join_notes(rate$note, extremes))
 }
@@ -51,6 +51,6 @@ threshold_cost <- function(..., fp, fn) {
   }
   if (fp == 0 && fn == 0) abort_call("{.arg fp} and {.arg fn} cannot both be 0.")
   threshold <- unname(fp / (as.double(fp) + fn))
-  note <- note_where(threshold == 1, say("note.flags_none"))
+  note <- note_where(threshold == 1, new_note("flags_none"))
   new_rule(list(classifier = NA_character_), threshold, TRUE, note = note)
 }

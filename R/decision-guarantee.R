@@ -31,7 +31,7 @@ certify <- function(x, plan, constraint, confidence) {
   verdicts <- lapply(bounds, certify_bound, cells, curve$sizes, risk)
   note <- Reduce(join_notes, lapply(verdicts, `[[`, "note"))
   percent <- paste0(format(100 * confidence), "%")
-  uncertified <- rep(say("note.uncertified", deparse_line(constraint), percent), length(note))
+  uncertified <- rep(new_note("uncertified", deparse_line(constraint), percent), length(note))
   uncertified <- Reduce(join_notes, unique(lapply(verdicts, `[[`, "untested")), uncertified)
   note <- ifelse(is.na(note), uncertified, note)
   list(allowed = Reduce(`&`, lapply(verdicts, `[[`, "allowed")), note = note)
@@ -84,7 +84,7 @@ certify_bound <- function(bound, cells, sizes, risk) {
     risk <- risk / start_count(total)
     allowed <- pass_in_sequence(hits[order], trials[order], bound$level, rep(risk, sizes)[order],
                                 rep(total, sizes)[order])[order]
-    untested <- say(paste0("note.untested_", among), format_count(pmin(first_start, total)))
+    untested <- new_note(paste0("untested_", among), format_count(pmin(first_start, total)))
     among <- "cases"
   } else {
     untested <- NA
@@ -93,9 +93,8 @@ certify_bound <- function(bound, cells, sizes, risk) {
     allowed <- hits > rep(stats::qbinom(risk, total, bound$level, lower.tail = FALSE), sizes)
   }
   needed <- ceiling(log(risk) / log(bound$level))
-  too_few <- say(
-    "note.too_few", bound$text, format_count(total), say(paste0("note.", among)),
-    format_count(needed)
+  too_few <- new_note(
+    "too_few", bound$text, format_count(total), new_note(among), format_count(needed)
   )
   list(
     allowed = allowed | bound$level == 0, note = note_where(total < needed, too_few),

@@ -13,7 +13,7 @@ new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_
       digits = x$digits %||% NA_integer_
     ),
     if (!is.null(x$levels)) list(threshold_label = label_at(threshold, x$levels)),
-    extra, list(note = note)
+    extra, list(note = write_notes(note))
   )
   rule <- new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
   attr(rule, "hitmiss_format") <- rule_format
@@ -123,8 +123,8 @@ rule_decision <- function(x, rule) {
   rows <- match_rule(rule, groups, rep(classifiers, nrow(x$groups)), "the tally")
   value <- as.double(rule$threshold[rows])
   strict <- rule$strict[rows] %in% TRUE
-  note <- note_where(is.na(value), say("note.no_rule"))
-  if ("note" %in% names(rule)) note <- join_notes(note, note_where(is.na(value), rule$note[rows]))
+  note <- note_where(is.na(value), new_note("no_rule"))
+  note <- join_notes(note, note_where(is.na(value), read_notes(rule[["note"]])[rows]))
 
   cut <- value
   digits <- rule$digits[rows]
@@ -133,7 +133,10 @@ rule_decision <- function(x, rule) {
     cut[at] <- unrounded_cut(value[at], strict[at], x$direction, places)
     strict[at] <- FALSE
   }
-  list(kind = "threshold", size = 1L, value = value, strict = strict, note = note, cut = cut)
+  list(
+    kind = "threshold", size = 1L, value = value, strict = strict, note = write_notes(note),
+    cut = cut
+  )
 }
 
 is_flagged <- function(score, threshold, strict, direction) {

@@ -63,7 +63,7 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   best <- in_core(core_best_threshold(
     plan, request$terms, \(values) judge(values), c(1, -1)[given], thread_count()
   ))
-  failure <- if (constrained) say("note.infeasible", deparse_line(constraint))
+  failure <- if (constrained) new_note("infeasible", deparse_line(constraint))
   new_rule(
     unit_keys(x, plan), best$threshold, best$rows == 0 & best$ties > 0, x,
     extra = list(value = best$value, ties = as.integer(best$ties)),
@@ -120,8 +120,8 @@ new_judge <- function(request, certified) {
 choice_notes <- function(best, plan, failure) {
   found <- best$ties > 0
   note <- join_notes(
-    note_where(found & best$rows == 0, say("note.flags_none")),
-    note_where(found & best$rows > 0 & best$rows == best$size, say("note.flags_all"))
+    note_where(found & best$rows == 0, new_note("flags_none")),
+    note_where(found & best$rows > 0 & best$rows == best$size, new_note("flags_all"))
   )
   if (all(found)) {
     return(note)

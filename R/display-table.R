@@ -12,8 +12,8 @@
 #' @param digits A whole number: how many decimals to show. Whole counts have none.
 #' @inheritParams metric_catalog
 #' @return A tibble: the columns before `metric`; `folds`, if `result` has it; a character column
-#'   per metric, named as in `result`; and `note`, if there is any. Notes stay in the language
-#'   that they were computed in, which `options(hitmiss.lang)` sets.
+#'   per metric, named as in `result`; and `note`, if there is any. Notes follow `lang`,
+#'   whatever the language of `result`.
 #' @export
 #' @examples
 #' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
@@ -61,9 +61,11 @@ row_notes <- function(rows, row, places) {
     return(NULL)
   }
   none <- rep(NA_character_, attr(row, "n"))
-  Reduce(join_notes, Map(function(at, label) {
-    at <- at[!is.na(rows$note[at])]
-    replace(none, row[at], say("table.about", label, rows$note[at]))
+  notes <- write_notes(read_notes(rows$note))
+  join <- \(first, second) join_notes(first, second, say("note.separator"))
+  Reduce(join, Map(function(at, label) {
+    at <- at[!is.na(notes[at])]
+    replace(none, row[at], say("table.about", label, notes[at]))
   }, places, column_labels(names(places))))
 }
 

@@ -39,7 +39,7 @@
 #' @keywords internal
 #' @useDynLib hitmiss, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang %||% .data
+#' @importFrom rlang %||% %|% .data
 "_PACKAGE"
 
 # Results are built without tibble, so it is imported to load the methods that print them.

@@ -27,7 +27,7 @@ direct_interval <- function(output, estimate, plan, cells, ci) {
   term <- output_term(output)
   if (any(reads_scores(output$terms))) {
     if (is.null(term)) {
-      return(no_interval(estimate, say("note.use_bootstrap")))
+      return(no_interval(estimate, new_note("interval.use_bootstrap")))
     }
     return(score_interval(term, estimate, plan, cells, ci))
   }

@@ -60,7 +60,7 @@ percentile_interval <- function(replicates, ci, method = "bootstrap") {
   undefined <- ci$times - found$defined
   note <- note_where(
     undefined > 0,
-    say("note.undefined_resamples", format_count(undefined), format_count(ci$times))
+    new_note("interval.undefined_resamples", format_count(undefined), format_count(ci$times))
   )
   interval <- new_interval(found[[1]], found[[2]], method, note)
   c(interval, list(agree = has_no_width(found[[1]], found[[2]])))
@@ -98,8 +98,8 @@ replace_agreeing <- function(intervals, analytic) {
     return(intervals)
   }
   intervals[chosen] <- Map(function(interval, at, fallback) {
-    fallback$note[fallback$note %in% say("note.use_bootstrap")] <- NA
-    why <- say(ifelse(is.na(fallback$method), "note.resamples_agree_only", "note.resamples_agree"))
+    fallback$note <- drop_notes(fallback$note, "interval.use_bootstrap")
+    why <- new_note(paste0("interval.resamples_agree", ifelse(is.na(fallback$method), "_only", "")))
     fallback$note <- join_notes(join_notes(interval$note, why), fallback$note)
     replace_interval(interval, at, slice_interval(fallback, at))
   }, intervals[chosen], agree[chosen], analytic(chosen))

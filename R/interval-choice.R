@@ -102,7 +102,7 @@ output_range <- function(output) output_term(output)$range %||% c(-Inf, Inf)
 why_no_interval <- function(output, plan, fixed_classes = plan$restated) {
   names <- vapply(output$terms, `[[`, "", "name")
   if ("biased" %in% vapply(output$terms, `[[`, "", "interval")) {
-    return(say("note.biased"))
+    return(new_note("interval.biased"))
   }
   fixed <- c(
     "n",

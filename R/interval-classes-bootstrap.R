@@ -4,7 +4,7 @@ class_bootstrap_intervals <- function(sources, outputs, observed, estimates, ci)
   exemptions <- lapply(outputs, function(output) {
     is_mixed <- length(unique(reads_scores(output$terms))) > 1
     why_no_interval(output, sources$plans$class, ci$stratify) %||%
-      if (is_mixed) say("classes.mixed")
+      if (is_mixed) new_note("interval.mixed")
   })
   none <- function(rows, why) lapply(rows, no_interval, why)
   with_exemptions(estimates, exemptions, none, function(wanted) {

@@ -47,5 +47,5 @@ cover_own_intervals <- function(interval, entry, term, plan, factors, ci) {
   centre <- sum_classes(factors * value, 1, classes)
   low <- pmin(interval$conf.low, centre - reach(own$conf.low))
   high <- pmax(interval$conf.high, centre + reach(own$conf.high))
-  new_interval(low, high, "influence-mover", note_where(is.na(low), say("note.one_case")))
+  new_interval(low, high, "influence-mover", note_where(is.na(low), new_note("interval.one_case")))
 }

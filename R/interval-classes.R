@@ -46,7 +46,7 @@ direct_class_interval <- function(output, kind, estimate, sources, observed, ci)
     return(if (!is.null(term)) class_count_interval(term, kind, estimate, sources, observed, ci))
   }
   if (is.null(term) || term$interval == "best_point") {
-    return(no_interval(estimate, say("note.use_bootstrap")))
+    return(no_interval(estimate, new_note("interval.use_bootstrap")))
   }
   class_score_interval(term, kind, estimate, sources, observed, ci)
 }
@@ -118,7 +118,7 @@ class_posterior_intervals <- function(sources, outputs, estimates, level) {
     fixed <- has_no_width(found[[1]], found[[3]])
     new_interval(
       replace(found[[1]] - 2 * pmax(offset, 0), fixed, NA), found[[3]] - 2 * pmin(offset, 0),
-      posterior_method(sources$plans$class), note_where(fixed, say("note.no_spread"))
+      posterior_method(sources$plans$class), note_where(fixed, new_note("interval.no_spread"))
     )
   })
 }

@@ -103,7 +103,7 @@ variance_test <- function(estimate, variance, freedom, sizes, level, method) {
   flat <- variance == 0 & !lone
   error <- replace(sqrt(variance), which(flat | lone), NA)
   reach <- stats::qt((1 + level) / 2, freedom) * error
-  note <- join_notes(note_where(lone, say("note.one_case")), note_where(flat, say("note.no_test")))
+  note <- note_where(lone | flat, new_note(ifelse(lone, "interval.one_case", "interval.no_test")))
   new_test(
     new_interval(estimate - reach, estimate + reach, method, note),
     2 * stats::pt(-abs(estimate) / error, freedom)
@@ -150,7 +150,7 @@ mover_tests <- function(comparison, outputs, ci) {
       is_newcombe <- identical(output_term(output)$interval, "rate") & first$method %in% "wilson"
       note <- ifelse(is.na(first$note), second$note, first$note)
       infinite <- is.infinite(first$value - second$value)
-      note <- join_notes(note, note_where(infinite, say("note.infinite_side")))
+      note <- join_notes(note, note_where(infinite, new_note("interval.infinite_side")))
       new_interval(limits$low, limits$high, ifelse(is_newcombe, "newcombe", "mover"), note)
     }, sides$first, sides$second, outputs)
   }

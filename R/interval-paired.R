@@ -9,7 +9,9 @@ paired_tests <- function(comparison, outputs, ci) {
   }, "")
   methods <- list(
     counts = paired_count_tests, smooth = influence_tests, rough = fixed_bootstrap_tests,
-    none = \(comparison, ...) lapply(comparison$estimates, no_test, say("note.use_bootstrap"))
+    none = function(comparison, ...) {
+      lapply(comparison$estimates, no_test, new_note("interval.use_bootstrap"))
+    }
   )
   tests <- vector("list", length(outputs))
   for (name in unique(family)) {
@@ -61,7 +63,7 @@ fixed_bootstrap_tests <- function(comparison, outputs, ci) {
   lapply(tests, function(test) {
     agree <- which(test$agree)
     test$agree <- NULL
-    replace_interval(test, agree, no_test(agree, say("note.no_test")))
+    replace_interval(test, agree, no_test(agree, new_note("interval.no_test")))
   })
 }
 

@@ -65,7 +65,7 @@ without_lone_cases <- function(interval, sizes) {
   if (length(lone) == 0) {
     return(interval)
   }
-  replace_interval(interval, lone, no_interval(lone, say("note.one_case")))
+  replace_interval(interval, lone, no_interval(lone, new_note("interval.one_case")))
 }
 
 auc_interval <- function(term, estimate, plan, sizes, level) {
@@ -134,7 +134,7 @@ mean_interval <- function(term, estimate, plan, sizes, level) {
 
 # On the log scale for a metric that cannot be negative.
 unbounded_interval <- function(estimate, reach, range) {
-  note <- note_where(is.finite(estimate) & is.na(reach), say("note.no_spread"))
+  note <- note_where(is.finite(estimate) & is.na(reach), new_note("interval.no_spread"))
   if (range[[1]] < 0) {
     return(new_interval(estimate - reach, estimate + reach, "influence", note))
   }

@@ -61,7 +61,7 @@ decision_notes <- function(plan, cells) {
     return(plan$note)
   }
   cases <- round(sum_cells(cells, names(cells))$cases)
-  note_where(cases < plan$value, say("note.small_group", format_count(cases)))
+  note_where(cases < plan$value, new_note("small_group", format_count(cases)))
 }
 
 explain_undefined <- function(estimate, reasons, cells, uses_decision) {
@@ -74,9 +74,9 @@ explain_undefined <- function(estimate, reasons, cells, uses_decision) {
     none_flagged = uses_decision & is_empty("tp", "fp") & !no_cases,
     all_flagged = uses_decision & is_empty("fn", "tn") & !no_cases
   )
-  clauses <- Map(\(holds, key) note_where(holds, say(paste0("note.", key))), causes, names(causes))
-  cause <- Reduce(\(left, right) join_notes(left, right, say("note.and")), clauses)
-  cause[reasons > 0] <- say(sprintf("note.%s", reason_keys[reasons]))
-  cause[is.na(cause)] <- say("note.no_value")
-  ifelse(is.na(estimate), say("note.undefined", cause), note_where(reasons == 1, cause))
+  clauses <- Map(\(holds, key) note_where(holds, new_note(key)), causes, names(causes))
+  cause <- Reduce(\(left, right) join_notes(left, right, new_note("and")), clauses)
+  cause[reasons > 0] <- new_note(reason_keys[reasons])
+  cause[is.na(cause)] <- new_note("no_value")
+  ifelse(is.na(estimate), new_note("undefined", cause), note_where(reasons == 1, cause))
 }

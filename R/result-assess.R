@@ -86,11 +86,13 @@ stack_results <- function(keys, order, request, results, class) {
   interleave <- function(field) {
     as.vector(do.call(rbind, lapply(results, \(result) result[[field]][order])))
   }
+  fields <- lapply(rlang::set_names(names(results[[1]])), interleave)
+  fields$note <- write_notes(fields$note)
   new_result(
     c(
       slice_columns(keys, rep(order, each = outputs)),
       list(metric = rep(vapply(request$outputs, `[[`, "", "label"), length(order))),
-      lapply(rlang::set_names(names(results[[1]])), interleave)
+      fields
     ),
     class = class
   )

@@ -33,6 +33,7 @@ average_over <- function(result, over) {
   over <- read_over(rlang::enquo(over), result)
   groups <- setdiff(group_columns(result), over)
   averaged <- switch(kind, table = average_table(result, over), average_curve(result, over, kind))
+  averaged$note <- write_notes(averaged$note)
   if (length(groups) == 0) {
     return(averaged)
   }
@@ -102,14 +103,14 @@ average_table <- function(result, over) {
   repeated <- anyDuplicated(joint_id(set, folds))
   if (repeated > 0) abort_repeated_fold(folds, repeated)
 
-  means <- fold_means(result$estimate, set, folds, fold_notes = result[["note"]])
+  means <- fold_means(result$estimate, set, folds, fold_notes = read_notes(result[["note"]]))
   averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
   for (name in cuts) {
     span <- set_ranges(keys[[name]], set)
     varies <- (span$low != span$high) %in% TRUE
     averaged[[name]] <- replace(span$low, varies, NA)
     if (name == "threshold") {
-      told <- say("average.thresholds", signif(span$low, 4), signif(span$high, 4))
+      told <- new_note("folds_thresholds", signif(span$low, 4), signif(span$high, 4))
       means$note <- join_notes(means$note, note_where(varies, told))
     }
   }
@@ -166,12 +167,6 @@ set_means <- function(values, set) {
   nan_as_na(origin + as.vector(rowsum(values - origin[set], set)) / tabulate(set))
 }
 
-# Of the notes on a defined estimate, only this one is about its value rather than its interval.
-is_flagged_whole <- function(notes) {
-  endings <- vapply(languages, \(lang) sub(".*%s", "", say("note.small_group", lang = lang)), "")
-  Reduce(`|`, lapply(endings, grepl, notes, fixed = TRUE))
-}
-
 # list(estimate, sd, folds, note) for each set. `fold_of` gives each value's row of `folds`.
 fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes = NULL) {
   sizes <- tabulate(set)
@@ -183,13 +178,13 @@ fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_not
     counts <- tabulate(set[rows], length(sizes))
     at <- which(counts > 0)
     first <- rows[match(at, set[rows])]
-    told <- say(key, counts[at], sizes[at], describe_folds(folds, fold_of[first]))
+    told <- new_note(key, counts[at], sizes[at], describe_folds(folds, fold_of[first]))
     replace(rep(NA_character_, length(sizes)), at, join_notes(told, fold_notes[first]))
   }
   notes <- list(
-    blame(is.na(values), "average.undefined"), blame(is.infinite(values), "average.infinite"),
-    blame(is_flagged_whole(fold_notes), "average.small"),
-    note_where(sizes == 1, say("average.one_fold"))
+    blame(is.na(values), "folds_undefined"), blame(is.infinite(values), "folds_infinite"),
+    blame(has_note(fold_notes, "small_group"), "folds_small"),
+    note_where(sizes == 1, new_note("folds_one_fold"))
   )
   list(estimate = estimate, sd = sd, folds = sizes, note = Reduce(join_notes, notes))
 }

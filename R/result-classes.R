@@ -57,8 +57,8 @@ describe_class_output <- function(output, observed, sources, classes) {
     if (kind == "none") {
       return(by_class)
     }
-    no_value <- say("note.undefined", say("note.no_value"))
-    note <- ifelse(is.na(culprits), no_value, say("classes.undefined_for", culprits))
+    no_value <- new_note("undefined", new_note("no_value"))
+    note <- ifelse(is.na(culprits), no_value, new_note("undefined_for", culprits))
     list(estimate = estimate, note = note_where(is.na(estimate), note))
   }, estimates, names(estimates))
 }
@@ -72,10 +72,10 @@ name_classes <- function(marked, classes) {
   names <- rep(NA_character_, ncol(marked))
   for (place in 1:3) {
     at <- found[rank == place, , drop = FALSE]
-    quoted <- paste0('"', classes[at[, 1]], '"')
-    names[at[, 2]] <- join_notes(names[at[, 2]], quoted[seq_len(nrow(at))], say("note.list"))
+    quoted <- new_note("name", classes[at[, 1]])
+    names[at[, 2]] <- join_notes(names[at[, 2]], quoted[seq_len(nrow(at))], new_note("list"))
   }
-  ifelse(counts > 3, say("classes.and_more", names, format_count(counts - 3)), names)
+  ifelse(counts > 3, new_note("and_more", names, format_count(counts - 3)), names)
 }
 
 whole_notes <- function(output, estimate, observed, classes) {
@@ -86,15 +86,15 @@ whole_notes <- function(output, estimate, observed, classes) {
   count <- function(marked) sum_classes(marked, 1, length(classes))
   absent <- name_classes(!held_by(c("tp", "fn")), classes)
   needs_all <- any(names(output$terms) %in% c("balanced_accuracy", "gmean", "auc_pairs"))
-  cause <- rep(say("note.no_value"), length(estimate))
-  cause[count(held_by(c("tp", "fp"))) == 1] <- say("classes.one_predicted")
-  cause[count(held_by(c("tp", "fn"))) == 1] <- say("classes.one_true")
-  if (needs_all) cause[!is.na(absent)] <- say("classes.absent", absent[!is.na(absent)])
-  cause[count(held_by(c("tp", "fn"))) == 0] <- say("note.no_cases")
+  cause <- rep(new_note("no_value"), length(estimate))
+  cause[count(held_by(c("tp", "fp"))) == 1] <- new_note("one_predicted")
+  cause[count(held_by(c("tp", "fn"))) == 1] <- new_note("one_true")
+  if (needs_all) cause[!is.na(absent)] <- new_note("absent", absent[!is.na(absent)])
+  cause[count(held_by(c("tp", "fn"))) == 0] <- new_note("no_cases")
   is_log_loss <- "log_loss" %in% names(output$terms)
   join_notes(
-    note_where(is.na(estimate), say("note.undefined", cause)),
-    note_where(is.infinite(estimate) & is_log_loss, say("note.certain_and_wrong"))
+    note_where(is.na(estimate), new_note("undefined", cause)),
+    note_where(is.infinite(estimate) & is_log_loss, new_note("certain_and_wrong"))
   )
 }
 
@@ -116,6 +116,7 @@ stack_class_results <- function(x, sources, request, results) {
   }), recursive = FALSE)
   rows <- vctrs::vec_rbind(!!!unname(parts))
   rows <- vctrs::vec_slice(rows, order(rows$set, rows$kind, rows$class, rows$output))
+  rows$note <- write_notes(rows$note)
   keys <- list(
     class = x$classes[rows$class], average = c(NA, sources$averages)[rows$kind],
     metric = vapply(request$outputs, `[[`, "", "label")[rows$output]

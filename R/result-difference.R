@@ -72,8 +72,8 @@ comparison_side <- function(units, plan, points, described) {
 describe_difference <- function(first, second) {
   estimate <- first$estimate - second$estimate
   other <- !is.na(second$note) & !vctrs::vec_equal(first$note, second$note, na_equal = TRUE)
-  note <- join_notes(first$note, note_where(other, say("note.reference", second$note)))
+  note <- join_notes(first$note, note_where(other, new_note("reference", second$note)))
   both_infinite <- is.infinite(first$estimate) & is.na(estimate) & !is.na(second$estimate)
-  note <- join_notes(note, note_where(both_infinite, say("note.both_infinite")))
+  note <- join_notes(note, note_where(both_infinite, new_note("both_infinite")))
   list(estimate = replace(estimate, is.na(estimate), NA), note = note)
 }

@@ -26,7 +26,7 @@ new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
     decision = decision$kind, decisions = decision$size,
     value = per_point(decision$cut %||% decision$value), key = per_point(decision$value),
     strict = per_point(decision$strict %||% FALSE),
-    note = per_point(decision$note %||% NA_character_)
+    note = per_point(if (is.null(decision$note)) NA_character_ else read_notes(decision$note))
   )
 }
 

@@ -18,26 +18,6 @@ repeat_columns <- function(columns, times) {
   })
 }
 
-# Joins two vectors of sentences, either of which may be NA.
-join_notes <- function(first, second, separator = say("note.separator")) {
-  if (all(is.na(second))) {
-    return(first)
-  }
-  second <- rep_len(second, length(first))
-  both <- !is.na(first) & !is.na(second)
-  first[both] <- paste0(first[both], separator, second[both])
-  first[is.na(first)] <- second[is.na(first)]
-  first
-}
-
-# `text` where `holds`, and NA elsewhere. `text` is computed only if it is needed.
-note_where <- function(holds, text) {
-  notes <- rep(NA_character_, length(holds))
-  at <- which(holds)
-  if (length(at) > 0) notes[at] <- if (length(text) == 1) text else text[at]
-  notes
-}
-
 check_columns <- function(x, needed, what) {
   absent <- setdiff(needed, names(x))
   if (length(absent) > 0) {

@@ -26,8 +26,8 @@ columns before \code{metric} identify the rows of the table.}
 }
 \value{
 A tibble: the columns before \code{metric}; \code{folds}, if \code{result} has it; a character column
-per metric, named as in \code{result}; and \code{note}, if there is any. Notes stay in the language
-that they were computed in, which \code{options(hitmiss.lang)} sets.
+per metric, named as in \code{result}; and \code{note}, if there is any. Notes follow \code{lang},
+whatever the language of \code{result}.
 }
 \description{
 Gives a column per metric, with each estimate and its interval in one cell. In R Markdown it

@@ -43,8 +43,15 @@ it with \code{sprintf("\%.17g", threshold)}, and read it with \code{\link[=read.
 
 \section{Errors}{
 
-hitmiss's own errors have the class \code{hitmiss_error}, and its warnings \code{hitmiss_warning}. A call
-that is too large is refused: see \link{hitmiss-limits}.
+hitmiss's own errors have the class \code{hitmiss_error} and one of these; its warnings have the class
+\code{hitmiss_warning}.\tabular{ll}{
+   Class \tab Cause \cr
+   \code{hitmiss_error_argument} \tab The call: an argument is wrong, or does not suit this tally. \cr
+   \code{hitmiss_error_data} \tab The rows: a missing value, a third class, text for numbers. \cr
+   \code{hitmiss_error_limit} \tab The size: see \link{hitmiss-limits}. \cr
+   \code{hitmiss_error_damaged} \tab A tally or rule was edited, or has a newer format. \cr
+   \code{hitmiss_error_engine} \tab A database failed, was interrupted, or cannot give exact results. \cr
+}
 }
 
 \author{
