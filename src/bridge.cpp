@@ -88,7 +88,14 @@ hitmiss::DecisionKind decision_kind(SEXP name) {
 }  // namespace
 
 hitmiss::Workers workers(int threads) {
-  return hitmiss::Workers(threads, [] { Rcpp::checkUserInterrupt(); });
+  // R raises its own condition: an interrupt, or the error of a time limit, which Rcpp's check
+  // would turn into an interrupt. R's jump resumes once the threads are joined.
+  return hitmiss::Workers(threads, [] {
+    Rcpp::unwindProtect([] {
+      R_CheckUserInterrupt();
+      return R_NilValue;
+    });
+  });
 }
 
 Columns::Columns(std::size_t columns, std::size_t size) : list(columns) {

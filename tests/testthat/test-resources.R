@@ -82,3 +82,19 @@ test_that("an interrupt stops the core, and leaves no thread behind", {
   expect_identical(found$stopped, "interrupted")
   expect_identical(found$after, found$before)
 })
+
+test_that("a time limit raises R's own error, and leaves no thread behind", {
+  found <- in_new_r({
+    threads <- \() length(dir("/proc/self/task"))
+    x <- tally_scores(truth = rep(0:1, 5e4), score = runif(1e5))
+    before <- list(threads(), assess(x, auc))
+    limited <- function() {
+      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      assess(x, calibration_slope, ci = ci_bootstrap(1e6))
+    }
+    stopped <- tryCatch(limited(), error = conditionMessage, interrupt = \(condition) "interrupted")
+    list(stopped = stopped, before = before, after = list(threads(), assess(x, auc)))
+  })
+  expect_identical(found$stopped, gettext("reached elapsed time limit", domain = "R"))
+  expect_identical(found$after, found$before)
+})
