@@ -37,6 +37,41 @@ Reason why_no_slope(const Sample& sample) {
   return overlap ? Reason::none : Reason::separated;
 }
 
+// The rows whose logits are finite. A score of 0 or 1 that is right fits every rising line
+// perfectly, so it has no say in which is best.
+struct Uncertain {
+  std::size_t first = 0;
+  Sample sample;
+
+  explicit Uncertain(const Sample& whole) : sample(whole) {
+    first = whole.size > 0 && whole.score[0] == 1 ? 1 : 0;
+    const std::size_t last = whole.size > 0 && whole.score[whole.size - 1] == 0 ? 1 : 0;
+    if (first + last == 0) return;
+    sample.size -= first + last;
+    sample.score += first;
+    sample.positive = whole.positive.from(first);
+    sample.negative = whole.negative.from(first);
+    const Totals left = Sample(sample, kUndefined).totals;
+    sample.totals.positive.observed = left.positive.observed;
+    sample.totals.negative.observed = left.negative.observed;
+  }
+};
+
+bool has_both_classes(const Sample& sample) {
+  return sample.totals.positive.weight() > 0 && sample.totals.negative.weight() > 0;
+}
+
+bool is_certain_and_wrong(const Sample& sample) {
+  const std::size_t last = sample.size - 1;
+  return (sample.score[0] == 1 && sample.negative_weight(0) > 0) ||
+         (sample.score[last] == 0 && sample.positive_weight(last) > 0);
+}
+
+bool has_fit(const Sample& sample, Coefficient coefficient) {
+  return has_both_classes(sample) &&
+         (coefficient != Coefficient::slope || why_no_slope(sample) == Reason::none);
+}
+
 // Newton's method on log-odds = intercept + slope * (logit of the score - their mean).
 class LogisticFit {
  public:
@@ -185,18 +220,36 @@ bool has_certain_score(const Sample& sample) {
 }
 
 Value calibration_fit(const Sample& sample, Coefficient coefficient) {
-  if (!(sample.totals.positive.weight() > 0 && sample.totals.negative.weight() > 0)) return {};
-  if (has_certain_score(sample)) {
-    return {kUndefined, sample.rounded ? Reason::rounded_to_certain : Reason::certain_score};
-  }
-  const Reason reason = coefficient == Coefficient::slope ? why_no_slope(sample) : Reason::none;
+  if (!has_both_classes(sample)) return {};
+  const bool certain = has_certain_score(sample);
+  if (certain && sample.rounded) return {kUndefined, Reason::rounded_to_certain};
+  if (is_certain_and_wrong(sample)) return {kUndefined, Reason::certain_score};
+  const bool free_slope = coefficient == Coefficient::slope;
+  const Reason reason = free_slope ? why_no_slope(sample) : Reason::none;
   if (reason != Reason::none) return {kUndefined, reason};
-  return LogisticFit(sample, coefficient).value();
+  if (!certain) return LogisticFit(sample, coefficient).value();
+
+  // Certain scores rule out a falling line. Where the others call for one, the limit is level.
+  const Sample rest = Uncertain(sample).sample;
+  if (!has_fit(rest, coefficient)) {
+    const bool falls = free_slope && has_both_classes(rest);
+    return falls ? Value{0} : Value{kUndefined, Reason::separated};
+  }
+  const Value fit = LogisticFit(rest, coefficient).value();
+  return free_slope && fit.number < 0 ? Value{0} : fit;
 }
 
 void calibration_influence(const Sample& sample, Coefficient coefficient,
                            const Influence& influence) {
-  LogisticFit(sample, coefficient).write_influence(influence);
+  if (!has_certain_score(sample)) {
+    return LogisticFit(sample, coefficient).write_influence(influence);
+  }
+  for_each_row(sample.size,
+               [&](std::size_t row) { influence.positive[row] = influence.negative[row] = 0; });
+  const Uncertain rest(sample);
+  if (!has_fit(rest.sample, coefficient)) return;
+  LogisticFit(rest.sample, coefficient)
+      .write_influence({influence.positive + rest.first, influence.negative + rest.first});
 }
 
 }  // namespace hitmiss

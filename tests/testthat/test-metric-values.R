@@ -155,7 +155,7 @@ test_that("a fit that has no answer says why", {
   note_of <- \(y, s, ...) assess(tally_of(y, s, ...), calibration_slope)$note
   expect_match(note_of(c(0, 0, 1, 1), 1:4 / 5), "separate")
   expect_match(note_of(c(0, 1), c(0.3, 0.3)), "same score")
-  expect_match(note_of(c(0, 1, 0, 1), 0:3 / 4), "exactly 0 or 1")
+  expect_match(note_of(c(1, 0, 0, 1), 0:3 / 4), "exactly 0 or 1")
 })
 
 test_that("a 0 or 1 made by rounding leaves the logarithms undefined", {
@@ -163,4 +163,29 @@ test_that("a 0 or 1 made by rounding leaves the logarithms undefined", {
   result <- assess(x, log_loss, calibration_intercept, calibration_slope, brier)
   expect_equal(is.na(result$estimate), c(TRUE, TRUE, TRUE, FALSE))
   expect_match(result$note[1:3], "digits")
+})
+
+test_that("right scores of exactly 0 or 1 leave the calibration of the others", {
+  y <- c(0, 0, 1, 0, 1, 0, 1, 1)
+  s <- c(0, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 1)
+  fit_of <- \(y, s, ...) assess(tally_of(y, s, ...), calibration_intercept, calibration_slope)
+  expect_close(fit_of(y, s)$estimate, c(0, 0.716020), 1e-6)
+
+  w <- c(5, 1, 2, 1, 3, 1, 1, 9)
+  logit <- qlogis(s[2:7])
+  by_glm <- \(formula) coef(glm(formula, binomial, weights = w[2:7]))
+  expected <- c(by_glm(y[2:7] ~ offset(logit)), by_glm(y[2:7] ~ logit)[[2]])
+  expect_close(fit_of(y, s, weights = w)$estimate, expected, 1e-6)
+
+  # Both the fit and its interval are the limit of scores that approach certainty.
+  nearly <- c(1e-300, s[2:7], 1 - 1e-16)
+  for (weights in list(NULL, w)) {
+    columns <- c("estimate", "conf.low", "conf.high")
+    found <- fit_of(y, s, weights = weights)[columns]
+    expect_close(found, fit_of(y, nearly, weights = weights)[columns], 1e-5)
+  }
+  expect_identical(fit_of(c(0, 1 - y[2:7], 1), s)$estimate[[2]], 0)
+  expect_identical(fit_of(c(0, 1, 0, 1), c(0, 0.2, 0.8, 1))$estimate[[2]], 0)
+  expect_match(fit_of(0:1, 0:1)$note, "separate")
+  expect_match(fit_of(c(y, 0), c(s, 1))$note, "exactly 0 or 1 is wrong")
 })
