@@ -5,7 +5,8 @@
 #'
 #' Among thresholds that tie, it drops any that another beats on true or false positives at no
 #' cost, and takes the one that flags fewest. It never averages them. Values tie, and a bound in
-#' `subject_to` is reached, if they agree to 12 digits.
+#' `subject_to` is reached, if they are equal on paper: if they agree to 12 digits of the terms that
+#' were added or subtracted to make them, or to as few as 10 where many weights were summed.
 #'
 #' @section A guarantee:
 #' A threshold tuned to just reach a recall misses it on new cases about half the time. With
@@ -61,13 +62,15 @@ threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to 
   judge <- new_judge(request, guarantee$allowed)
   # A function made here lets an error find its way back to this call.
   best <- in_core(core_best_threshold(
-    plan, request$terms, \(values) judge(values), c(1, -1)[given], thread_count()
+    plan, request$terms, \(...) judge(...), c(1, -1)[given], thread_count()
   ))
   failure <- if (constrained) new_note("infeasible", deparse_line(constraint))
   new_rule(
     unit_keys(x, plan), best$threshold, best$rows == 0 & best$ties > 0, x,
     extra = list(value = best$value, ties = as.integer(best$ties)),
-    note = choice_notes(best, plan, guarantee$note %||% failure)
+    note = join_notes(
+      choice_notes(best, plan, guarantee$note %||% failure), shared_caveats(x, request$outputs)
+    )
   )
 }
 
@@ -85,35 +88,28 @@ threshold_request <- function(quos, what) {
   request
 }
 
-# Reweighted, 9 of 10 can come to a hair under 0.9. `side` moves the bound past such a hair.
-compare_on_paper <- function(compare, side) {
-  function(left, right) {
-    if (is.numeric(right)) right <- right * (1 + side * sign(right) * 1e-12)
-    compare(left, right)
-  }
-}
-
-paper_comparisons <- Map(
-  compare_on_paper, list(">=" = `>=`, ">" = `>`, "<=" = `<=`, "<" = `<`), c(-1, 1, 1, -1)
-)
-
 # The function that the search calls on each block of thresholds.
 new_judge <- function(request, certified) {
   offered <- 0
-  function(values) {
+  sizes <- size_output(request$outputs[[1]])
+  function(values, tolerance) {
     names(values) <- names(request$terms)
     size <- length(values[[1]])
     allowed <- certified[offered + seq_len(if (is.null(certified)) 0 else size)]
     is_first <- offered == 0
     offered <<- offered + size
     if (length(request$outputs) > 1) {
-      allowed <- evaluate_output(request$outputs[[2]], values, paper_comparisons, is_first)
+      comparisons <- paper_comparisons(tolerance)
+      allowed <- evaluate_output(request$outputs[[2]], values, comparisons, is_first)
       if (!is.logical(allowed)) {
         abort_call("{.arg subject_to} must be a condition, such as {.code recall >= 0.9}.")
       }
     }
     objective <- evaluate_output(request$outputs[[1]], values, probe = is_first)
-    list(objective = as.double(objective), allowed = allowed)
+    list(
+      objective = as.double(objective), allowed = allowed,
+      sizes = if (!is.null(sizes)) rep_len(evaluate_sizes(sizes, values), size)
+    )
   }
 }
 

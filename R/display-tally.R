@@ -31,7 +31,8 @@ tally_facts <- function(x, remark = NULL) {
     prevalence = if (!is.null(x$prevalence)) {
       say("tally.restated", list_some(format_percent(x$prevalence)))
     },
-    missing = if (x$dropped > 0) say_count("tally.dropped", x$dropped)
+    missing = if (x$dropped > 0) say_count("tally.dropped", x$dropped),
+    weightless = if (!is.null(x$weightless)) say_count("tally.weightless", x$weightless)
   )
   facts_block(say(paste0("fact.", names(facts))), unname(facts))
 }

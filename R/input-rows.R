@@ -7,6 +7,7 @@
 # * classifier, id: for long data, a vector and a list of vectors.
 # * probs: for many classes, a named list with a vector per class.
 # * dropped: how many rows were left out for missing values.
+# * weightless: NULL, or how many cases were left out for a weight of zero.
 
 # `quos` holds the quosures truth, output, by, counts, weights, classifier and id.
 read_rows <- function(data, quos, kind) {
@@ -151,7 +152,12 @@ drop_weightless <- function(rows) {
       empty <- empty | amount %in% 0
     }
   }
-  if (any(empty)) slice_rows(rows, !empty) else rows
+  if (!any(empty)) {
+    return(rows)
+  }
+  cases <- rows$counts[empty] %||% rep(1, sum(empty))
+  rows$weightless <- (rows$weightless %||% 0) + sum(0, replace(cases, is.na(cases), 1))
+  slice_rows(rows, !empty)
 }
 
 with_labels <- function(rows) {

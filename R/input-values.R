@@ -101,6 +101,7 @@ check_amount <- function(x, arg, whole) {
   if (any(span[[1]] < 0, span[[2]] == Inf, fractional)) {
     abort_amount(x, which(x < 0 | x == Inf | (whole & x != round(x))), arg, whole, fractional)
   }
+  if (whole) total_cases(span[[2]])
   # Beyond these, the products of summed squared weights leave the range of a double.
   if (span[[2]] > 1e60 || (span[[2]] > 0 && span[[2]] < 1e-60)) {
     abort_limit(c(

@@ -106,8 +106,8 @@ why_no_interval <- function(output, plan, fixed_classes = plan$restated) {
   }
   fixed <- c(
     "n",
-    if (fixed_classes && (plan$restated || !plan$weighted)) {
-      c("prevalence", "positives", "negatives")
+    if (plan$restated || !plan$weighted) {
+      c("total", if (fixed_classes) c("prevalence", "positives", "negatives"))
     },
     if (plan$decision %in% c("top", "prop")) c("n_flagged", if (!plan$weighted) "flag_rate")
   )

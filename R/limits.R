@@ -6,6 +6,7 @@
 #' | What | Limit |
 #' |---|---|
 #' | Rows in one `tally_*()` call, in memory | 2,147,483,647; [c()][c.hitmiss_tally] adds more |
+#' | Cases in one tally, however they are counted or added | 2^53 - 1, about 9e15 |
 #' | Totals from a [database query][hitmiss-databases] | 5 million, or `hitmiss.max_totals` |
 #' | Classes | 100,000 |
 #' | Values in one result | 100 million |
@@ -29,10 +30,24 @@
 #' @name hitmiss-limits
 NULL
 
+most_cases <- 2^53 - 1
 most_classes <- 1e5
 most_values <- 1e8
 most_resamples <- 1e6
 most_replicates <- 1e9
+
+# The sum of counts, which must be exact. A double among its terms keeps integers from overflowing.
+total_cases <- function(...) {
+  total <- sum(0, ...)
+  if (total > most_cases) {
+    abort_limit(c(
+      "A tally holds at most 2^53 - 1 cases, and these counts come to {signif(total, 3)} or more.",
+      x = "Past that, R's numbers cannot tell a count from the next.",
+      i = "If they are amounts and not cases, give them as {.arg weights}."
+    ))
+  }
+  total
+}
 
 # `factors` are counts, named for what they count.
 check_product <- function(factors, limit, what, advice) {

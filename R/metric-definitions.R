@@ -47,6 +47,10 @@ count_metrics <- list(
   count_metric("n", "Cases", "The number of cases, unweighted.", needs = "truth"),
   count_metric("positives", "Positives", "The positive class's size: tp + fn.", needs = "truth"),
   count_metric("negatives", "Negatives", "The negative class's size: fp + tn.", needs = "truth"),
+  count_metric(
+    "total", "Total", "Both classes' size: tp + fp + fn + tn, which is n unless there are weights.",
+    needs = "truth", reserved = FALSE
+  ),
   rate_metric(
     "prevalence", "Prevalence", "The share that is positive: (tp + fn) / all.",
     hits = c("tp", "fn"), misses = c("fp", "tn"), kind = "count", needs = "truth",

@@ -5,10 +5,14 @@ evaluate_output <- function(output, values, operators = NULL, probe = TRUE) {
   if (!is.null(output[["term"]])) {
     return(values[[output[["term"]]]])
   }
-  metrics <- rlang::set_names(values[output$bindings], names(output$bindings))
+  metrics <- bound_metrics(output, values)
   result <- evaluate_expression(output, metrics, operators)
   if (probe && length(result) > 1) check_elementwise(output, metrics, operators, result)
   result
+}
+
+bound_metrics <- function(output, values) {
+  rlang::set_names(values[output$bindings], names(output$bindings))
 }
 
 evaluate_expression <- function(output, metrics, operators) {

@@ -53,7 +53,7 @@ describe_output <- function(output, plan, points) {
     explained <- explain_undefined(estimate[odd], reasons, cells, uses_decision)
     note[odd] <- join_notes(note[odd], explained)
   }
-  list(estimate = estimate, note = note)
+  list(estimate = estimate, note = join_notes(note, point_caveats(output, points$values)))
 }
 
 decision_notes <- function(plan, cells) {

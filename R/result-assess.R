@@ -45,6 +45,7 @@ request_for <- function(x, quos) {
   request <- if (length(quos) > 0) new_request(quos) else request_of(default_metrics(x))
   check_request(x, request)
   check_result_size(x, thresholds = x$decision$size, metrics = length(request$outputs))
+  request$caveats <- tally_caveats(x, request$outputs)
   request
 }
 
@@ -87,7 +88,7 @@ stack_results <- function(keys, order, request, results, class) {
     as.vector(do.call(rbind, lapply(results, \(result) result[[field]][order])))
   }
   fields <- lapply(rlang::set_names(names(results[[1]])), interleave)
-  fields$note <- write_notes(fields$note)
+  fields$note <- write_notes(join_notes(fields$note, request$caveats))
   new_result(
     c(
       slice_columns(keys, rep(order, each = outputs)),

@@ -116,7 +116,7 @@ stack_class_results <- function(x, sources, request, results) {
   }), recursive = FALSE)
   rows <- vctrs::vec_rbind(!!!unname(parts))
   rows <- vctrs::vec_slice(rows, order(rows$set, rows$kind, rows$class, rows$output))
-  rows$note <- write_notes(rows$note)
+  rows$note <- write_notes(join_notes(rows$note, request$caveats[rows$output]))
   keys <- list(
     class = x$classes[rows$class], average = c(NA, sources$averages)[rows$kind],
     metric = vapply(request$outputs, `[[`, "", "label")[rows$output]

@@ -85,7 +85,9 @@ curve_metrics <- function(.x, ...) {
   check_leading_tally(.x, ...names())
   plan <- curve_plan(.x, "`curve_metrics()`")
   quos <- if (...length() > 0) rlang::enquos(...) else rlang::quos("precision", "recall")
-  curve <- sweep_curve(plan, threshold_request(quos, "`curve_metrics()`"))
+  request <- threshold_request(quos, "`curve_metrics()`")
+  warn_of_caveats(.x, request$outputs)
+  curve <- sweep_curve(plan, request)
   keys <- unit_keys(.x, plan)
   names <- c(names(keys), names(curve$columns))
   if (anyDuplicated(names)) {
@@ -113,7 +115,9 @@ curve_metrics <- function(.x, ...) {
 #'   autoplot()
 curve_gain <- function(x) {
   plan <- curve_plan(x, "`curve_gain()`")
-  curve <- sweep_curve(plan, request_of(c(top = "n_flagged", "precision", "recall", "lift")))
+  request <- request_of(c(top = "n_flagged", "precision", "recall", "lift"))
+  warn_of_caveats(x, request$outputs)
+  curve <- sweep_curve(plan, request)
   top <- curve$columns$top
   prop <- top / rep(top[pmax(cumsum(curve$sizes), 1)], curve$sizes)
   columns <- append(curve$columns, list(prop = prop), after = 2)

@@ -38,6 +38,7 @@ has_tally_fields <- function(x) {
     rlang::is_string(x$kind, c("scores", "labels", "classes")), is.character(x$classifiers),
     rlang::is_string(x$direction, c("higher", "lower")), rlang::is_bool(x$weighted),
     is.data.frame(x$groups), is.list(x$tables), is_number(x$dropped),
+    is.null(x$weightless) || is_number(x$weightless),
     identical(x$kind, "classes") || length(x$tables) == length(x$classifiers)
   )
 }

@@ -85,7 +85,7 @@ tally_class_rows <- function(rows, na_rm) {
   new_tally(
     "classes", if (length(predicted) > 0) names(predicted) else "probs", groups$keys,
     reduced$tables, reduced$joint,
-    weighted = !is.null(rows$weights), dropped = rows$dropped,
+    weighted = !is.null(rows$weights), dropped = rows$dropped, weightless = rows$weightless,
     classes = to_value_labels(classes, truth$value_labels), class_order = truth$levels,
     matrices = matrices
   )

@@ -91,6 +91,7 @@ add_tallies <- function(tallies, keys) {
   sum <- tallies[[1]]
   sum$groups <- groups$keys
   sum$dropped <- sum(vapply(tallies, `[[`, 0, "dropped"))
+  sum <- with_weightless(sum, unlist(lapply(tallies, `[[`, "weightless")))
   if (sum$kind == "classes") {
     return(add_class_tallies(sum, tallies, new_groups))
   }
@@ -117,11 +118,13 @@ add_tables <- function(classifier, tallies, new_groups, groups) {
     new_plan(x, decided = FALSE, tables = x$tables[x$classifiers == classifier])
   })
   weighted <- tallies[[1]]$weighted
-  in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%
+  table <- in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%
     abort_limit(c(
       "A tally holds at most {format_count(.Machine$integer.max)} distinct scores.",
       i = "Round them with {.arg digits}."
     ))
+  if (is.double(table$positive$cases)) total_cases(table$positive$cases, table$negative$cases)
+  table
 }
 
 shared_negative <- function(tallies) {

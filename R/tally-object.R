@@ -10,14 +10,15 @@
 # * joint: NULL, or list(starts, truth, places, amounts): a row per group, class (1 is positive)
 #   and combination of scores, which `places` gives as rows of the tables.
 # * decision, prevalence: what the `at_*()` functions set, as decision-at.R says.
+# * weightless: how many cases were left out for a weight of zero. It is absent if none was.
 # A tally of many classes differs as tally-classes.R says. A change that an older release would
 # misread needs a new format, and new files beside those in tests/testthat/fixtures.
 tally_format <- 1L
 
 new_tally <- function(kind, classifiers, groups, tables, joint = NULL, positive = NULL,
                       negative = NULL, direction = "higher", digits = NULL, levels = NULL,
-                      weighted = FALSE, dropped = 0, ...) {
-  structure(
+                      weighted = FALSE, dropped = 0, weightless = NULL, ...) {
+  x <- structure(
     list(
       format = tally_format, kind = kind, classifiers = classifiers, positive = positive,
       negative = negative, direction = direction, digits = digits, levels = levels,
@@ -26,6 +27,12 @@ new_tally <- function(kind, classifiers, groups, tables, joint = NULL, positive 
     ),
     class = "hitmiss_tally"
   )
+  with_weightless(x, weightless)
+}
+
+with_weightless <- function(x, cases) {
+  if (sum(cases) > 0) x$weightless <- sum(cases)
+  x
 }
 
 # Sets a field, to NULL too, without moving it.

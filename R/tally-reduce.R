@@ -28,7 +28,7 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
     positive = to_value_labels(classes$positive, rows$truth$value_labels),
     negative = to_value_labels(classes$negative, rows$truth$value_labels),
     direction = direction, digits = digits, levels = rows$levels,
-    weighted = !is.null(rows$weights), dropped = rows$dropped
+    weighted = !is.null(rows$weights), dropped = rows$dropped, weightless = rows$weightless
   )
 }
 
@@ -40,8 +40,7 @@ new_cases <- function(size, groups, amounts, positive = NULL) {
   )
 }
 
-# A double among the terms keeps a sum of integers from overflowing.
-fits_integer <- function(cases) sum(0, cases) <= .Machine$integer.max
+fits_integer <- function(cases) total_cases(cases) <= .Machine$integer.max
 
 count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
   in_core(core_count_scores(

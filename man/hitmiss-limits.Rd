@@ -11,6 +11,7 @@ call that is past one of these limits is refused before it starts that work.
 \tabular{ll}{
    What \tab Limit \cr
    Rows in one \verb{tally_*()} call, in memory \tab 2,147,483,647; \link[=c.hitmiss_tally]{c()} adds more \cr
+   Cases in one tally, however they are counted or added \tab 2^53 - 1, about 9e15 \cr
    Totals from a \link[=hitmiss-databases]{database query} \tab 5 million, or \code{hitmiss.max_totals} \cr
    Classes \tab 100,000 \cr
    Values in one result \tab 100 million \cr

@@ -37,7 +37,8 @@ Searches every observed score, and "flag nothing" (\code{Inf}, strict; \code{-In
 \details{
 Among thresholds that tie, it drops any that another beats on true or false positives at no
 cost, and takes the one that flags fewest. It never averages them. Values tie, and a bound in
-\code{subject_to} is reached, if they agree to 12 digits.
+\code{subject_to} is reached, if they are equal on paper: if they agree to 12 digits of the terms that
+were added or subtracted to make them, or to as few as 10 where many weights were summed.
 }
 \section{A guarantee}{
 

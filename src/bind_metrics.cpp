@@ -34,7 +34,8 @@ SEXP core_estimate(SEXP plan_list, SEXP terms, int threads) {
                             Rcpp::Named("cells") = cells.list());
 }
 
-// `judge` turns a block of the terms' values into list(objective, allowed).
+// `judge` turns a block of the terms' values, and a tolerance, into list(objective, allowed,
+// sizes).
 // [[Rcpp::export(rng = false)]]
 SEXP core_best_threshold(SEXP plan_list, SEXP terms, SEXP judge, double sign, int threads) {
   const hitmiss::Plan plan = bridge::plan(plan_list);
@@ -44,9 +45,10 @@ SEXP core_best_threshold(SEXP plan_list, SEXP terms, SEXP judge, double sign, in
   for (std::size_t size = search.block_size(); size > 0; size = search.block_size()) {
     const bridge::Columns block(bridge::length(terms), size);
     search.fill_block(block.data);
-    const Rcpp::List verdict = call_judge(block.list);
+    const Rcpp::List verdict = call_judge(block.list, search.tolerance());
     search.judge_block(bridge::reals(bridge::element(verdict, "objective"), size), sign,
-                       bridge::column(bridge::element(verdict, "allowed"), size).integers);
+                       bridge::column(bridge::element(verdict, "allowed"), size).integers,
+                       bridge::column(bridge::element(verdict, "sizes"), size).reals);
     workers.poll();
   }
 

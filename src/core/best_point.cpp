@@ -1,19 +1,25 @@
 #include "best_point.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace hitmiss {
 namespace {
 
 // `objective` gives NaN at a threshold that does not qualify. The sweep ends after the first
-// threshold that is `settled`, since none beyond it can be better.
+// threshold that is `settled`, since none beyond it can be better. Of values that are equal on
+// paper the first is kept; `least_size` is their size where they are differences near zero.
 template <typename Objective, typename Settled>
-BestPoint best_of(const Sample& sample, Objective objective, Settled settled) {
+BestPoint best_of(const Sample& sample, Objective objective, Settled settled,
+                  double least_size = 0) {
   BestPoint best;
+  const double tolerance = sample.tolerance();
+  double to_beat = -kInfinity;
   for (Sweep sweep(sample);; sweep.step()) {
     const double value = objective(sweep.cells());
-    if (!std::isnan(value) && !(value <= best.value)) {
+    if (value > to_beat) {
       best = {value, sweep.positives(), sweep.negatives()};
+      to_beat = value + tolerance * std::max(value, least_size);
     }
     if (sweep.done() || settled(value)) return best;
   }
@@ -23,7 +29,6 @@ bool never(double /*value*/) { return false; }
 
 double recall(const Cells& cells) { return cells.tp / (cells.tp + cells.fn); }
 double specificity(const Cells& cells) { return cells.tn / (cells.tn + cells.fp); }
-bool reaches(double rate, double level) { return rate >= level - kTolerance; }
 
 }  // namespace
 
@@ -31,14 +36,14 @@ BestPoint widest_gap(const Sample& sample) {
   return best_of(
       sample,
       [](const Cells& cells) { return std::abs(recall(cells) - cells.fp / (cells.tn + cells.fp)); },
-      never);
+      never, 1);
 }
 
 BestPoint best_recall(const Sample& sample, double least_specificity) {
   return best_of(
       sample,
-      [=](const Cells& cells) {
-        return reaches(specificity(cells), least_specificity) ? recall(cells) : kUndefined;
+      [least = least_specificity - sample.tolerance()](const Cells& cells) {
+        return specificity(cells) >= least ? recall(cells) : kUndefined;
       },
       [](double value) { return std::isnan(value); });
 }
@@ -46,8 +51,8 @@ BestPoint best_recall(const Sample& sample, double least_specificity) {
 BestPoint best_specificity(const Sample& sample, double least_recall) {
   return best_of(
       sample,
-      [=](const Cells& cells) {
-        return reaches(recall(cells), least_recall) ? specificity(cells) : kUndefined;
+      [least = least_recall - sample.tolerance()](const Cells& cells) {
+        return recall(cells) >= least ? specificity(cells) : kUndefined;
       },
       [](double value) { return !std::isnan(value); });
 }
@@ -55,8 +60,8 @@ BestPoint best_specificity(const Sample& sample, double least_recall) {
 BestPoint best_precision(const Sample& sample, double least_recall) {
   return best_of(
       sample,
-      [=](const Cells& cells) {
-        return reaches(recall(cells), least_recall) ? cells.tp / (cells.tp + cells.fp) : kUndefined;
+      [least = least_recall - sample.tolerance()](const Cells& cells) {
+        return recall(cells) >= least ? cells.tp / (cells.tp + cells.fp) : kUndefined;
       },
       never);
 }

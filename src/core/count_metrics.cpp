@@ -18,6 +18,7 @@ double n(const Cells& c) { return c.cases; }
 double n_flagged(const Cells& c) { return c.flagged_cases; }
 double positives(const Cells& c) { return c.tp + c.fn; }
 double negatives(const Cells& c) { return c.fp + c.tn; }
+double total(const Cells& c) { return positives(c) + negatives(c); }
 
 double share(double part, double rest) { return part / (part + rest); }
 double prevalence(const Cells& c) { return share(positives(c), negatives(c)); }
@@ -76,6 +77,7 @@ Metric find_count_metric(std::string_view name) {
       {"n_flagged", each<n_flagged>},
       {"positives", each<positives>},
       {"negatives", each<negatives>},
+      {"total", each<total>},
       {"prevalence", each<prevalence>},
       {"flag_rate", each<flag_rate>},
       {"accuracy", each<accuracy>},

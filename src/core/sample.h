@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
@@ -108,6 +109,13 @@ struct Sample : Table {
 
   // Throws DamagedTally if a total is negative or missing, or the scores are out of order.
   static Sample checked(const Table& table, double prevalence);
+
+  // How far values that are equal on paper can differ, relative to their size. A sum of weights
+  // rounds once for each case.
+  double tolerance() const {
+    const double rounding = totals.cases() * std::numeric_limits<double>::epsilon();
+    return positive.weight ? std::clamp(2 * rounding, kTolerance, 100 * kTolerance) : kTolerance;
+  }
 
   double positive_weight(std::size_t row) const {
     return positive.weight_at(row) * totals.positive.weight_scale;

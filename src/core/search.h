@@ -12,6 +12,7 @@ namespace hitmiss {
 // The best threshold of one unit so far.
 struct Choice {
   double value = kUndefined;
+  double slack = 0;  // How far rounding may have moved the value.
   double ties = 0;
   std::size_t rows = 0;  // How many distinct scores it flags.
 };
@@ -27,7 +28,12 @@ class ThresholdSearch {
   void fill_block(const std::vector<double*>& columns);
 
   // `sign` is -1 to minimise. A threshold is out unless `allowed` is null or holds 1 for it.
-  void judge_block(const double* objective, double sign, const int* allowed);
+  // `sizes`, unless null, are those of the terms that cancel in each objective.
+  void judge_block(const double* objective, double sign, const int* allowed,
+                   const double* sizes = nullptr);
+
+  // The widest of the units' tolerances.
+  double tolerance() const { return tolerance_; }
 
   const std::vector<Choice>& choices() const { return choices_; }
 
@@ -39,13 +45,14 @@ class ThresholdSearch {
     std::size_t size;
   };
 
-  void consider(std::size_t unit, std::size_t rows, double value);
+  void consider(std::size_t unit, std::size_t rows, double value, double slack);
 
   std::vector<Metric> metrics_;
   std::vector<Sample> samples_;
   std::vector<Choice> choices_;
   std::vector<Span> spans_;
   std::optional<Sweep> sweep_;
+  double tolerance_ = kTolerance;
   std::size_t unit_ = 0;
   std::size_t remaining_ = 0;
   std::size_t scanned_rows_ = 0;  // Of the current choice: no negative lies between it and here.

@@ -55,3 +55,20 @@ test_that("a result at the limit is allowed", {
   expect_null(check_result_size(grouped, thresholds = 250, metrics = 10))
   expect_refused(check_result_size(grouped, thresholds = 251, metrics = 10), "100,400,000")
 })
+
+test_that("more cases than a double counts exactly are refused, however they arrive", {
+  too_many <- \(code) expect_error(code, "2^53", fixed = TRUE, class = "hitmiss_error_limit")
+  too_many(tally_counts(tp = 2^53, fn = 1, fp = 2^53, tn = 1))
+  too_many(tally_counts(tp = 2^53 - 1, fn = 1, fp = 0, tn = 0))
+  too_many(tally_of(c(1, 1), 1:2, counts = c(1e70, 1)))
+  halves <- list(
+    \(k) tally_of(0:1, 1:2, counts = k),
+    \(k) tally_of(0:1, list(a = 1:2, b = 2:1), counts = k),
+    \(k) tally_classes(truth = 0:1, predicted = 0:1, counts = k)
+  )
+  for (half in halves) {
+    too_many(half(c(2^52, 2^52)))
+    too_many(c(half(c(2^51, 2^51)), half(c(2^51, 2^51))))
+  }
+  expect_identical(estimate_of(tally_counts(tp = 2^53 - 3, fn = 1, fp = 0, tn = 1), fn), 1)
+})
