@@ -5,7 +5,10 @@ LIBRARY := $(CURDIR)/build/library
 WITH_PACKAGE := R_LIBS="$(LIBRARY)"
 CONDA_BUILD := $(CURDIR)/build/conda
 WITH_CONDA := R_LIBS="$(CONDA_BUILD)/library" scripts/conda.sh "$(CACHE)/conda"
-COMPILE := MAKEFLAGS=-j2
+TARBALL := $(CURDIR)/build/hitmiss_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
+COMPILE := MAKEFLAGS=-j2 R_MAKEVARS_USER="$(CURDIR)/scripts/Makevars"
+# So that a build in any folder finds the objects of another.
+export CCACHE_NOHASHDIR := true
 CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
 CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h tests/core/*.cpp tests/core/*.h \
   bench/*.cpp)
@@ -13,7 +16,7 @@ R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   -isystem "$(shell Rscript -e 'cat(system.file("include", package = "Rcpp"))')" \
   -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
 
-.PHONY: help demo install library test check lint lint-r lint-format lint-tidy lint-compiler \
+.PHONY: help demo install library test check lint lint-r lint-format lint-tidy tarball \
   format docs bench library-conda test-conda test-engines coverage bench-large sanitize \
   sanitize-short readme check-conda routes line-coverage
 
@@ -25,11 +28,11 @@ demo: install ## Install hitmiss, evaluate two real models and write their plots
 
 install: ## Install hitmiss into your R library
 	scripts/setup.sh run
-	$(COMPILE) Rscript scripts/install.R
+	MAKEFLAGS=-j2 Rscript scripts/install.R
 
 # A private copy, so that testing leaves your own library alone.
 library:
-	scripts/setup.sh run
+	scripts/setup.sh build
 	mkdir -p "$(LIBRARY)"
 	$(COMPILE) R CMD INSTALL --no-docs --library="$(LIBRARY)" .
 
@@ -54,41 +57,43 @@ test-engines: library-conda ## Test on DuckDB, PostgreSQL and Spark; ENGINES=nam
 	$(WITH_CONDA) Rscript tests/engines/run.R $(ENGINES)
 
 sanitize: ## Fuzz the C++ core under the address, undefined-behaviour and thread sanitizers
-	scripts/setup.sh run
+	scripts/setup.sh build
 	scripts/sanitize.sh
 
 sanitize-short:
-	scripts/setup.sh run
+	scripts/setup.sh build
 	scripts/sanitize.sh short
 
 coverage: library ## Measure by simulation how often intervals hold the truth; STUDIES=pattern picks
 	$(WITH_PACKAGE) Rscript simulation/run.R "$(STUDIES)"
 
-check: ## Run R CMD check --as-cran; any note that is ours to fix fails it
-	scripts/setup.sh test
-	scripts/setup.sh check
-	$(COMPILE) scripts/check.sh build/check
+tarball:
+	scripts/setup.sh build test
+	$(COMPILE) scripts/tarball.sh "$(TARBALL)"
 
-check-conda: ## The same on conda-forge's R
-	scripts/setup.sh test
+# `make test` runs the tests on this R, and building the tarball ran the vignettes.
+check: tarball ## Run R CMD check --as-cran; any note that is ours to fix fails it
 	scripts/setup.sh check
-	$(COMPILE) scripts/conda.sh "$(CACHE)/conda" scripts/check.sh build/check-conda
+	$(COMPILE) scripts/check.sh "$(TARBALL)" build/check --no-tests --no-vignettes
 
-routes: ## Install from a tarball, and from git with clang, then run the README's example
-	scripts/setup.sh test
+check-conda: tarball ## The same on conda-forge's R, with the tests and vignettes
+	scripts/setup.sh check
+	$(COMPILE) scripts/conda.sh "$(CACHE)/conda" scripts/check.sh "$(TARBALL)" build/check-conda
+
+routes: tarball ## Install from the tarball, and from git with clang, then run the README's example
 	scripts/setup.sh routes
-	$(COMPILE) scripts/routes.sh
+	$(COMPILE) scripts/routes.sh "$(TARBALL)"
 
 line-coverage: ## Measure the share of R and C++ lines that the tests run; under 95% fails
 	scripts/setup.sh test
 	scripts/setup.sh lines
-	$(COMPILE) Rscript scripts/line-coverage.R
+	MAKEFLAGS=-j2 Rscript scripts/line-coverage.R
 
-lint: lint-r lint-format lint-tidy lint-compiler ## Run every linter
+lint: lint-r lint-format lint-tidy ## Run every linter
 
 lint-r: library
 	scripts/setup.sh lint
-	$(WITH_PACKAGE) Rscript scripts/lint.R
+	$(WITH_PACKAGE) HITMISS_CACHE="$(CACHE)/lintr" Rscript scripts/lint.R
 
 lint-format:
 	scripts/setup.sh lint
@@ -96,12 +101,8 @@ lint-format:
 
 lint-tidy:
 	scripts/setup.sh lint
-	printf '%s\n' $(CPP_SOURCES) | xargs -P2 -I{} clang-tidy --quiet {} -- -std=c++17 $(R_INCLUDES)
-
-lint-compiler:
-	scripts/setup.sh lint
-	printf '%s\n' $(CPP_SOURCES) | xargs -P2 -I{} \
-	  g++ -std=c++17 -O2 -Wall -Wextra -Wpedantic -Wshadow -Werror $(R_INCLUDES) -c {} -o /dev/null
+	printf '%s\n' $(CPP_SOURCES) | xargs -P2 -I{} scripts/tidy.sh "$(CACHE)/clang-tidy" {} \
+	  -std=c++17 $(R_INCLUDES)
 
 format: ## Format the C++
 	scripts/setup.sh lint

@@ -22,7 +22,7 @@ mkdir -p "$(dirname "$prefix")"
 ) 9>"$prefix.lock"
 
 # Your own Makevars and libraries belong to another R, with another compiler.
-export R_MAKEVARS_USER=${list%/*}/conda-Makevars R_LIBS_USER=$prefix/lib/R/library
+export R_MAKEVARS_USER=${list%/*}/Makevars R_LIBS_USER=$prefix/lib/R/library
 # Full activation would rewrite R's Java settings on every run.
 export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix JAVA_HOME=$prefix/lib/jvm
 exec "$@"

@@ -14,6 +14,25 @@ library(hitmiss)
 for (file in c("scripts/test-report.R", "simulation/studies.R", "bench/timing.R", "bench/jobs.R")) {
   source(file)
 }
-found <- parallel::mclapply(files, lintr::lint, mc.cores = 2, mc.preschedule = FALSE)
+
+# A file's lints depend on its text, the settings, and which of the names that it uses exist.
+fingerprint <- function(file) {
+  text <- readLines(file, encoding = "UTF-8")
+  names <- unique(unlist(strsplit(text, "[^A-Za-z0-9._]+")))
+  known <- mget(names[nzchar(names)], asNamespace("hitmiss"), ifnotfound = NA, inherits = TRUE)
+  usage <- lapply(known, \(x) if (is.function(x)) deparse(args(x)) else identical(x, NA))
+  rlang::hash(list(file, text, usage, readLines(".lintr"), format(packageVersion("lintr"))))
+}
+
+cache <- Sys.getenv("HITMISS_CACHE", tempdir())
+dir.create(cache, recursive = TRUE, showWarnings = FALSE)
+lint_once <- function(file) {
+  passed <- file.path(cache, fingerprint(file))
+  lints <- if (!file.exists(passed)) lintr::lint(file)
+  if (length(lints) == 0) file.create(passed)
+  lints
+}
+
+found <- parallel::mclapply(files, lint_once, mc.cores = 2)
 for (lints in found) if (length(lints) > 0) print(lints)
 quit(status = as.integer(sum(lengths(found)) > 0))

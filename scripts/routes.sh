@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs hitmiss as users do, outside the checkout, and runs the README's example each time.
+# Usage: scripts/routes.sh TARBALL
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -14,8 +15,7 @@ run_example() {
 }
 
 echo "From a tarball"
-R CMD build --no-build-vignettes "$root"
-R CMD INSTALL --library=tarball hitmiss_*.tar.gz
+R CMD INSTALL --library=tarball "$1"
 run_example tarball
 
 echo "From git, built with clang"
@@ -24,7 +24,7 @@ git init --quiet --bare repository.git
 snapshot() { git --git-dir=repository.git --work-tree="$root" "$@"; }
 snapshot add --all
 snapshot -c user.name=hitmiss -c user.email= commit --quiet --message=Snapshot
-echo "CXX17 = clang++" >Makevars
+echo "CXX17 = ccache clang++" >Makevars
 R_MAKEVARS_USER=$work/Makevars Rscript -e \
   "remotes::install_git('file://$work/repository.git', lib = '$work/git', upgrade = 'never')"
 run_example git

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a job lacks: Debian's built packages where apt has them, the rest from CRAN.
-# Usage: scripts/setup.sh run|test|check|routes|lines|lint|docs|bench
+# Usage: scripts/setup.sh run|build|test|check|routes|lines|lint|docs|bench...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,26 +8,32 @@ programs=(Rscript:r-base-dev g++:g++)
 fields=(Imports LinkingTo)
 packages=()
 system=()
-case "${1:-}" in
-  run) ;;
-  test)
-    fields+=(Suggests)
-    programs+=(pandoc:pandoc)
-    # For the tests that knit reports, in Chinese and to PDF.
-    system+=(fonts-noto-cjk lmodern poppler-utils)
-    system+=(texlive-latex-base texlive-latex-recommended texlive-fonts-recommended)
-    ;;
-  check) programs+=(qpdf:qpdf tidy:tidy texi2dvi:texinfo) ;;
-  routes) packages+=(remotes) programs+=(git:git clang++:clang) ;;
-  lines) packages+=(covr) ;;
-  lint)
-    programs+=(clang-format:clang-format clang-tidy:clang-tidy)
-    packages+=(lintr)
-    ;;
-  docs) packages+=(roxygen2 pkgload pkgbuild rmarkdown) programs+=(pandoc:pandoc) ;;
-  bench) packages+=(data.table) programs+=(cmake:cmake gfortran:gfortran) ;;
-  *) echo "Usage: $0 run|test|check|routes|lines|lint|docs|bench" >&2 && exit 2 ;;
-esac
+for job in "${@:-none}"; do
+  case $job in
+    run) ;;
+    build) programs+=(ccache:ccache git:git) ;;
+    test)
+      fields+=(Suggests)
+      programs+=(pandoc:pandoc)
+      # For the tests that knit reports, in Chinese and to PDF.
+      system+=(fonts-noto-cjk lmodern poppler-utils)
+      system+=(texlive-latex-base texlive-latex-recommended texlive-fonts-recommended)
+      ;;
+    check) programs+=(qpdf:qpdf tidy:tidy texi2dvi:texinfo) ;;
+    routes) packages+=(remotes) programs+=(clang++:clang) ;;
+    lines) packages+=(covr) ;;
+    lint)
+      programs+=(clang-format:clang-format clang-tidy:clang-tidy)
+      packages+=(lintr)
+      ;;
+    docs) packages+=(roxygen2 pkgload pkgbuild rmarkdown) programs+=(pandoc:pandoc) ;;
+    bench) packages+=(data.table) programs+=(cmake:cmake gfortran:gfortran) ;;
+    *) echo "Usage: $0 run|build|test|check|routes|lines|lint|docs|bench..." >&2 && exit 2 ;;
+  esac
+done
+
+exec 9<"$0"
+flock 9 # Jobs that run side by side take turns to install.
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 has_apt() { command -v apt-get >/dev/null; }

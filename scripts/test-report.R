@@ -2,11 +2,14 @@
 
 run_tests <- function(folder, filter = NULL) {
   Sys.setenv(NOT_CRAN = "true")
-  results <- as.data.frame(testthat::test_dir(
+  judge_tests(as.data.frame(testthat::test_dir(
     folder,
     filter = filter, package = "hitmiss", load_package = "installed", reporter = "check",
     stop_on_failure = FALSE
-  ))
+  )))
+}
+
+judge_tests <- function(results) {
   failed <- results$failed > 0 | results$error | results$warning > 0
   data.frame(failed = failed, skipped = results$skipped & !failed)
 }

@@ -1,4 +1,5 @@
 library(testthat)
 library(hitmiss)
 
-test_check("hitmiss")
+results <- as.data.frame(test_check("hitmiss"))
+saveRDS(results[c("failed", "error", "warning", "skipped")], "results.rds")
