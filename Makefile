@@ -9,10 +9,10 @@ TARBALL := $(CURDIR)/build/hitmiss_$(shell sed -n 's/^Version: //p' DESCRIPTION)
 COMPILE := MAKEFLAGS=-j2 R_MAKEVARS_USER="$(CURDIR)/scripts/Makevars"
 # So that a build in any folder finds the objects of another.
 export CCACHE_NOHASHDIR := true
-CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*.cpp))
-CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*.h tests/core/*.cpp tests/core/*.h \
+CPP_SOURCES := $(filter-out src/RcppExports.cpp,$(wildcard src/*.cpp src/core/*/*.cpp))
+CPP_FILES := $(CPP_SOURCES) $(wildcard src/*.h src/core/*/*.h tests/core/*.cpp tests/core/*.h \
   bench/*.cpp)
-R_INCLUDES = -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
+R_INCLUDES = -Isrc -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
   -isystem "$(shell Rscript -e 'cat(system.file("include", package = "Rcpp"))')" \
   -DRCPP_NO_MODULES -DRCPP_NO_SUGAR
 

@@ -1,5 +1,5 @@
 # Reduces a table of curves to what is drawn. A trace is list(keys, points): a row per curve, with
-# its outline (see src/core/thinning.h), and the thinned rows, whose `.curve` is a row of `keys`.
+# its outline (see src/core/metrics/thinning.h), and the thinned rows, whose `.curve` is a row of `keys`.
 
 thinning_share <- 0.001
 

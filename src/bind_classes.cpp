@@ -1,9 +1,9 @@
 // Many classes: the most probable class, and count metrics of confusion matrices.
 
 #include "bridge.h"
-#include "core/class_matrix.h"
-#include "core/class_metrics.h"
-#include "core/resampler.h"
+#include "core/intervals/resampler.h"
+#include "core/metrics/class_matrix.h"
+#include "core/metrics/class_metrics.h"
 
 namespace {
 

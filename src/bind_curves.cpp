@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "bridge.h"
-#include "core/calibration.h"
-#include "core/curves.h"
+#include "core/metrics/calibration.h"
+#include "core/metrics/curves.h"
 
 namespace {
 

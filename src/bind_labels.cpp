@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "bridge.h"
-#include "core/extent.h"
-#include "core/mask.h"
+#include "core/base/extent.h"
+#include "core/base/mask.h"
 
 namespace {
 

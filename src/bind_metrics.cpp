@@ -1,8 +1,8 @@
 // Metrics at each point of a plan, and the search for the best threshold.
 
 #include "bridge.h"
-#include "core/curves.h"
-#include "core/search.h"
+#include "core/metrics/curves.h"
+#include "core/metrics/search.h"
 
 // Each term's values and reasons at every point, and the observed cells.
 // [[Rcpp::export(rng = false)]]

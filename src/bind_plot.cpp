@@ -6,7 +6,7 @@
 #include <string>
 
 #include "bridge.h"
-#include "core/thinning.h"
+#include "core/metrics/thinning.h"
 
 namespace {
 

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "bridge.h"
-#include "core/bootstrap.h"
-#include "core/posterior.h"
-#include "core/quantiles.h"
+#include "core/base/quantiles.h"
+#include "core/intervals/bootstrap.h"
+#include "core/intervals/posterior.h"
 
 namespace {
 

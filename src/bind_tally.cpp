@@ -3,11 +3,11 @@
 #include <limits>
 
 #include "bridge.h"
-#include "core/combinations.h"
-#include "core/count_scores.h"
-#include "core/few_scores.h"
-#include "core/merge.h"
-#include "core/sorted_rows.h"
+#include "core/counting/combinations.h"
+#include "core/counting/count_scores.h"
+#include "core/counting/few_scores.h"
+#include "core/counting/sorted_rows.h"
+#include "core/tally/merge.h"
 
 namespace {
 

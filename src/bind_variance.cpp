@@ -4,8 +4,8 @@
 #include <string>
 
 #include "bridge.h"
-#include "core/best_point.h"
-#include "core/variance.h"
+#include "core/intervals/variance.h"
+#include "core/metrics/best_point.h"
 
 namespace {
 

@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/amounts.h"
-#include "core/bootstrap.h"
-#include "core/memory.h"
-#include "core/plan.h"
-#include "core/workers.h"
+#include "core/base/memory.h"
+#include "core/base/sums.h"
+#include "core/base/workers.h"
+#include "core/intervals/bootstrap.h"
+#include "core/tally/plan.h"
 
 namespace bridge {
 

@@ -1,9 +1,9 @@
 # Builds the fuzzer in the current folder, for scripts/sanitize.sh.
 
 CXX := ccache $(CXX)
-FOLDERS := $(ROOT)/src/core $(ROOT)/tests/core
+FOLDERS := $(wildcard $(ROOT)/src/core/*) $(ROOT)/tests/core
 OBJECTS := $(notdir $(patsubst %.cpp,%.o,$(wildcard $(FOLDERS:=/*.cpp))))
-CXXFLAGS := -std=c++17 -O1 -g1 -pthread -MMD -MP -D_GLIBCXX_ASSERTIONS -I$(ROOT)/src/core \
+CXXFLAGS := -std=c++17 -O1 -g1 -pthread -MMD -MP -D_GLIBCXX_ASSERTIONS -I$(ROOT)/src \
   -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all
 vpath %.cpp $(FOLDERS)
 

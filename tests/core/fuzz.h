@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "random.h"
-#include "sample.h"
-#include "workers.h"
+#include "core/base/random.h"
+#include "core/base/workers.h"
+#include "core/tally/sample.h"
 
 // Seeded random inputs for the core, which scripts/sanitize.sh runs under the sanitizers.
 namespace fuzz {

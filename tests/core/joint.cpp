@@ -5,13 +5,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "bootstrap.h"
-#include "class_matrix.h"
-#include "class_metrics.h"
+#include "core/intervals/bootstrap.h"
+#include "core/intervals/posterior.h"
+#include "core/intervals/resampler.h"
+#include "core/intervals/variance.h"
+#include "core/metrics/class_matrix.h"
+#include "core/metrics/class_metrics.h"
 #include "fuzz.h"
-#include "posterior.h"
-#include "resampler.h"
-#include "variance.h"
 
 namespace fuzz {
 namespace {

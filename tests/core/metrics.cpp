@@ -5,11 +5,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "bootstrap.h"
-#include "curves.h"
+#include "core/intervals/bootstrap.h"
+#include "core/intervals/variance.h"
+#include "core/metrics/curves.h"
+#include "core/metrics/search.h"
 #include "fuzz.h"
-#include "search.h"
-#include "variance.h"
 
 namespace fuzz {
 namespace {

@@ -8,12 +8,12 @@
 #include <type_traits>
 #include <utility>
 
-#include "combinations.h"
-#include "count_scores.h"
-#include "few_scores.h"
+#include "core/base/mask.h"
+#include "core/counting/combinations.h"
+#include "core/counting/count_scores.h"
+#include "core/counting/few_scores.h"
+#include "core/tally/merge.h"
 #include "fuzz.h"
-#include "mask.h"
-#include "merge.h"
 
 namespace fuzz {
 namespace {

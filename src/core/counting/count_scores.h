@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+
+#include "core/base/sums.h"
+#include "core/counting/sorted_rows.h"
+
+namespace hitmiss {
+
+// Where one class's totals go, a value per distinct score. Null columns are left out.
+struct ClassOutput {
+  int* whole_cases = nullptr;
+  double* cases = nullptr;
+  double* weight = nullptr;
+  double* square = nullptr;
+
+  void set(std::size_t place, const Sums& sums) const {
+    if (whole_cases != nullptr) {
+      whole_cases[place] = static_cast<int>(sums.cases);
+    } else {
+      cases[place] = sums.cases;
+    }
+    if (weight != nullptr) {
+      weight[place] = sums.weight;
+      square[place] = sums.square;
+    }
+  }
+};
+
+struct TableOutput {
+  double* score = nullptr;
+  std::array<ClassOutput, 2> classes;  // Negatives, then positives.
+};
+
+// Writes scores and whole cases, and spoils the items. With no ties, the scores may overwrite them.
+void count_scores(SortedRows<Key>& sorted, const TableOutput& table);
+
+// For rows that are each one case with a weight.
+void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table);
+
+// Sums the rows' amounts. `places`, unless null, gets each row's place in the table, from 1.
+void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
+                int* places);
+
+}  // namespace hitmiss

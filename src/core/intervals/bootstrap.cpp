@@ -1,0 +1,131 @@
+#include "core/intervals/bootstrap.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/memory.h"
+
+namespace hitmiss {
+namespace {
+
+Resampler resampler_of(const Unit& unit, bool stratify) {
+  const bool keep_class_sizes = stratify || !std::isnan(unit.prevalence);
+  if (unit.joint.size > 0)
+    return {split_by_class(unit.joint.truth, unit.joint.amounts, unit.joint.size),
+            keep_class_sizes};
+  const Table& table = unit.table;
+  return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};
+}
+
+// Adds a resample of joint rows up by class and score: the positives' rows, then the negatives'.
+void project(const Unit& unit, const Amounts& drawn, Resample& projected) {
+  const std::size_t size = unit.table.size;
+  fill_zeros(projected.cases, 2 * size);
+  fill_zeros(projected.weight, drawn.weight ? 2 * size : 0);
+  unit.joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+    const std::size_t entry = place + (positive ? 0 : size);
+    projected.cases[entry] += drawn.cases[row];
+    if (drawn.weight) projected.weight[entry] += drawn.weight[row];
+  });
+}
+
+struct alignas(64) Scratch {
+  Resample drawn;
+  Resample projected;
+  std::vector<Cut> cuts;
+};
+
+// Calls body(unit's index, resample's index, the resample, scratch).
+template <typename Body>
+void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Workers& workers,
+                       Body body) {
+  std::vector<Resampler> resamplers(plan.units.size());
+  plan.for_each_sample(workers, [&](std::size_t unit, const Sample&, std::size_t) {
+    resamplers[unit] = resampler_of(plan.units[unit], bootstrap.stratify);
+  });
+
+  std::vector<Scratch> scratches(workers.threads());
+  const std::size_t jobs = plan.units.size() * bootstrap.times;
+  const std::size_t grain = items_per_task(jobs, plan.rows() * bootstrap.times);
+  workers.run_ranges(jobs, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    Scratch& scratch = scratches[worker];
+    for (std::size_t job = begin; job < end; ++job) {
+      const std::size_t index = job / bootstrap.times;
+      const std::size_t resample = job % bootstrap.times;
+      const Unit& unit = plan.units[index];
+      Random random(bootstrap.seed, bootstrap.first + resample);
+      resamplers[index].draw(random, scratch.drawn);
+      if (unit.joint.size > 0) project(unit, scratch.drawn.amounts(), scratch.projected);
+
+      Table table = unit.table;
+      table.positive = (unit.joint.size > 0 ? scratch.projected : scratch.drawn).amounts();
+      table.negative = table.positive.from(table.size);
+      body(index, resample, Sample(table, unit.prevalence), scratch);
+    }
+  });
+}
+
+// The top of the ROC curve at each fpr, or the precision on first reaching each recall. Within a
+// tie, the counts grow linearly.
+void read_curve(const Sample& sample, CurveKind kind, const double* grid, std::size_t size,
+                double* heights, std::size_t stride) {
+  const bool roc = kind == CurveKind::roc;
+  const double positives = sample.totals.positive.weight();
+  const double extent = roc ? sample.totals.negative.weight() : positives;
+  double tp = 0;
+  double fp = 0;
+  std::size_t row = 0;
+  for (std::size_t at = 0; at < size; ++at) {
+    const double goal = grid[at] * extent;
+    const double slack = kTolerance * extent;
+    double share = 0;
+    for (; row < sample.size; ++row) {
+      const double positive = sample.positive_weight(row);
+      const double negative = sample.negative_weight(row);
+      const bool reached = roc ? fp + negative > goal + slack
+                               : tp + positive >= goal - slack && positive + negative > 0;
+      if (reached) {
+        share = roc                         ? (goal - fp) / negative
+                : positive > 0 && goal > tp ? (goal - tp) / positive
+                                            : 1;
+        share = std::clamp(share, 0.0, 1.0);
+        break;
+      }
+      tp += positive;
+      fp += negative;
+    }
+    const double hits = tp + (share > 0 ? share * sample.positive_weight(row) : 0);
+    const double alarms = fp + (share > 0 ? share * sample.negative_weight(row) : 0);
+    const double height = std::min(roc ? hits / positives : hits / (hits + alarms), 1.0);
+    heights[at * stride] = extent > 0 ? height : kUndefined;
+  }
+}
+
+}  // namespace
+
+void bootstrap_metrics(const Plan& plan, const std::vector<Metric>& metrics,
+                       const Bootstrap& bootstrap, const std::vector<double*>& columns,
+                       const Workers& workers) {
+  for_each_resample(
+      plan, bootstrap, workers,
+      [&](std::size_t unit, std::size_t resample, const Sample& sample, Scratch& scratch) {
+        find_cuts(sample, plan.units[unit].decisions, scratch.cuts);
+        evaluate(sample, scratch.cuts, metrics,
+                 [&](std::size_t metric, std::size_t decision, const Value& value) {
+                   const std::size_t point = unit * plan.decisions + decision;
+                   columns[metric][point * bootstrap.times + resample] = value.number;
+                 });
+      });
+}
+
+void bootstrap_curve(const Plan& plan, CurveKind kind, const double* grid, const int* grid_starts,
+                     const Bootstrap& bootstrap, double* heights, const Workers& workers) {
+  for_each_resample(plan, bootstrap, workers,
+                    [&](std::size_t unit, std::size_t resample, const Sample& sample, Scratch&) {
+                      const std::size_t start = grid_starts[unit];
+                      read_curve(sample, kind, grid + start, grid_starts[unit + 1] - start,
+                                 heights + start * bootstrap.times + resample, bootstrap.times);
+                    });
+}
+
+}  // namespace hitmiss

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/base/workers.h"
+#include "core/intervals/resampler.h"
+#include "core/tally/plan.h"
+
+namespace hitmiss {
+
+// A stretch of a bootstrap. A resample depends only on the seed and its number, so the result does
+// not depend on threads or stretches, and units with the same joint rows get the same cases.
+struct Bootstrap {
+  std::uint64_t seed = 0;
+  std::size_t first = 0;
+  std::size_t times = 0;
+  bool stratify = false;
+};
+
+// Each of `columns` gets one metric: all the resamples of the first point, then of the next.
+void bootstrap_metrics(const Plan& plan, const std::vector<Metric>& metrics,
+                       const Bootstrap& bootstrap, const std::vector<double*>& columns,
+                       const Workers& workers);
+
+enum class CurveKind { roc, pr };
+
+// Reads each resample's curve at its unit's ascending fpr or recall values. Unit u has the values
+// from grid_starts[u] up to grid_starts[u + 1]; `heights` gets all the resamples of each in turn.
+void bootstrap_curve(const Plan& plan, CurveKind kind, const double* grid, const int* grid_starts,
+                     const Bootstrap& bootstrap, double* heights, const Workers& workers);
+
+}  // namespace hitmiss

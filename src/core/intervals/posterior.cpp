@@ -1,0 +1,168 @@
+#include "core/intervals/posterior.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+
+namespace hitmiss {
+namespace {
+
+constexpr double kJeffreys = 0.5;
+// With Jeffreys' prior, four disagreements one way and none the other would look significant.
+constexpr double kDisagreementPrior = 1;
+
+using Ranks = std::array<std::array<std::uint16_t, kDraws>, GammaPoints::kDimensions>;
+
+Ranks halton_ranks() {
+  constexpr std::array<std::size_t, GammaPoints::kDimensions> kBases{2, 3, 5, 7, 11, 13, 17, 19};
+  Ranks ranks{};
+  for (std::size_t dimension = 0; dimension < kBases.size(); ++dimension) {
+    const std::size_t base = kBases[dimension];
+    Draws coordinates{};
+    for (std::size_t draw = 0; draw < kDraws; ++draw) {
+      double place = 1;
+      for (std::size_t rest = draw + 1; rest > 0; rest /= base) {
+        place /= static_cast<double>(base);
+        coordinates[draw] += place * static_cast<double>(rest % base);
+      }
+    }
+    std::array<std::uint16_t, kDraws> order{};
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
+      return coordinates[left] < coordinates[right];
+    });
+    for (std::uint16_t rank = 0; rank < kDraws; ++rank) ranks[dimension][order[rank]] = rank;
+  }
+  return ranks;
+}
+
+// The weight of a typical case of a class, or of the other class if it has none.
+double typical_weight(const Sums& own_class, const Sums& other_class) {
+  const Sums& sums = own_class.square > 0 ? own_class : other_class;
+  return sums.square / sums.weight;
+}
+
+// A gamma distribution with the cell's summed weight as its mean and summed squares as its
+// variance, after adding `prior` cases of a typical weight.
+Draws cell_variates(const GammaPoints& points, std::size_t dimension, const Sums& cell,
+                    double prior, double typical) {
+  const double mean = cell.weight + prior * typical;
+  const double scale = (cell.square + prior * typical * typical) / mean;
+  return points.variates(dimension, std::max(mean / scale, kJeffreys), scale);
+}
+
+// A few disagreements that happen to be light would make a difference look surer than it is.
+Draws disagreement_variates(const GammaPoints& points, std::size_t dimension, Sums cell,
+                            double typical) {
+  cell.square = std::max(cell.square, cell.weight * typical);
+  return cell_variates(points, dimension, cell, kDisagreementPrior, typical);
+}
+
+// Rescales drawn weights to the sample's total, or to each class's when the prevalence is set.
+Cells rescale(const Totals& totals, double tp, double fp, double fn, double tn) {
+  const double overall = totals.weight() / (tp + fp + fn + tn);
+  const double positive = totals.restated ? totals.positive.weight() / (tp + fn) : overall;
+  const double negative = totals.restated ? totals.negative.weight() / (fp + tn) : overall;
+  const double flagged = tp * positive + fp * negative;
+  return {tp * positive, fp * negative,  fn * positive,
+          tn * negative, totals.cases(), flagged * totals.cases() / totals.weight()};
+}
+
+Sums sum_of(std::initializer_list<Sums> parts) {
+  Sums total;
+  for (const Sums& part : parts) total += part;
+  return total;
+}
+
+}  // namespace
+
+Draws GammaPoints::variates(std::size_t dimension, double shape, double scale) const {
+  static const Ranks ranks = halton_ranks();
+  const double place = 2 * shape - 1;
+  const bool tabled = place >= 0 && place < static_cast<double>(shapes_ - 1);
+  const double* lower = roots_ + (tabled ? static_cast<std::size_t>(place) * kDraws : 0);
+  const double share = place - std::floor(place);
+  // Past the table, Wilson and Hilferty's cube of a normal is off by under 1% of a deviation.
+  const double centre = std::cbrt(shape) * (1 - 1 / (9 * shape));
+  const double spread = std::cbrt(shape) / std::sqrt(9 * shape);
+
+  Draws variates{};
+  for (std::size_t draw = 0; draw < kDraws; ++draw) {
+    const std::size_t rank = ranks[dimension][draw];
+    const double root = tabled ? lower[rank] + share * (lower[kDraws + rank] - lower[rank])
+                               : centre + spread * normal_[rank];
+    variates[draw] = root * root * root * scale;
+  }
+  return variates;
+}
+
+void draw_cells(const GammaPoints& points, const ObservedCells& observed, double prevalence,
+                Cells* draws) {
+  const Sums positives = sum_of({observed.tp, observed.fn});
+  const Sums negatives = sum_of({observed.fp, observed.tn});
+  const Totals totals(positives, negatives, prevalence);
+  const double positive = typical_weight(positives, negatives);
+  const double negative = typical_weight(negatives, positives);
+  const Draws tp = cell_variates(points, 0, observed.tp, kJeffreys, positive);
+  const Draws fn = cell_variates(points, 1, observed.fn, kJeffreys, positive);
+  const Draws fp = cell_variates(points, 2, observed.fp, kJeffreys, negative);
+  const Draws tn = cell_variates(points, 3, observed.tn, kJeffreys, negative);
+  const Cells centre = totals.cells(observed.tp, observed.fp);
+  for (std::size_t at = 0; at < kDraws; ++at) {
+    draws[at] = rescale(totals, tp[at], fp[at], fn[at], tn[at]);
+    // Flagged cases need not weigh what the others do.
+    if (centre.tp + centre.fp > 0) {
+      draws[at].flagged_cases =
+          centre.flagged_cases * (draws[at].tp + draws[at].fp) / (centre.tp + centre.fp);
+    }
+  }
+}
+
+PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& second,
+                       const Cut& second_cut) {
+  PairedCells cells;
+  for_each_row(first.joint.size, [&](std::size_t row) {
+    const double by_first = first_cut.flagged_share(first.joint.table_row(row));
+    const double by_second = second_cut.flagged_share(second.joint.table_row(row));
+    const Sums sums = first.joint.amounts[row];
+    Agreement& agreement = first.joint.is_positive(row) ? cells.positive : cells.negative;
+    agreement.both += sums.part(by_first * by_second);
+    agreement.first_only += sums.part(by_first * (1 - by_second));
+    agreement.second_only += sums.part((1 - by_first) * by_second);
+    agreement.neither += sums.part((1 - by_first) * (1 - by_second));
+  });
+  return cells;
+}
+
+void draw_paired_cells(const GammaPoints& points, const PairedCells& observed, double prevalence,
+                       Cells* first_draws, Cells* second_draws) {
+  const auto total = [](const Agreement& cells) {
+    return sum_of({cells.both, cells.first_only, cells.second_only, cells.neither});
+  };
+  const Sums positives = total(observed.positive);
+  const Sums negatives = total(observed.negative);
+  const Totals totals(positives, negatives, prevalence);
+
+  struct Drawn {
+    Draws both, first_only, second_only, neither;
+  };
+  // The disagreements drive a difference, so they get the evenest dimensions.
+  const auto draw = [&](const Agreement& cells, std::size_t first, double typical) {
+    return Drawn{cell_variates(points, first + 4, cells.both, kJeffreys, typical),
+                 disagreement_variates(points, first, cells.first_only, typical),
+                 disagreement_variates(points, first + 1, cells.second_only, typical),
+                 cell_variates(points, first + 5, cells.neither, kJeffreys, typical)};
+  };
+  const Drawn p = draw(observed.positive, 0, typical_weight(positives, negatives));
+  const Drawn n = draw(observed.negative, 2, typical_weight(negatives, positives));
+  for (std::size_t at = 0; at < kDraws; ++at) {
+    first_draws[at] = rescale(totals, p.both[at] + p.first_only[at], n.both[at] + n.first_only[at],
+                              p.neither[at] + p.second_only[at], n.neither[at] + n.second_only[at]);
+    second_draws[at] =
+        rescale(totals, p.both[at] + p.second_only[at], n.both[at] + n.second_only[at],
+                p.neither[at] + p.first_only[at], n.neither[at] + n.first_only[at]);
+  }
+}
+
+}  // namespace hitmiss

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/tally/plan.h"
+
+namespace hitmiss {
+
+// The cells of one K by K confusion matrix that are not empty, sorted by truth. Classes count
+// from 1.
+struct ClassMatrix {
+  std::size_t classes = 0;
+  std::size_t size = 0;
+  const int* truth = nullptr;
+  const int* predicted = nullptr;
+  Amounts amounts;
+};
+
+// Throws DamagedTally unless every cell lies in the matrix.
+void check_matrix(const ClassMatrix& matrix);
+
+// A matrix's diagonal and margins, which are all that one class against the rest needs.
+class Margins {
+ public:
+  explicit Margins(std::size_t classes) : hits_(classes), misses_(classes), alarms_(classes) {}
+
+  // `matrix` with other amounts in its cells.
+  Margins(const ClassMatrix& matrix, const Amounts& amounts);
+
+  // A draw from the Dirichlet posterior, with a prior weight of 2 in all, scaled to `total`.
+  static Margins draw(const ClassMatrix& matrix, const Sums& total, Random& random);
+
+  const Sums& total() const { return total_; }
+  ObservedCells observed(std::size_t index) const;
+  std::vector<Cells> cells() const;
+
+ private:
+  void add(std::size_t truth, std::size_t predicted, const Sums& sums);
+
+  std::vector<Sums> hits_;
+  std::vector<Sums> misses_;
+  std::vector<Sums> alarms_;
+  Sums total_;
+};
+
+struct MostProbable {
+  int* first;   // The first class with the highest probability, from 1.
+  int* ties;    // How many classes have it.
+  double* sum;  // Of all the probabilities.
+};
+
+void find_most_probable(const std::vector<Column>& probabilities, std::size_t rows,
+                        const MostProbable& found, const Workers& workers);
+
+}  // namespace hitmiss

@@ -1,0 +1,111 @@
+// Metrics of the four cells. Division by zero does the right thing: 0/0 is NaN, 1/0 is infinite.
+
+#include <cmath>
+#include <map>
+#include <type_traits>
+
+#include "core/metrics/association.h"
+#include "core/metrics/metric.h"
+
+namespace hitmiss {
+namespace {
+
+double tp(const Cells& c) { return c.tp; }
+double fp(const Cells& c) { return c.fp; }
+double fn(const Cells& c) { return c.fn; }
+double tn(const Cells& c) { return c.tn; }
+double n(const Cells& c) { return c.cases; }
+double n_flagged(const Cells& c) { return c.flagged_cases; }
+double positives(const Cells& c) { return c.tp + c.fn; }
+double negatives(const Cells& c) { return c.fp + c.tn; }
+double total(const Cells& c) { return positives(c) + negatives(c); }
+
+double share(double part, double rest) { return part / (part + rest); }
+double prevalence(const Cells& c) { return share(positives(c), negatives(c)); }
+double flag_rate(const Cells& c) { return share(c.tp + c.fp, c.fn + c.tn); }
+double accuracy(const Cells& c) { return share(c.tp + c.tn, c.fp + c.fn); }
+double error_rate(const Cells& c) { return share(c.fp + c.fn, c.tp + c.tn); }
+double recall(const Cells& c) { return share(c.tp, c.fn); }
+double specificity(const Cells& c) { return share(c.tn, c.fp); }
+double fpr(const Cells& c) { return share(c.fp, c.tn); }
+double fnr(const Cells& c) { return share(c.fn, c.tp); }
+double precision(const Cells& c) { return share(c.tp, c.fp); }
+double npv(const Cells& c) { return share(c.tn, c.fn); }
+double fdr(const Cells& c) { return share(c.fp, c.tp); }
+double false_omission_rate(const Cells& c) { return share(c.fn, c.tn); }
+
+double f1(const Cells& c) { return share(2 * c.tp, c.fp + c.fn); }
+double jaccard(const Cells& c) { return share(c.tp, c.fp + c.fn); }
+double gmean(const Cells& c) { return std::sqrt(recall(c) * specificity(c)); }
+double balanced_accuracy(const Cells& c) { return (recall(c) + specificity(c)) / 2; }
+double youden(const Cells& c) { return recall(c) - fpr(c); }
+double markedness(const Cells& c) { return precision(c) - false_omission_rate(c); }
+double mcc(const Cells& c) { return Association().add(c).mcc(); }
+double kappa(const Cells& c) { return Association().add(c).kappa(); }
+double lift(const Cells& c) { return precision(c) / prevalence(c); }
+double lr_positive(const Cells& c) { return recall(c) / fpr(c); }
+double lr_negative(const Cells& c) { return fnr(c) / specificity(c); }
+double odds_ratio(const Cells& c) { return (c.tp * c.tn) / (c.fp * c.fn); }
+
+double fbeta(const Cells& c, const Parameters& parameters) {
+  const double beta = parameters[0];
+  const double miss_share = 1 / (1 + 1 / (beta * beta));
+  const double alarm_share = 1 / (1 + beta * beta);
+  return share(c.tp, miss_share * c.fn + alarm_share * c.fp);
+}
+
+template <auto formula>
+void each(const Cells* cells, std::size_t size, const Parameters& parameters, double* values) {
+  for (std::size_t at = 0; at < size; ++at) {
+    if constexpr (std::is_invocable_v<decltype(formula), Cells>) {
+      values[at] = formula(cells[at]);
+    } else {
+      values[at] = formula(cells[at], parameters);
+    }
+  }
+}
+
+}  // namespace
+
+Metric find_count_metric(std::string_view name) {
+  static const std::map<std::string_view, CountFunction> formulas{
+      {"tp", each<tp>},
+      {"fp", each<fp>},
+      {"fn", each<fn>},
+      {"tn", each<tn>},
+      {"n", each<n>},
+      {"n_flagged", each<n_flagged>},
+      {"positives", each<positives>},
+      {"negatives", each<negatives>},
+      {"total", each<total>},
+      {"prevalence", each<prevalence>},
+      {"flag_rate", each<flag_rate>},
+      {"accuracy", each<accuracy>},
+      {"error_rate", each<error_rate>},
+      {"recall", each<recall>},
+      {"specificity", each<specificity>},
+      {"fpr", each<fpr>},
+      {"fnr", each<fnr>},
+      {"precision", each<precision>},
+      {"npv", each<npv>},
+      {"fdr", each<fdr>},
+      {"false_omission_rate", each<false_omission_rate>},
+      {"f1", each<f1>},
+      {"fbeta", each<fbeta>},
+      {"jaccard", each<jaccard>},
+      {"gmean", each<gmean>},
+      {"balanced_accuracy", each<balanced_accuracy>},
+      {"youden", each<youden>},
+      {"markedness", each<markedness>},
+      {"mcc", each<mcc>},
+      {"kappa", each<kappa>},
+      {"lift", each<lift>},
+      {"lr_positive", each<lr_positive>},
+      {"lr_negative", each<lr_negative>},
+      {"odds_ratio", each<odds_ratio>},
+  };
+  const auto found = formulas.find(name);
+  return found == formulas.end() ? Metric{} : Metric{found->second};
+}
+
+}  // namespace hitmiss

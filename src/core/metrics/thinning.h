@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/base/workers.h"
+
+namespace hitmiss {
+
+// The rows to draw, of curves that follow one another and have these `sizes`. Each row left out
+// is within `share` of every axis's span from the last row kept before it. The ends of each curve,
+// and of each run of missing or infinite values, are kept.
+std::vector<std::size_t> thin_curves(const std::vector<const double*>& axes,
+                                     const std::vector<std::size_t>& sizes, double share,
+                                     const Workers& workers);
+
+// How a curve runs from row to row.
+enum class Course {
+  free,       // x moves one way, in straight lines.
+  climbing,   // Neither x nor y falls, as on a ROC curve.
+  precision,  // x is recall, and y is precision, which holds back to the row before.
+};
+
+struct Outline {
+  bool in_order = true;
+  double area = 0;
+  // In x, or for precision in the amount flagged. The first step starts from 0.
+  double first_step = 0;
+  double widest_later_step = 0;
+};
+
+Outline outline_curve(const double* x, const double* y, std::size_t size, Course course);
+
+}  // namespace hitmiss

@@ -1,0 +1,45 @@
+#include "core/tally/plan.h"
+
+#include <algorithm>
+
+namespace hitmiss {
+namespace {
+
+// Subtraction can lose a small cell's squared weights; they cannot be less than if all were equal.
+Sums remainder(const Sums& total, const Sums& flagged) {
+  Sums rest = total - flagged;
+  if (rest.cases > 0) rest.square = std::max(rest.square, rest.weight / rest.cases * rest.weight);
+  return rest;
+}
+
+}  // namespace
+
+void check_joint(const JointRows& joint, const Table& table) {
+  bool fits = std::is_sorted(joint.truth, joint.truth + joint.size) &&
+              (joint.size == 0 || joint.truth[0] > 0);
+  joint.for_each_place([&](std::size_t, std::size_t place, bool) { fits &= place < table.size; });
+  if (!fits) throw DamagedTally("its paired rows do not match its scores");
+  check_amounts(joint.amounts, joint.size);
+}
+
+std::size_t Plan::rows() const {
+  std::size_t total = points();
+  for (const Unit& unit : units) total += unit.table.size;
+  return total;
+}
+
+std::vector<Sample> Plan::checked_samples(const Workers& workers) const {
+  std::vector<Sample> samples(units.size());
+  for_each_sample(workers, [&](std::size_t unit, const Sample& sample, std::size_t) {
+    samples[unit] = sample;
+  });
+  return samples;
+}
+
+ObservedCells observed_cells(const Totals& totals, const Sums& flagged_positive,
+                             const Sums& flagged_negative) {
+  return {flagged_positive, flagged_negative, remainder(totals.positive.observed, flagged_positive),
+          remainder(totals.negative.observed, flagged_negative)};
+}
+
+}  // namespace hitmiss

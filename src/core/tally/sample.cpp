@@ -1,0 +1,147 @@
+#include "core/tally/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "core/base/vectors.h"
+
+namespace hitmiss {
+namespace {
+
+Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t end) {
+  if (amounts.square && amounts.cases.integers != nullptr) {
+    for_each_row(end - begin, [&, rows = amounts.from(begin)](std::size_t row) {
+      const double cases = rows.cases.integers[row];
+      sums += {cases, rows.weight.reals[row], rows.square.reals[row]};
+    });
+    return sums;
+  }
+  if (amounts.weight || amounts.cases.integers == nullptr) {
+    for_each_row(end - begin, [&](std::size_t row) { sums += amounts[begin + row]; });
+    return sums;
+  }
+  const double cases = with_vectors([=, counts = amounts.cases.integers] {
+    std::uint64_t whole = 0;
+    for_each_lane(begin, end,
+                  [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); });
+    return static_cast<double>(whole);
+  });
+  return sums += {cases, cases, cases};
+}
+
+bool is_total(const Column& column, std::size_t size) {
+  return !column || with_vectors([=] {
+    if (column.integers != nullptr) {
+      int signs = 0;
+      for_each_lane(0, size, [&](std::size_t row) { signs |= column.integers[row]; });
+      return signs >= 0;
+    }
+    std::int64_t good = 0;
+    for_each_lane(0, size, [&](std::size_t row) {
+      good += (column.reals[row] >= 0 ? 1 : 0) + (column.reals[row] < kInfinity ? 1 : 0);
+    });
+    return good == static_cast<std::int64_t>(2 * size);
+  });
+}
+
+bool is_in_order(const Table& table, std::size_t begin, std::size_t end) {
+  return with_vectors(
+      [=, score = table.score, sign = table.direction == Direction::higher ? 1.0 : -1.0] {
+        std::int64_t breaks = begin < end && std::isnan(score[begin]) ? 1 : 0;
+        for_each_lane(std::max<std::size_t>(begin, 1), end, [&](std::size_t row) {
+          breaks += sign * score[row - 1] > sign * score[row] ? 0 : 1;
+        });
+        return breaks == 0;
+      });
+}
+
+}  // namespace
+
+void check_amounts(const Amounts& amounts, std::size_t size) {
+  for (const Column& column : {amounts.cases, amounts.weight, amounts.square}) {
+    if (!is_total(column, size)) throw DamagedTally("a total is negative or missing");
+  }
+}
+
+Totals::Totals(const Sums& positives, const Sums& negatives, double prevalence)
+    : positive{positives}, negative{negatives}, restated(!std::isnan(prevalence)) {
+  if (!restated) return;
+  const bool possible = positives.weight > 0 && negatives.weight > 0;
+  const double total = possible ? positives.weight + negatives.weight : kUndefined;
+  positive.weight_scale = prevalence * total / positives.weight;
+  negative.weight_scale = (1 - prevalence) * total / negatives.weight;
+  const double keep_cases =
+      cases() / (positives.cases * positive.weight_scale + negatives.cases * negative.weight_scale);
+  positive.case_scale = positive.weight_scale * keep_cases;
+  negative.case_scale = negative.weight_scale * keep_cases;
+}
+
+Sample::Sample(const Table& table, double prevalence)
+    : Table(table),
+      totals(add_rows({}, positive, 0, size), add_rows({}, negative, 0, size), prevalence) {}
+
+Sample Sample::checked(const Table& table, double prevalence) {
+  Sums positives;
+  Sums negatives;
+  // Whole totals are added while the check has them in the cache. Others go in a sweep's order.
+  table.by_stretches(
+      [&](std::size_t begin, std::size_t end) {
+        check_amounts(table.positive.from(begin), end - begin);
+        check_amounts(table.negative.from(begin), end - begin);
+        if (!is_in_order(table, begin, end)) throw DamagedTally("its scores are out of order");
+        if (!table.is_whole()) return std::pair<Sums, Sums>();
+        return std::pair(add_rows({}, table.positive, begin, end),
+                         add_rows({}, table.negative, begin, end));
+      },
+      [&](const std::pair<Sums, Sums>& part) {
+        positives += part.first;
+        negatives += part.second;
+      });
+  if (!table.is_whole()) return {table, prevalence};
+  if (positives.cases + negatives.cases > std::numeric_limits<int>::max()) {
+    throw DamagedTally("its integer totals add up to more than an integer holds");
+  }
+  Sample sample;
+  static_cast<Table&>(sample) = table;
+  sample.totals = {positives, negatives, prevalence};
+  return sample;
+}
+
+void Sweep::skip_to(std::size_t row) {
+  positives_ = add_rows(positives_, sample_.positive, row_, row);
+  negatives_ = add_rows(negatives_, sample_.negative, row_, row);
+  row_ = row;
+}
+
+void Sweep::fill(Cells* cells, std::size_t steps) {
+  // Local copies stay in registers: the compiler must assume that `cells` overlaps the members.
+  const Totals totals = sample_.totals;
+  const auto walk = [&](auto positive_at, auto negative_at) {
+    Sums positives = positives_;
+    Sums negatives = negatives_;
+    for (std::size_t at = 0, row = row_; at < steps; ++at, ++row) {
+      cells[at] = totals.cells(positives += positive_at(row), negatives += negative_at(row));
+    }
+    positives_ = positives;
+    negatives_ = negatives;
+  };
+  const auto whole = [](const Amounts& amounts) {
+    return [cases = amounts.cases.integers](std::size_t row) {
+      const double count = cases[row];
+      return Sums{count, count, count};
+    };
+  };
+  const auto any = [](const Amounts& amounts) {
+    return [amounts](std::size_t row) { return amounts[row]; };
+  };
+  if (sample_.is_whole()) {
+    walk(whole(sample_.positive), whole(sample_.negative));
+  } else {
+    walk(any(sample_.positive), any(sample_.negative));
+  }
+  row_ += steps;
+}
+
+}  // namespace hitmiss

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <stdexcept>
+#include <vector>
+
+#include "core/base/column.h"
+#include "core/base/sums.h"
+#include "core/base/workers.h"
+
+namespace hitmiss {
+
+constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// Sums of weights that are equal on paper can differ by this much, relative to their size.
+constexpr double kTolerance = 1e-12;
+
+class DamagedTally : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// One classifier's totals in one group: a row per distinct score, best first.
+struct Table {
+  std::size_t size = 0;
+  const double* score = nullptr;
+  Amounts positive;
+  Amounts negative;
+  Direction direction = Direction::higher;
+  bool rounded = false;
+  const Workers* workers = nullptr;  // Set where the table has the threads to itself.
+
+  // Whether the totals are unweighted integers, whose sums are exact in any order.
+  bool is_whole() const { return !positive.weight && positive.cases.integers != nullptr; }
+
+  // What `summarise(begin, end)` gives for consecutive stretches of the rows, to `combine` in
+  // order.
+  template <typename Summarise, typename Combine>
+  void by_stretches(Summarise summarise, Combine combine) const {
+    constexpr std::size_t kStretch = kRowsPerTask;
+    if (workers == nullptr || size <= kStretch) {
+      return for_each_stretch(
+          size, [&](std::size_t begin, std::size_t end) { combine(summarise(begin, end)); });
+    }
+    std::vector<decltype(summarise(0, 0))> parts((size + kStretch - 1) / kStretch);
+    workers->run_ranges(size, kStretch, [&](std::size_t begin, std::size_t end, std::size_t) {
+      parts[begin / kStretch] = summarise(begin, end);
+    });
+    for (const auto& part : parts) combine(part);
+  }
+};
+
+// Throws DamagedTally if a total is negative or missing.
+void check_amounts(const Amounts& amounts, std::size_t size);
+
+// The confusion matrix, weighted, and its size in cases.
+struct Cells {
+  double tp;
+  double fp;
+  double fn;
+  double tn;
+  double cases;
+  double flagged_cases;
+};
+
+// One class's observed total, and the factors that restate it at another prevalence.
+struct ClassTotal {
+  Sums observed;
+  double weight_scale = 1;
+  double case_scale = 1;
+
+  double weight() const { return observed.weight * weight_scale; }
+  double cases() const { return observed.cases * case_scale; }
+};
+
+// The sizes of both classes, as observed or restated at a prevalence.
+struct Totals {
+  ClassTotal positive;
+  ClassTotal negative;
+  bool restated = false;
+
+  Totals() = default;
+  // A NaN `prevalence` keeps the observed one. An absent class cannot be restated: all is NaN.
+  Totals(const Sums& positives, const Sums& negatives, double prevalence);
+
+  double weight() const { return positive.weight() + negative.weight(); }
+  double cases() const { return positive.observed.cases + negative.observed.cases; }
+
+  // The matrix when these observed cases are flagged.
+  Cells cells(const Sums& flagged_positive, const Sums& flagged_negative) const {
+    return {flagged_positive.weight * positive.weight_scale,
+            flagged_negative.weight * negative.weight_scale,
+            (positive.observed.weight - flagged_positive.weight) * positive.weight_scale,
+            (negative.observed.weight - flagged_negative.weight) * negative.weight_scale,
+            cases(),
+            flagged_positive.cases * positive.case_scale +
+                flagged_negative.cases * negative.case_scale};
+  }
+};
+
+// A table with its totals: what every metric and curve reads.
+struct Sample : Table {
+  Totals totals;
+
+  Sample() = default;
+  Sample(const Table& table, double prevalence);
+
+  // Throws DamagedTally if a total is negative or missing, or the scores are out of order.
+  static Sample checked(const Table& table, double prevalence);
+
+  // How far values that are equal on paper can differ, relative to their size. A sum of weights
+  // rounds once for each case.
+  double tolerance() const {
+    const double rounding = totals.cases() * std::numeric_limits<double>::epsilon();
+    return positive.weight ? std::clamp(2 * rounding, kTolerance, 100 * kTolerance) : kTolerance;
+  }
+
+  double positive_weight(std::size_t row) const {
+    return positive.weight_at(row) * totals.positive.weight_scale;
+  }
+  double negative_weight(std::size_t row) const {
+    return negative.weight_at(row) * totals.negative.weight_scale;
+  }
+  double cases_at(std::size_t row) const {
+    return positive.cases[row] * totals.positive.case_scale +
+           negative.cases[row] * totals.negative.case_scale;
+  }
+};
+
+// Walks down a sample, flagging one more score at each step. Every cut and curve adds the rows in
+// this order, so they agree to the last bit.
+class Sweep {
+ public:
+  explicit Sweep(const Sample& sample) : sample_(sample) {}
+
+  std::size_t row() const { return row_; }
+  bool done() const { return row_ == sample_.size; }
+  const Sums& positives() const { return positives_; }
+  const Sums& negatives() const { return negatives_; }
+  Cells cells() const { return sample_.totals.cells(positives_, negatives_); }
+
+  void step() {
+    positives_ += sample_.positive[row_];
+    negatives_ += sample_.negative[row_];
+    if (++row_ % kRowsPerCheckpoint == 0) checkpoint();
+  }
+
+  void skip_to(std::size_t row);
+
+  // Takes `steps` steps, and writes the matrix after each.
+  void fill(Cells* cells, std::size_t steps);
+
+ private:
+  const Sample& sample_;
+  std::size_t row_ = 0;
+  Sums positives_;
+  Sums negatives_;
+};
+
+}  // namespace hitmiss
