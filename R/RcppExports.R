@@ -5,20 +5,12 @@ core_check_matrices <- function(sets) {
     invisible(.Call(`_hitmiss_core_check_matrices`, sets))
 }
 
-core_class_estimates <- function(sets, terms, threads) {
-    .Call(`_hitmiss_core_class_estimates`, sets, terms, threads)
+core_class_values <- function(sets, terms, whole_names, batch_list, threads) {
+    .Call(`_hitmiss_core_class_values`, sets, terms, whole_names, batch_list, threads)
 }
 
 core_class_cells <- function(sets) {
     .Call(`_hitmiss_core_class_cells`, sets)
-}
-
-core_class_draws <- function(sets, terms, times, threads) {
-    .Call(`_hitmiss_core_class_draws`, sets, terms, times, threads)
-}
-
-core_class_bootstrap <- function(sets, terms, stretch, threads) {
-    .Call(`_hitmiss_core_class_bootstrap`, sets, terms, stretch, threads)
 }
 
 core_most_probable <- function(probabilities, threads) {
@@ -81,6 +73,14 @@ core_range <- function(x, threads) {
     .Call(`_hitmiss_core_range`, x, threads)
 }
 
+core_check_plan <- function(plan_list, threads) {
+    invisible(.Call(`_hitmiss_core_check_plan`, plan_list, threads))
+}
+
+core_reason_keys <- function(reasons) {
+    .Call(`_hitmiss_core_reason_keys`, reasons)
+}
+
 core_estimate <- function(plan_list, terms, threads) {
     .Call(`_hitmiss_core_estimate`, plan_list, terms, threads)
 }
@@ -105,48 +105,40 @@ core_repeat <- function(values, sizes) {
     .Call(`_hitmiss_core_repeat`, values, sizes)
 }
 
-core_draw_cells <- function(cells, prevalences, terms, table, threads) {
-    .Call(`_hitmiss_core_draw_cells`, cells, prevalences, terms, table, threads)
+core_draw_cells <- function(cells, prevalences, terms, threads) {
+    .Call(`_hitmiss_core_draw_cells`, cells, prevalences, terms, threads)
 }
 
 core_pair_cells <- function(plan_list, threads) {
     .Call(`_hitmiss_core_pair_cells`, plan_list, threads)
 }
 
-core_draw_paired_cells <- function(cells, prevalences, terms, table, threads) {
-    .Call(`_hitmiss_core_draw_paired_cells`, cells, prevalences, terms, table, threads)
+core_bootstrap <- function(plan_list, terms, batch, threads) {
+    .Call(`_hitmiss_core_bootstrap`, plan_list, terms, batch, threads)
 }
 
-core_bootstrap <- function(plan_list, terms, stretch, threads) {
-    .Call(`_hitmiss_core_bootstrap`, plan_list, terms, stretch, threads)
-}
-
-core_bootstrap_curve <- function(plan_list, roc, grid, grid_starts, stretch, threads) {
-    .Call(`_hitmiss_core_bootstrap_curve`, plan_list, roc, grid, grid_starts, stretch, threads)
+core_bootstrap_curve <- function(plan_list, roc, grid, grid_starts, batch, threads) {
+    .Call(`_hitmiss_core_bootstrap_curve`, plan_list, roc, grid, grid_starts, batch, threads)
 }
 
 core_quantiles <- function(replicates, times, levels, threads) {
     .Call(`_hitmiss_core_quantiles`, replicates, times, levels, threads)
 }
 
-core_count_scores <- function(score, positive, group, groups, amounts, whole, lower, keep_places, threads) {
-    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, amounts, whole, lower, keep_places, threads)
+core_count_scores <- function(score, positive, group, groups, sums, whole, lower, keep_places, threads) {
+    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, sums, whole, lower, keep_places, threads)
 }
 
 core_add_tables <- function(plans, new_groups, groups, weighted, threads) {
     .Call(`_hitmiss_core_add_tables`, plans, new_groups, groups, weighted, threads)
 }
 
-core_count_combinations <- function(columns, amounts, whole, threads) {
-    .Call(`_hitmiss_core_count_combinations`, columns, amounts, whole, threads)
+core_count_combinations <- function(columns, sums, whole, threads) {
+    .Call(`_hitmiss_core_count_combinations`, columns, sums, whole, threads)
 }
 
-core_variance <- function(plan_list, term, threads) {
-    .Call(`_hitmiss_core_variance`, plan_list, term, threads)
-}
-
-core_joint_variance <- function(plan_list, term, set_size, factors, shifts, threads) {
-    .Call(`_hitmiss_core_joint_variance`, plan_list, term, set_size, factors, shifts, threads)
+core_variance <- function(plan_list, term, size, factors, shifts, threads) {
+    .Call(`_hitmiss_core_variance`, plan_list, term, size, factors, shifts, threads)
 }
 
 core_best_point <- function(plan_list, name, levels, threads) {

@@ -22,7 +22,7 @@
 #' test |> at_threshold(c(logistic = 0.4, tree = 0.6)) |> assess(precision, recall)
 at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
   check_no_dots(...)
-  check_undecided_scores(x, "`at_threshold()`")
+  x <- check_undecided_scores(x, "`at_threshold()`")
   check_flag(strict)
   if (is.data.frame(threshold)) {
     if (!missing(strict)) {
@@ -48,7 +48,7 @@ at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
 
 # For the functions that cut scores.
 check_undecided_scores <- function(x, what) {
-  check_tally(x)
+  x <- check_tally(x)
   check_two_classes(x, what)
   if (!has_scores(x)) {
     abort_call(c(
@@ -56,6 +56,7 @@ check_undecided_scores <- function(x, what) {
       i = "Call {.fn assess} on it as it is, or tally the scores with {.fn tally_scores}."
     ))
   }
+  x
 }
 
 read_thresholds <- function(threshold, levels) {
@@ -104,7 +105,7 @@ match_thresholds <- function(value, names, classifiers) {
 #' test |> at_top(prop = 0.1) |> assess(lift)
 at_top <- function(x, n = NULL, ..., prop = NULL) {
   check_no_dots(...)
-  check_undecided_scores(x, "`at_top()`")
+  x <- check_undecided_scores(x, "`at_top()`")
   if (is.null(n) == is.null(prop)) {
     abort_call("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
   }
@@ -139,7 +140,7 @@ at_top <- function(x, n = NULL, ..., prop = NULL) {
 #'   at_prevalence(c(0.3, 0.01)) |>
 #'   assess(ppv, npv)
 at_prevalence <- function(x, prevalence) {
-  check_tally(x)
+  x <- check_tally(x)
   check_two_classes(x, "`at_prevalence()`")
   check_given(missing(prevalence), "prevalence", "the share of positives, such as 0.01")
   check_shares(prevalence)

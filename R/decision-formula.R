@@ -18,7 +18,7 @@
 #' threshold_base_rate(test)
 #' test |> at_threshold(threshold_cost(fp = 1, fn = 5)) |> assess(recall, cost = fp + 5 * fn)
 threshold_base_rate <- function(x) {
-  check_undecided_scores(x, "`threshold_base_rate()`")
+  x <- check_undecided_scores(x, "`threshold_base_rate()`")
   check_probabilities(x, "`threshold_base_rate()`")
   check_result_size(x)
   plan <- new_plan(x, decided = FALSE)

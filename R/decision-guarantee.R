@@ -51,7 +51,7 @@ read_bounds <- function(quo) {
   level <- tryCatch(rlang::eval_tidy(sides[[3 - place]], list()), error = \(error) abort_bound(quo))
   if (!is_number(level) || level < 0 || level > 1) abort_bound(quo)
 
-  rate <- catalog[[metrics[[place]]]]$rate
+  rate <- rate_cells(metrics[[place]])
   is_floor <- rlang::is_call(expr, c(">=", ">")) == (place == 1)
   list(list(
     hits = rate[[2 - is_floor]], misses = rate[[1 + is_floor]],

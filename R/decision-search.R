@@ -39,7 +39,7 @@
 threshold_best <- function(x, ..., maximize = NULL, minimize = NULL, subject_to = NULL,
                            confidence = NULL) {
   check_no_dots(...)
-  check_undecided_scores(x, "`threshold_best()`")
+  x <- check_undecided_scores(x, "`threshold_best()`")
   goals <- list(rlang::enquo(maximize), rlang::enquo(minimize))
   given <- !vapply(goals, rlang::quo_is_null, NA)
   if (sum(given) != 1) {

@@ -29,7 +29,7 @@
 autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
   check_no_dots(...)
   lang <- match_lang(lang)
-  check_tally(object)
+  object <- check_tally(object)
   matrices <- matrices_shown(object)
   traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
   views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices

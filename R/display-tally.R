@@ -13,7 +13,7 @@
 #' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |> at_threshold(0.5)
 print.hitmiss_tally <- function(x, ..., lang = NULL) {
   check_no_dots(...)
-  check_tally(x)
+  x <- check_tally(x)
   check_contents(x)
   rlang::local_options(hitmiss.lang = match_lang(lang))
   print_page(new_page(text_block("title", say(paste0("tally.of_", x$kind))), tally_facts(x)))

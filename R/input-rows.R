@@ -182,7 +182,7 @@ abort_missing <- function(counts, gaps) {
 }
 
 # What each row stands for, in the form that the core reads.
-row_amounts <- function(rows) {
+row_sums <- function(rows) {
   weight <- if (!is.null(rows$weights)) as.double(rows$weights)
   square <- rows$squares
   if (!is.null(weight) && !is.null(rows$counts) && is.null(square)) {

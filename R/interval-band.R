@@ -11,19 +11,17 @@ curve_band <- function(plan, kind, curve, ci) {
   grid_sizes <- tabulate(unit[grid], length(curve$sizes))
   grid_ends <- cumsum(grid_sizes)
 
-  seed <- new_seed()
-  resample <- new_resampling(ci, unit_count(plan))
-  per_block <- units_per_block(ci$times, points = max(grid_sizes, 1))
-  limits <- in_blocks(seq_len(unit_count(plan)), per_block, function(units) {
-    block <- slice_plan(plan, units)
+  draw <- function(units, batch) {
     starts <- c(0L, cumsum(grid_sizes[units]))
     at <- x[grid[grid_ends[[max(units)]] - rev(seq_len(max(starts))) + 1]]
-    heights <- resample(block, seed, function(stretch) {
-      core_bootstrap_curve(block, kind == "roc", at, starts, stretch, thread_count())
-    })
-    list(replicate_quantiles(heights[[1]], ci$times, tail_levels(ci$level))[1:2])
-  })[[1]]
-
+    block <- slice_plan(plan, units)
+    in_core(core_bootstrap_curve(block, kind == "roc", at, starts, batch, thread_count()))
+  }
+  limits <- summarise_replicates(
+    new_batch("bootstrap", ci$times, new_seed(), ci$stratify), unit_count(plan), mean_rows(plan),
+    c(points = max(grid_sizes, 1)), draw,
+    \(heights, units) list(replicate_limits(heights[[1]], ci$times, ci$level)[c("low", "high")])
+  )[[1]]
   limits <- widen_flat_band(limits, plan, kind, x[grid], unit[grid], ci$level)
 
   # A unit's first and last x are on its grid, so each row lies between two of its own points.
@@ -44,7 +42,7 @@ curve_band <- function(plan, kind, curve, ci) {
 
 # Where the resamples agree, Wilson's interval stands in. Every ROC curve ends at (1, 1).
 widen_flat_band <- function(limits, plan, kind, x, unit, level) {
-  flat <- which(has_no_width(limits[[1]], limits[[2]]) & (kind == "pr" | x < 1))
+  flat <- which(has_no_width(limits) & (kind == "pr" | x < 1))
   if (length(flat) == 0) {
     return(limits)
   }

@@ -1,28 +1,32 @@
-# Intervals from fixed draws of the confusion matrix's posterior.
+# Intervals of metrics of counts, from fixed draws of the confusion matrix's posterior.
 
-posterior_draws <- 512L
-
-# What the core needs to turn Halton points into gamma variates; made once, as the package builds.
-gamma_table <- local({
-  levels <- (seq_len(posterior_draws) - 0.5) / posterior_draws
-  list(roots = outer(levels, 1:40 / 2, stats::qgamma)^(1 / 3), normal = stats::qnorm(levels))
-})
-
-# For each run of `times` replicates: a vector per ascending level, then how many were defined.
-replicate_quantiles <- function(replicates, times, levels) {
-  found <- in_core(core_quantiles(replicates, times, levels, thread_count()))
-  rlang::set_names(found, c(character(length(levels)), "defined"))
+# An interval for the `open` rows of each target. The targets share their draws.
+drawn_intervals <- function(targets, contrast, level, open) {
+  method <- if (contrast$plan$weighted) "gamma" else "dirichlet"
+  if (contrast$shape == "classes") {
+    return(Map(slice_interval, class_posterior(targets, contrast, level, method), open))
+  }
+  at <- which(Reduce(`|`, open))
+  found <- cell_posterior(targets, contrast, level, method, at)
+  Map(\(interval, rows) slice_interval(interval, rows[at]), found, open)
 }
 
-# Joins what `summarise` gives, a list of vectors per output, over consecutive blocks of `items`.
-in_blocks <- function(items, block_size, summarise) {
-  firsts <- seq.int(1, length(items), by = max(1, floor(block_size)))
-  lasts <- c(firsts[-1] - 1, length(items))
-  parts <- Map(\(first, last) summarise(items[first:last]), firsts, lasts)
-  if (length(parts) == 1) {
-    return(parts[[1]])
-  }
-  lapply(seq_along(parts[[1]]), \(output) do.call(Map, c(c, lapply(parts, `[[`, output))))
+cell_posterior <- function(targets, contrast, level, method, at) {
+  terms <- target_terms(targets)
+  is_paired <- contrast$shape == "paired"
+  cells <- slice_cells(if (is_paired) contrast$paired_cells else contrast$cells, at)
+  prevalence <- per_point(contrast$plan, contrast$plan$prevalence)[at]
+  for_distinct_points(c(unlist(cells, recursive = FALSE), list(prevalence)), function(block) {
+    values <- in_core(core_draw_cells(
+      slice_cells(cells, block), prevalence[block], terms, thread_count()
+    ))
+    lapply(targets, function(target) {
+      draws <- combine_sides(target, values)
+      times <- length(draws) / length(block)
+      p_value <- if (is_paired) replicate_p_value(draws, times, target$estimate[at][block])
+      new_interval(replicate_limits(draws, times, level), method, p_value = p_value %||% NA_real_)
+    })
+  })
 }
 
 # Calls `summarise` on blocks of the points whose `inputs`, a list of vectors, are distinct, and
@@ -36,36 +40,26 @@ for_distinct_points <- function(inputs, summarise) {
   lapply(found, slice_interval, id)
 }
 
-# Replaces each output's interval at its `pending` points. `compute(drawn, at)` gives the intervals
-# of the outputs that have any, at all such points.
-fill_pending <- function(intervals, pending, compute) {
-  drawn <- vapply(pending, any, NA)
-  if (!any(drawn)) {
-    return(intervals)
-  }
-  at <- which(Reduce(`|`, pending))
-  intervals[drawn] <- Map(\(interval, wanted, found) {
-    replace_interval(interval, wanted, slice_interval(found, wanted[at]))
-  }, intervals[drawn], pending[drawn], compute(drawn, at))
-  intervals
+# Draws cost more with every class, and an average of many is nearly normal, so it needs fewer.
+class_draw_count <- function(classes) if (classes <= 50) 2000L else 500L
+
+class_posterior <- function(targets, contrast, level, method) {
+  batch <- new_batch("posterior", class_draw_count(contrast$classes))
+  summarise_targets(targets, contrast, batch, function(draws, target, rows) {
+    limits <- replicate_limits(draws, batch$times, level)
+    # The mean prevalence, for one, is the same in every draw.
+    fixed <- has_no_width(limits)
+    limits <- cover_bias(limits, target$estimate[rows], contrast$classes)
+    limits$low[fixed] <- NA
+    new_interval(limits, method, note_where(fixed, new_note("interval.no_spread")))
+  })
 }
 
-posterior_method <- function(plan) if (plan$weighted) "gamma" else "dirichlet"
-
-# An interval per output, at the points `at`. The outputs share their draws.
-posterior_intervals <- function(outputs, plan, cells, at, level) {
-  terms <- terms_of(outputs)
-  cells <- slice_cells(cells, at)
-  prevalence <- per_point(plan, plan$prevalence)[at]
-  for_distinct_points(c(unlist(cells, recursive = FALSE), list(prevalence)), function(block) {
-    values <- in_core(core_draw_cells(
-      slice_cells(cells, block), prevalence[block], terms, gamma_table, thread_count()
-    ))
-    names(values) <- names(terms)
-    lapply(outputs, function(output) {
-      draws <- replicate_output(output, values)
-      limits <- replicate_quantiles(draws, posterior_draws, tail_levels(level))
-      new_interval(limits[[1]], limits[[2]], posterior_method(plan))
-    })
-  })
+# A metric that is curved in the counts is biased in small classes, and its replicates are biased
+# again by as much. Averaging many classes removes the noise but not that, so the interval is
+# stretched to cover the replicates shifted back by twice their offset.
+cover_bias <- function(limits, estimate, classes) {
+  offset <- (limits$middle - estimate) * (1 - 2 / max(classes, 2))
+  offset[!is.finite(offset)] <- 0
+  list(low = limits$low - 2 * pmax(offset, 0), high = limits$high - 2 * pmin(offset, 0))
 }

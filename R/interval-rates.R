@@ -11,57 +11,51 @@ wilson_limits <- function(share, size, level) {
   list(low = low, high = high)
 }
 
-# The limits of hits / (hits + misses), where each is a set of sums.
+# The `value` and limits of hits / (hits + misses), where each is a set of sums.
 proportion_limits <- function(hits, misses, ci) {
+  total <- hits$weight + misses$weight
+  share <- hits$weight / total
   if (ci$proportion == "exact") {
     tails <- tail_levels(ci$level)
     return(list(
       low = stats::qbeta(tails[[1]], hits$weight, misses$weight + 1),
-      high = stats::qbeta(tails[[2]], hits$weight + 1, misses$weight)
+      high = stats::qbeta(tails[[2]], hits$weight + 1, misses$weight), value = share
     ))
   }
-  total <- hits$weight + misses$weight
-  share <- hits$weight / total
   # Without weights, both sizes are the number of cases.
   kish <- total^2 / (hits$square + misses$square)
   variance <- (hits$square * (1 - share)^2 + misses$square * share^2) / total^2
-  wilson_limits(share, pmin.int(kish, share * (1 - share) / variance, na.rm = TRUE), ci$level)
+  size <- pmin.int(kish, share * (1 - share) / variance, na.rm = TRUE)
+  c(wilson_limits(share, size, ci$level), list(value = share))
 }
 
 rate_limits <- function(name, cells, ci) {
-  rate <- catalog[[name]]$rate
-  proportion_limits(sum_cells(cells, rate[[1]]), sum_cells(cells, rate[[2]]), ci)
+  rate <- rate_cells(name)
+  proportion_limits(sum_cells(cells, rate$hits), sum_cells(cells, rate$misses), ci)
 }
 
-rate_interval <- function(term, cells, ci) {
-  limits <- rate_limits(term$name, cells, ci)
-  new_interval(limits$low, limits$high, ci$proportion)
+rate_interval <- function(target, contrast, ci, name = target$term$name) {
+  new_interval(rate_limits(name, contrast$cells, ci), ci$proportion)
 }
 
 # F1 is a rising function of the Jaccard index, which is a proportion.
-f1_interval <- function(term, cells, ci) {
-  limits <- lapply(rate_limits("jaccard", cells, ci), \(jaccard) 2 * jaccard / (1 + jaccard))
-  new_interval(limits$low, limits$high, ci$proportion)
+f1_interval <- function(target, contrast, ci) {
+  map_limits(rate_interval(target, contrast, ci, "jaccard"), \(share) 2 * share / (1 + share))
 }
 
 # The textbook interval of a ratio. It is NA where a cell is empty.
-log_interval <- function(term, cells, ci) {
-  count <- lapply(cells, `[[`, "weight")
-  ratio_of <- function(top, top_rest, bottom, bottom_rest) {
-    list(
-      ratio = top / (top + top_rest) / (bottom / (bottom + bottom_rest)),
-      variance = 1 / top - 1 / (top + top_rest) + 1 / bottom - 1 / (bottom + bottom_rest)
-    )
+ratio_interval <- function(target, contrast, ci) {
+  if (contrast$plan$weighted) {
+    return(NULL)
   }
-  found <- switch(term$name,
-    lr_positive = ratio_of(count$tp, count$fn, count$fp, count$tn),
-    lr_negative = ratio_of(count$fn, count$tp, count$tn, count$fp),
-    odds_ratio = list(
-      ratio = count$tp * count$tn / (count$fp * count$fn),
-      variance = Reduce(`+`, lapply(count, \(cell) 1 / cell))
-    )
+  count <- lapply(contrast$cells, `[[`, "weight")
+  of_share <- function(part, rest) 1 / part - 1 / (part + rest)
+  variance <- switch(target$term$name,
+    lr_positive = of_share(count$tp, count$fn) + of_share(count$fp, count$tn),
+    lr_negative = of_share(count$fn, count$tp) + of_share(count$tn, count$fp),
+    odds_ratio = Reduce(`+`, lapply(count, \(cell) 1 / cell))
   )
-  factor <- exp(normal_quantile(ci$level) * sqrt(found$variance))
+  factor <- exp(normal_quantile(ci$level) * sqrt(variance))
   factor[do.call(pmin, unname(count)) == 0] <- NA
-  new_interval(found$ratio / factor, found$ratio * factor, "log")
+  new_interval(list(low = target$estimate / factor, high = target$estimate * factor), "log")
 }

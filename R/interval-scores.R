@@ -1,15 +1,15 @@
-# Intervals of the smooth metrics of scores, from the influence of each case. Each function takes a
-# term, its estimate and the class sizes in each unit of a plan.
+# Intervals of the smooth metrics of scores, from the influence of each case.
 
-# list(variance, freedom). The class sizes are random unless the prevalence is set.
-total_variance <- function(parts, plan) {
-  variance <- parts$within + if (plan$restated) 0 else parts$between
+# list(variance, freedom) at each point, for the sum of a term over each run of `size` units. Each
+# unit has a factor, and its positives move the sum by its shift more. The class sizes are random
+# unless they are `fixed`.
+term_variance <- function(term, plan, size = 1L, factors = 1, shifts = 0, fixed = plan$restated) {
+  each <- \(values) rep_len(as.double(values), unit_count(plan))
+  parts <- in_core(core_variance(plan, term, size, each(factors), each(shifts), thread_count()))
+  variance <- parts$within + if (fixed) 0 else parts$between
   # Rounding leaves a trace where the true variance is zero.
-  list(variance = ifelse(variance < 1e-26, 0, variance), freedom = parts$freedom)
-}
-
-term_variance <- function(term, plan) {
-  total_variance(in_core(core_variance(plan, term, thread_count())), plan)
+  variance[variance < 1e-26] <- 0
+  list(variance = per_point(plan, variance), freedom = per_point(plan, parts$freedom))
 }
 
 # Where an area rests on a handful of cases, their influences understate its variance. These factors
@@ -25,10 +25,23 @@ few_cases_factor <- function(term, sizes) {
   )
 }
 
+# Half the width of a t interval, or NA where there is no variance.
 t_reach <- function(spread, level) {
   freedom <- ifelse(is.finite(spread$freedom), pmax(spread$freedom, 1), Inf)
   reach <- stats::qt((1 + level) / 2, freedom) * sqrt(spread$variance)
   replace(reach, which(reach == 0), NA)
+}
+
+own_reach <- function(target, contrast, ci) {
+  t_reach(term_variance(target$term, contrast$plan), ci$level)
+}
+
+# The interval that `of_share(share, width)` gives for the estimate's place in its range.
+over_range <- function(target, of_share) {
+  range <- target$term$range
+  share <- pmin(pmax((target$estimate - range[[1]]) / diff(range), 0), 1)
+  share[which(share > 1 - 1e-12)] <- 1
+  map_limits(of_share(share, diff(range)), \(limit) range[[1]] + diff(range) * limit)
 }
 
 # NA at 0, at 1 and where the variance is zero.
@@ -38,11 +51,26 @@ logit_limits <- function(share, reach) {
   list(low = stats::plogis(centre - reach), high = stats::plogis(centre + reach))
 }
 
-hull <- function(first, second) {
-  list(
-    low = pmin(first$low, second$low, na.rm = TRUE),
-    high = pmax(first$high, second$high, na.rm = TRUE)
-  )
+# On the logit scale; Wilson's on `size` cases where that fails.
+share_interval <- function(target, reach, size, level) {
+  over_range(target, function(share, width) {
+    interval <- new_interval(logit_limits(share, reach / width), "influence")
+    failed <- which(is.na(interval$method))
+    wilson <- new_interval(wilson_limits(share[failed], size[failed], level), "wilson")
+    replace_interval(interval, failed, wilson)
+  })
+}
+
+has_lone_case <- function(sizes) sizes$positive$cases == 1 | sizes$negative$cases == 1
+
+# The hull of the logit interval and of `score_limits(share)`, which stands alone at zero variance.
+area_interval <- function(target, reach, sizes, score_limits, methods) {
+  interval <- over_range(target, function(share, width) {
+    logit <- logit_limits(share, reach / width)
+    new_interval(hull(logit, score_limits(share)), methods[1 + is.na(logit$low)])
+  })
+  lone <- which(has_lone_case(sizes))
+  replace_interval(interval, lone, no_interval(1, new_note("interval.one_case")))
 }
 
 # Newcombe's score interval is Wilson's with a size that depends gently on the limit itself.
@@ -58,90 +86,55 @@ newcombe_limits <- function(auc, positives, negatives, level) {
   list(low = limit[side < 0], high = limit[side > 0])
 }
 
-has_lone_case <- function(sizes) sizes$positive$cases == 1 | sizes$negative$cases == 1
-
-without_lone_cases <- function(interval, sizes) {
-  lone <- which(has_lone_case(sizes))
-  if (length(lone) == 0) {
-    return(interval)
+auc_interval <- function(target, contrast, ci) {
+  sizes <- class_sizes(contrast$cells)
+  newcombe <- function(auc) {
+    newcombe_limits(auc, effective_size(sizes$positive), effective_size(sizes$negative), ci$level)
   }
-  replace_interval(interval, lone, no_interval(lone, new_note("interval.one_case")))
-}
-
-auc_interval <- function(term, estimate, plan, sizes, level) {
-  delong <- logit_limits(estimate, t_reach(term_variance(term, plan), level))
-  newcombe <- newcombe_limits(
-    estimate, effective_size(sizes$positive), effective_size(sizes$negative), level
-  )
-  limits <- hull(delong, newcombe)
-  method <- ifelse(is.na(delong$low), "newcombe", "delong-newcombe")
-  without_lone_cases(new_interval(limits$low, limits$high, method), sizes)
-}
-
-gini_interval <- function(term, estimate, plan, sizes, level) {
-  interval <- auc_interval(catalog$auc, (estimate + 1) / 2, plan, sizes, level)
-  interval$conf.low <- 2 * interval$conf.low - 1
-  interval$conf.high <- 2 * interval$conf.high - 1
-  interval
+  methods <- c("delong-newcombe", "newcombe")
+  area_interval(target, own_reach(target, contrast, ci), sizes, newcombe, methods)
 }
 
 # The area over its range is a mean recall, or a mean specificity for a range of tpr.
-partial_auc_interval <- function(term, estimate, plan, sizes, level) {
-  width <- diff(term$range)
-  share <- pmin(pmax((estimate - term$range[[1]]) / width, 0), 1)
-  share[which(share > 1 - 1e-12)] <- 1
-  size <- effective_size(if (term$parameters[[3]] == 1) sizes$negative else sizes$positive)
-  reach <- t_reach(term_variance(term, plan), level) * sqrt(few_cases_factor(term, sizes))
-  influence <- logit_limits(share, reach / width)
-  limits <- hull(influence, wilson_limits(share, size, level))
-  limits <- lapply(limits, \(limit) term$range[[1]] + width * limit)
-  method <- ifelse(is.na(influence$low), "wilson", "influence-wilson")
-  without_lone_cases(new_interval(limits$low, limits$high, method), sizes)
+partial_auc_interval <- function(target, contrast, ci) {
+  sizes <- class_sizes(contrast$cells)
+  size <- effective_size(if (target$term$parameters[[3]] == 1) sizes$negative else sizes$positive)
+  reach <- own_reach(target, contrast, ci) * sqrt(few_cases_factor(target$term, sizes))
+  wilson <- \(share) wilson_limits(share, size, ci$level)
+  area_interval(target, reach, sizes, wilson, c("influence-wilson", "wilson"))
 }
 
-# On the logit scale; Wilson's on `size` cases where that fails.
-share_interval <- function(estimate, reach, size, level) {
-  limits <- logit_limits(estimate, reach)
-  interval <- new_interval(limits$low, limits$high, "influence")
-  failed <- which(is.na(interval$method))
-  wilson <- wilson_limits(estimate[failed], size[failed], level)
-  replace_interval(interval, failed, new_interval(wilson$low, wilson$high, "wilson"))
-}
-
-pr_area_interval <- function(term, estimate, plan, sizes, level) {
-  variance <- term_variance(term, plan)$variance * few_cases_factor(term, sizes)
-  reach <- normal_quantile(level) * sqrt(replace(variance, which(variance == 0), NA))
-  interval <- share_interval(estimate, reach, effective_size(sizes$positive), level)
-  if (!plan$restated) {
-    return(interval)
+pr_area_interval <- function(target, contrast, ci) {
+  plan <- contrast$plan
+  sizes <- class_sizes(contrast$cells)
+  variance <- term_variance(target$term, plan)$variance * few_cases_factor(target$term, sizes)
+  reach <- t_reach(list(variance = variance, freedom = Inf), ci$level)
+  interval <- share_interval(target, reach, effective_size(sizes$positive), ci$level)
+  if (plan$restated) {
+    interval$conf.low <- interval$conf.low * area_below_alarm(target$term, plan) / target$estimate
   }
-  wary <- wary_area(term, plan)[seq(1, point_count(plan), plan$decisions)]
-  interval$conf.low <- interval$conf.low * wary / estimate
   interval
 }
 
 # At a low prevalence each negative stands for many, and a PR area hangs on there being none at the
 # very top. This is the area, at each point, if one unseen negative were there.
-wary_area <- function(term, plan) {
-  term$parameters <- 1
-  estimate_terms(plan, list(term))$values[[1]]
+area_below_alarm <- function(term, plan) {
+  estimate_terms(plan, list(list(name = paste0(term$name, "_below_alarm"))))$values[[1]]
 }
 
-mean_interval <- function(term, estimate, plan, sizes, level) {
-  size <- effective_size(Map(`+`, sizes$positive, sizes$negative))
-  share_interval(estimate, t_reach(term_variance(term, plan), level), size, level)
+mean_interval <- function(target, contrast, ci) {
+  size <- effective_size(sum_cells(contrast$cells, names(contrast$cells)))
+  share_interval(target, own_reach(target, contrast, ci), size, ci$level)
 }
 
 # On the log scale for a metric that cannot be negative.
-unbounded_interval <- function(estimate, reach, range) {
-  note <- note_where(is.finite(estimate) & is.na(reach), new_note("interval.no_spread"))
-  if (range[[1]] < 0) {
-    return(new_interval(estimate - reach, estimate + reach, "influence", note))
+wald_interval <- function(target, contrast, ci, reach = own_reach(target, contrast, ci)) {
+  estimate <- target$estimate
+  limits <- if (target$term$range[[1]] < 0) {
+    list(low = estimate - reach, high = estimate + reach)
+  } else {
+    list(low = estimate / exp(reach / estimate), high = estimate * exp(reach / estimate))
   }
-  factor <- exp(reach / estimate)
-  new_interval(estimate / factor, estimate * factor, "influence", note)
-}
-
-wald_interval <- function(term, estimate, plan, sizes, level) {
-  unbounded_interval(estimate, t_reach(term_variance(term, plan), level), term$range)
+  flat <- is.finite(estimate) & is.na(reach)
+  new_interval(limits, "influence", note_where(flat, new_note("interval.no_spread")))
 }

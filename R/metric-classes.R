@@ -17,43 +17,45 @@ is_whole_term <- function(terms) {
 
 is_whole_output <- function(output) all(is_whole_term(output$terms))
 
-# What the terms are computed from: the `sets`, and a plan for each kind of table that they need.
-class_sources <- function(x, terms, averages) {
+# The contrast of a tally of many classes: its `sets`, and a plan for each kind of table that the
+# terms need. Once observed, it has each class's `cells` and `sizes`.
+class_contrast <- function(x, terms, averages) {
   classes <- length(x$classes)
   tables <- if (has_scores(x)) x$tables else vector("list", classes * length(x$classifiers))
   by_class <- terms[!is_whole_term(terms)]
+  plans <- list(
+    class = new_plan(x, tables = tables),
+    micro = if ("micro" %in% averages && any(reads_scores(by_class))) pooled_plan(x),
+    balanced = if ("auc_pairs" %in% names(terms)) balanced_plan(x)
+  )
   list(
-    classes = classes, averages = averages, sets = matrix_sets(x),
-    plans = list(
-      class = new_plan(x, joint = TRUE, tables = tables),
-      micro = if ("micro" %in% averages && any(reads_scores(by_class))) pooled_plan(x),
-      balanced = if ("auc_pairs" %in% names(terms)) balanced_plan(x)
-    )
+    shape = "classes", classes = classes, averages = averages, sets = matrix_sets(x),
+    plan = plans$class, plans = plans
   )
 }
 
-set_count <- function(sources) length(sources$sets$group)
+set_count <- function(contrast) length(contrast$sets$group)
 
-slice_sources <- function(sources, sets) {
-  sources$plans <- lapply(sources$plans, function(plan) {
-    size <- unit_count(plan) / set_count(sources)
+slice_sets <- function(contrast, sets) {
+  contrast$plans <- lapply(contrast$plans, function(plan) {
+    size <- unit_count(plan) / set_count(contrast)
     if (size > 0) slice_plan(plan, rep((sets - 1) * size, each = size) + seq_len(size))
   })
-  sources$sets[c("group", "matrix")] <- lapply(sources$sets[c("group", "matrix")], `[`, sets)
-  sources
+  contrast$sets[c("group", "matrix")] <- lapply(contrast$sets[c("group", "matrix")], `[`, sets)
+  contrast
 }
 
 # One table of every class's probabilities together, in which each case appears once per class.
 pooled_plan <- function(x) {
   check_contents(x)
-  entries <- joint_entries(x, seq_len(nrow(x$groups)))
+  entries <- ledger_entries(x, seq_len(nrow(x$groups)))
   classes <- length(x$classes)
-  stacked <- bind_entries(rep(list(entries[c("group", "truth", "amounts")]), classes))
+  stacked <- bind_entries(rep(list(entries[c("group", "truth", "sums")]), classes))
   is_own <- stacked$truth == rep(seq_len(classes), each = length(entries$truth))
   cases <- entry_cases(stacked, x$groups, core_mask_equal(is_own, 1L, thread_count()))
   counted <- count_scores(bind_entries(entries$scores), cases, keep_places = TRUE)
-  x$joint$places <- list(counted$places)
-  plan <- new_plan(x, joint = TRUE, tables = list(counted$table))
+  x$ledger$places <- list(counted$places)
+  plan <- new_plan(x, tables = list(counted$table))
   plan$layers <- classes
   plan
 }
@@ -61,17 +63,17 @@ pooled_plan <- function(x) {
 # Hand and Till's mean over pairs of classes is the macro AUC once all classes weigh the same.
 balanced_plan <- function(x) {
   check_contents(x)
-  entries <- joint_entries(x, seq_len(nrow(x$groups)))
-  amounts <- entries$amounts
-  weight <- amounts$weight %||% amounts$cases
+  entries <- ledger_entries(x, seq_len(nrow(x$groups)))
+  sums <- entries$sums
+  weight <- sums$weight %||% sums$cases
   class <- vctrs::vec_group_id(vctrs::new_data_frame(entries[c("group", "truth")]))
   scale <- 1 / rowsum(weight, class, reorder = FALSE)[class]
-  entries$amounts$square <- (amounts$square %||% amounts$cases) * scale^2
-  entries$amounts$weight <- weight * scale
-  x[c("tables", "joint")] <- reduce_probs(
+  entries$sums$square <- (sums$square %||% sums$cases) * scale^2
+  entries$sums$weight <- weight * scale
+  x[c("tables", "ledger")] <- reduce_probs(
     entries$scores, entries$truth, entry_cases(entries, x$groups)
   )
-  new_plan(x, joint = TRUE)
+  new_plan(x)
 }
 
 # Sums over the classes, for each replicate of each set.
@@ -87,52 +89,45 @@ spread_over_classes <- function(values, times, classes) {
   as.vector(values[, rep(seq_len(ncol(values)), each = classes)])
 }
 
-# list(class, micro, whole, sizes, times). `of_matrices(terms)` gives the core's columns for count
-# terms, and `of_tables(plan's name, terms)` a vector per term of scores.
-class_values <- function(sources, terms, times, of_matrices, of_tables) {
+# The terms' values in a batch of replicates: list(class, micro, whole, sizes, times).
+# `of_tables(plan's name, terms)` gives a vector per term of scores.
+class_values <- function(contrast, terms, batch, of_tables) {
   whole <- is_whole_term(terms)
   scored <- reads_scores(terms)
   counted <- c(terms[!whole & !scored], list(.sizes = catalog$positives))
-  columns <- of_matrices(counted)
-  place <- seq_along(counted)
-  values <- list(
-    class = rlang::set_names(columns[place], names(counted)),
-    micro = rlang::set_names(columns[length(counted) + place], names(counted)),
-    whole = columns[names(terms)[whole & !scored]], times = times
-  )
-  values$sizes <- values$class$.sizes
+  of_matrix <- as.character(names(terms)[whole & !scored])
+  values <- in_core(core_class_values(contrast$sets, counted, of_matrix, batch, thread_count()))
+  values <- Map(rlang::set_names, values, list(names(counted), names(counted), of_matrix))
+  values[c("sizes", "times", "classes")] <- list(values$class$.sizes, batch$times, contrast$classes)
 
   ranked <- terms[!whole & scored]
   if (length(ranked) > 0) {
-    values$class <- c(values$class, of_tables("class", ranked))
-    if (!is.null(sources$plans$micro)) values$micro <- c(values$micro, of_tables("micro", ranked))
+    # Scores are resampled apart from the matrix, so they have class sizes of their own.
+    values$class <- c(values$class, of_tables("class", c(ranked, list(.ranked = counted$.sizes))))
+    if (!is.null(contrast$plans$micro)) values$micro <- c(values$micro, of_tables("micro", ranked))
   }
   for (name in names(terms)[whole & scored]) {
     summed <- summed_metrics[[name]]
-    parts <- of_tables(summed$plan, list(part = list(name = summed$term)))$part
-    total <- sum_classes(parts, times, sources$classes)
-    values$whole[[name]] <- summed$factor(sources$classes) * total
+    parts <- of_tables(summed$plan, rlang::set_names(list(list(name = summed$term)), name))[[1]]
+    total <- sum_classes(parts, batch$times, contrast$classes)
+    values$whole[[name]] <- summed$factor(contrast$classes) * total
   }
-  # In an expression by class, a metric of the whole matrix keeps its one meaning.
-  values$micro <- c(values$micro, values$whole)
-  values$class <- c(values$class, lapply(values$whole, spread_over_classes, times, sources$classes))
   values
 }
 
-# An output's values in each kind of row: "whole", or "none" and each average asked for.
-output_rows <- function(output, values, sources, evaluate) {
-  if (is_whole_output(output)) {
-    return(list(whole = evaluate(output, values$whole)))
+# An output's values in one kind of row: "whole", "none" (each class) or an average. In an
+# expression by class, a metric of the whole matrix keeps its one meaning.
+class_rows_of <- function(output, kind, values, evaluate) {
+  if (kind %in% c("whole", "micro")) {
+    return(evaluate(output, c(values$whole, values$micro)))
   }
-  by_class <- evaluate(output, values$class)
-  total <- function(x) sum_classes(x, values$times, sources$classes)
-  sizes <- (if (any(reads_scores(output$terms))) values$score_sizes) %||% values$sizes
-  lapply(rlang::set_names(sources$averages), function(average) {
-    switch(average,
-      none = by_class,
-      macro = total(by_class) / sources$classes,
-      weighted = total(by_class * sizes) / total(sizes),
-      micro = evaluate(output, values$micro)
-    )
-  })
+  whole <- values$whole[intersect(names(output$terms), names(values$whole))]
+  whole <- lapply(whole, spread_over_classes, values$times, values$classes)
+  by_class <- evaluate(output, c(values$class, whole))
+  total <- function(x) sum_classes(x, values$times, values$classes)
+  sizes <- (if (any(reads_scores(output$terms))) values$class$.ranked) %||% values$sizes
+  switch(kind,
+    none = by_class, macro = total(by_class) / values$classes,
+    weighted = total(by_class * sizes) / total(sizes)
+  )
 }

@@ -1,12 +1,11 @@
 # The catalog: one row per metric. Its formula is in src/core/.
-# * interval: the analytic method, as interval-analytic.R reads it.
-# * rate: for a proportion, the cells above the line and the other cells below it.
+# * interval: the analytic method, as interval-table.R reads it.
 # * arguments: checks a metric's arguments, and gives list(parameters, range).
 # * reserved: whether its name wins over a caller's variable. It must be FALSE for a metric added
 #   after the first release, so that older programs keep their meaning.
 new_metric <- function(name, label, definition, kind, needs, interval, range = c(0, 1),
                        better = "higher", prevalence_free = FALSE, aliases = character(),
-                       rate = NULL, arguments = NULL, reserved = TRUE) {
+                       arguments = NULL, reserved = TRUE) {
   as.list(environment())
 }
 
@@ -16,8 +15,8 @@ count_metric <- function(..., needs = "decision", better = NA_character_) {
   )
 }
 
-rate_metric <- function(..., hits, misses, kind = "rate", needs = "decision") {
-  new_metric(..., kind = kind, needs = needs, interval = "rate", rate = list(hits, misses))
+rate_metric <- function(..., kind = "rate", needs = "decision") {
+  new_metric(..., kind = kind, needs = needs, interval = "rate")
 }
 
 combined_metric <- function(..., interval = "posterior") {
@@ -42,7 +41,7 @@ count_metrics <- list(
   count_metric("n_flagged", "Cases flagged", "The number of cases flagged, unweighted."),
   rate_metric(
     "flag_rate", "Flag rate", "The share that is flagged: (tp + fp) / all.",
-    hits = c("tp", "fp"), misses = c("fn", "tn"), kind = "count", better = NA_character_
+    kind = "count", better = NA_character_
   ),
   count_metric("n", "Cases", "The number of cases, unweighted.", needs = "truth"),
   count_metric("positives", "Positives", "The positive class's size: tp + fn.", needs = "truth"),
@@ -53,7 +52,7 @@ count_metrics <- list(
   ),
   rate_metric(
     "prevalence", "Prevalence", "The share that is positive: (tp + fn) / all.",
-    hits = c("tp", "fn"), misses = c("fp", "tn"), kind = "count", needs = "truth",
+    kind = "count", needs = "truth",
     better = NA_character_
   )
 )
@@ -61,45 +60,44 @@ count_metrics <- list(
 rate_metrics <- list(
   rate_metric(
     "accuracy", "Accuracy", "The share of right decisions: (tp + tn) / all.",
-    hits = c("tp", "tn"), misses = c("fp", "fn"), aliases = "acr"
+    aliases = "acr"
   ),
   rate_metric(
     "error_rate", "Error rate", "The share of wrong decisions: (fp + fn) / all.",
-    hits = c("fp", "fn"), misses = c("tp", "tn"), better = "lower"
+    better = "lower"
   ),
   rate_metric(
     "recall", "Recall", "The share of positives that are flagged: tp / (tp + fn).",
-    hits = "tp", misses = "fn", aliases = c("tpr", "sensitivity"), prevalence_free = TRUE
+    aliases = c("tpr", "sensitivity"), prevalence_free = TRUE
   ),
   rate_metric(
     "specificity", "Specificity", "The share of negatives that are not flagged: tn / (tn + fp).",
-    hits = "tn", misses = "fp", aliases = "tnr", prevalence_free = TRUE
+    aliases = "tnr", prevalence_free = TRUE
   ),
   rate_metric(
     "fpr", "False positive rate", "The share of negatives that are flagged: fp / (fp + tn).",
-    hits = "fp", misses = "tn", better = "lower", prevalence_free = TRUE
+    better = "lower", prevalence_free = TRUE
   ),
   rate_metric(
     "fnr", "False negative rate", "The share of positives that are missed: fn / (fn + tp).",
-    hits = "fn", misses = "tp", better = "lower", prevalence_free = TRUE
+    better = "lower", prevalence_free = TRUE
   ),
   rate_metric(
     "precision", "Precision", "The share of flagged cases that are positive: tp / (tp + fp).",
-    hits = "tp", misses = "fp", aliases = "ppv"
+    aliases = "ppv"
   ),
   rate_metric(
     "npv", "Negative predictive value",
-    "The share of unflagged cases that are negative: tn / (tn + fn).",
-    hits = "tn", misses = "fn"
+    "The share of unflagged cases that are negative: tn / (tn + fn)."
   ),
   rate_metric(
     "fdr", "False discovery rate", "The share of flagged cases that are negative: fp / (fp + tp).",
-    hits = "fp", misses = "tp", better = "lower"
+    better = "lower"
   ),
   rate_metric(
     "false_omission_rate", "False omission rate",
     "The share of unflagged cases that are positive: fn / (fn + tn).",
-    hits = "fn", misses = "tn", better = "lower"
+    better = "lower"
   )
 )
 
@@ -136,7 +134,7 @@ combined_metrics <- list(
   ),
   combined_metric(
     "jaccard", "Jaccard index", "The overlap of flagged and positive cases: tp / (tp + fp + fn).",
-    interval = "rate", rate = list("tp", c("fp", "fn"))
+    interval = "rate"
   ),
   combined_metric("lift", "Lift", "Precision over prevalence.", range = c(0, Inf)),
   combined_metric(
@@ -165,7 +163,7 @@ ranking_metrics <- list(
   ),
   ranking_metric(
     "gini", "Gini coefficient", "2 AUC - 1.",
-    interval = "gini", range = c(-1, 1), prevalence_free = TRUE
+    interval = "auc", range = c(-1, 1), prevalence_free = TRUE
   ),
   ranking_metric(
     "ks", "Kolmogorov-Smirnov statistic", "The widest gap between recall and fpr, either way.",

@@ -1,10 +1,5 @@
 # Estimates at the points of a plan, and the notes that explain an undefined one.
 
-# The core's reasons, in the order of `enum class Reason`, after "none".
-reason_keys <- c(
-  "certain_and_wrong", "certain_score", "rounded_to_certain", "one_score", "separated"
-)
-
 # list(values, reasons, cells): a vector per term, and the observed sums in each cell.
 estimate_terms <- function(plan, terms) {
   found <- in_core(core_estimate(plan, terms, thread_count()))
@@ -32,6 +27,20 @@ sum_cells <- function(cells, names) {
   sums
 }
 
+# list(hits, misses): the cells above a rate's line and the others below it, as its formula shows.
+rate_cells <- local({
+  known <- list()
+  function(name) {
+    if (is.null(known[[name]])) {
+      alone <- tally_counts(tp = 1:4 == 1, fp = 1:4 == 2, fn = 1:4 == 3, tn = 1:4 == 4)
+      value <- estimate_terms(new_plan(alone), catalog[name])$values[[1]]
+      cells <- c("tp", "fp", "fn", "tn")
+      known[[name]] <<- list(hits = cells[value %in% 1], misses = cells[value %in% 0])
+    }
+    known[[name]]
+  }
+})
+
 slice_cells <- function(cells, at) lapply(cells, \(sums) lapply(sums, `[`, at))
 
 effective_size <- function(sums) ifelse(sums$weight > 0, sums$weight^2 / sums$square, 0)
@@ -41,8 +50,8 @@ class_sizes <- function(cells) {
 }
 
 # list(estimate, note) for one output.
-describe_output <- function(output, plan, points) {
-  estimate <- estimate_output(output, points$values)
+describe_output <- function(output, plan, points,
+                            estimate = estimate_output(output, points$values)) {
   uses_decision <- "decision" %in% needs_of(output$terms)
   note <- if (uses_decision) decision_notes(plan, points$cells) else NA_character_
   note <- rep_len(note, length(estimate))
@@ -76,7 +85,7 @@ explain_undefined <- function(estimate, reasons, cells, uses_decision) {
   )
   clauses <- Map(\(holds, key) note_where(holds, new_note(key)), causes, names(causes))
   cause <- Reduce(\(left, right) join_notes(left, right, new_note("and")), clauses)
-  cause[reasons > 0] <- new_note(reason_keys[reasons])
-  cause[is.na(cause)] <- new_note("no_value")
-  ifelse(is.na(estimate), new_note("undefined", cause), note_where(reasons == 1, cause))
+  reason <- new_note(core_reason_keys(reasons))
+  cause <- ifelse(reasons > 0 | is.na(cause), reason, cause)
+  ifelse(is.na(estimate), new_note("undefined", cause), note_where(reasons > 0, cause))
 }

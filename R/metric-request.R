@@ -118,6 +118,8 @@ new_output <- function(expr, env, label) {
 
 term_output <- function(terms, label) list(label = label, term = names(terms), terms = terms)
 
+output_term <- function(output) if (!is.null(output[["term"]])) output$terms[[1]]
+
 abort_unknown_metric <- function(name, label = name, env = emptyenv()) {
   held <- if (!is.na(name) && nzchar(name)) get0(name, env)
   abort_call(c(

@@ -24,7 +24,7 @@
 #' test |> at_threshold(0.5) |> assess()
 #' test |> at_threshold(c(0.3, 0.5)) |> assess(gmean, fbeta(2), cost = 5 * fn + fp)
 assess <- function(.x, ..., ci = ci_analytic(), average = NULL) {
-  check_leading_tally(.x, ...names())
+  .x <- check_leading_tally(.x, ...names())
   check_ci(ci, .x)
   request <- request_for(.x, rlang::enquos(...))
   if (.x$kind == "classes") {
@@ -37,7 +37,9 @@ assess <- function(.x, ..., ci = ci_analytic(), average = NULL) {
     ))
   }
   plan <- new_plan(.x)
-  results <- assess_points(plan, request, estimate_points(plan, request$terms), ci)
+  points <- estimate_points(plan, request$terms)
+  targets <- lapply(request$outputs, \(out) new_target(out, describe_output(out, plan, points)))
+  results <- with_intervals(targets, single_contrast(plan, points$cells), ci)
   stack_results(point_keys(.x, plan), point_order(.x, plan), request, results, "hitmiss_assessment")
 }
 
@@ -57,28 +59,6 @@ default_metrics <- function(x) {
     if (has_scores(x)) "auc",
     if (!has_decision(x)) "average_precision"
   )
-}
-
-# For each output, list(estimate, conf.low, conf.high, method, note) with a value per point.
-assess_points <- function(plan, request, points, ci) {
-  described <- lapply(request$outputs, describe_output, plan, points)
-  estimates <- lapply(described, `[[`, "estimate")
-  intervals <- if (is.null(ci)) {
-    lapply(estimates, no_interval)
-  } else if (ci$method == "bootstrap") {
-    bootstrap_intervals(plan, request, points, estimates, ci)
-  } else {
-    analytic_intervals(plan, request, points, estimates, ci)
-  }
-  Map(with_interval, described, intervals)
-}
-
-# An undefined estimate has no interval, and its note has said why.
-with_interval <- function(described, interval) {
-  undefined <- is.na(described$estimate)
-  if (any(undefined)) interval <- lapply(interval, replace, undefined, NA)
-  interval$note <- join_notes(described$note, interval$note)
-  c(described["estimate"], interval)
 }
 
 # One row per output at each point, the points taken in `order`.

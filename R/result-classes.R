@@ -3,19 +3,13 @@
 class_averages <- c("none", "macro", "micro", "weighted")
 
 assess_classes <- function(x, request, ci, average) {
-  sources <- class_sources(x, request$terms, read_averages(average))
-  observed <- observe_classes(sources, request$terms)
-  described <- lapply(request$outputs, describe_class_output, observed, sources, x$classes)
-  estimates <- lapply(described, lapply, `[[`, "estimate")
-  intervals <- if (is.null(ci)) {
-    lapply(estimates, lapply, no_interval)
-  } else if (ci$method == "bootstrap") {
-    class_bootstrap_intervals(sources, request$outputs, observed, estimates, ci)
-  } else {
-    class_analytic_intervals(sources, request$outputs, observed, estimates, ci)
-  }
-  results <- Map(\(rows, limits) Map(with_interval, rows, limits), described, intervals)
-  stack_class_results(x, sources, request, results)
+  contrast <- class_contrast(x, request$terms, read_averages(average))
+  observed <- observe_classes(contrast, request$terms)
+  contrast[c("cells", "sizes")] <- observed[c("cells", "sizes")]
+  targets <- lapply(request$outputs, class_targets, observed, contrast, x$classes)
+  outputs <- rep(seq_along(targets), lengths(targets))
+  targets <- unlist(targets, recursive = FALSE)
+  stack_class_results(x, contrast, request, outputs, targets, with_intervals(targets, contrast, ci))
 }
 
 read_averages <- function(average) {
@@ -28,39 +22,36 @@ read_averages <- function(average) {
 }
 
 # The terms' observed values, with each class's `cells` and the core's `reasons`.
-observe_classes <- function(sources, terms) {
-  reasons <- lapply(terms, \(term) numeric(set_count(sources) * sources$classes))
-  values <- class_values(
-    sources, terms, 1,
-    \(counted) in_core(core_class_estimates(sources$sets, counted, thread_count())),
-    function(kind, scored) {
-      found <- estimate_terms(set_field(sources$plans[[kind]], "joint", NULL), scored)
-      if (kind == "class") reasons[names(scored)] <<- found$reasons
-      found$values
-    }
-  )
-  c(values, list(reasons = reasons, cells = in_core(core_class_cells(sources$sets))))
+observe_classes <- function(contrast, terms) {
+  reasons <- lapply(terms, \(term) numeric(unit_count(contrast$plan)))
+  values <- class_values(contrast, terms, new_batch("observed", 1), function(kind, scored) {
+    found <- estimate_terms(contrast$plans[[kind]], scored)
+    if (kind == "class") reasons[names(scored)] <<- found$reasons
+    found$values
+  })
+  c(values, list(reasons = reasons, cells = in_core(core_class_cells(contrast$sets))))
 }
 
-# For each kind of row, list(estimate, note).
-describe_class_output <- function(output, observed, sources, classes) {
-  estimates <- lapply(output_rows(output, observed, sources, estimate_output), nan_as_na)
+# An output's target for each kind of row.
+class_targets <- function(output, observed, contrast, classes) {
+  estimate_of <- \(kind) nan_as_na(class_rows_of(output, kind, observed, estimate_output))
   if (is_whole_output(output)) {
-    return(list(whole = list(
-      estimate = estimates$whole, note = whole_notes(output, estimates$whole, observed, classes)
-    )))
+    estimate <- estimate_of("whole")
+    described <- list(estimate = estimate, note = whole_notes(output, estimate, observed, classes))
+    return(list(new_target(output, described, kind = "whole")))
   }
   points <- list(values = observed$class, reasons = observed$reasons, cells = observed$cells)
-  by_class <- describe_output(output, sources$plans$class, points)
+  by_class <- describe_output(output, contrast$plan, points, estimate_of("none"))
   culprits <- name_classes(is.na(by_class$estimate), classes)
-  Map(function(estimate, kind) {
-    if (kind == "none") {
-      return(by_class)
-    }
-    no_value <- new_note("undefined", new_note("no_value"))
-    note <- ifelse(is.na(culprits), no_value, new_note("undefined_for", culprits))
-    list(estimate = estimate, note = note_where(is.na(estimate), note))
-  }, estimates, names(estimates))
+  no_value <- new_note("undefined", new_note("no_value"))
+  lapply(contrast$averages, function(kind) {
+    estimate <- estimate_of(kind)
+    note <- note_where(
+      is.na(estimate), ifelse(is.na(culprits), no_value, new_note("undefined_for", culprits))
+    )
+    described <- if (kind == "none") by_class else list(estimate = estimate, note = note)
+    new_target(output, described, by_class$estimate, kind)
+  })
 }
 
 # For each set, the first few classes that are `marked`, or NA.
@@ -99,30 +90,26 @@ whole_notes <- function(output, estimate, observed, classes) {
 }
 
 # Within a set: the whole matrix's metrics, each class's, then each average's.
-stack_class_results <- function(x, sources, request, results) {
-  sets <- seq_len(set_count(sources))
-  parts <- unlist(lapply(seq_along(results), function(output) {
-    Map(function(fields, kind) {
-      by_class <- kind == "none"
-      size <- length(fields$estimate)
-      keys <- list(
-        set = rep(sets, each = size / length(sets)),
-        kind = rep(match(kind, c("whole", sources$averages)), size),
-        class = rep_len(if (by_class) seq_along(x$classes) else NA_integer_, size),
-        output = rep(output, size)
-      )
-      vctrs::new_data_frame(c(keys, fields))
-    }, results[[output]], names(results[[output]]))
-  }), recursive = FALSE)
-  rows <- vctrs::vec_rbind(!!!unname(parts))
+stack_class_results <- function(x, contrast, request, outputs, targets, results) {
+  sets <- seq_len(set_count(contrast))
+  rows <- vctrs::vec_rbind(!!!Map(function(output, target, fields) {
+    size <- length(fields$estimate)
+    keys <- list(
+      set = rep(sets, each = size / length(sets)),
+      kind = rep(match(target$kind, c("whole", contrast$averages)), size),
+      class = rep_len(if (target$kind == "none") seq_along(x$classes) else NA_integer_, size),
+      output = rep(output, size)
+    )
+    vctrs::new_data_frame(c(keys, fields))
+  }, outputs, targets, results))
   rows <- vctrs::vec_slice(rows, order(rows$set, rows$kind, rows$class, rows$output))
   rows$note <- write_notes(join_notes(rows$note, request$caveats[rows$output]))
   keys <- list(
-    class = x$classes[rows$class], average = c(NA, sources$averages)[rows$kind],
+    class = x$classes[rows$class], average = c(NA, contrast$averages)[rows$kind],
     metric = vapply(request$outputs, `[[`, "", "label")[rows$output]
   )
   new_result(
-    c(slice_columns(set_keys(x, sources$sets), rows$set), keys, as.list(rows)[-(1:4)]),
+    c(slice_columns(set_keys(x, contrast$sets), rows$set), keys, as.list(rows)[-(1:4)]),
     class = "hitmiss_assessment"
   )
 }
@@ -144,7 +131,7 @@ class_confusion <- function(x) {
     cells <- x$matrices[[place]]
     set <- (group_of_rows(cells$starts, seq_len(sets$groups)) - 1) * length(x$matrices) + place
     n[(set - 1) * size + (cells$truth - 1) * sets$classes + cells$predicted] <-
-      cells$amounts$weight %||% cells$amounts$cases
+      cells$sums$weight %||% cells$sums$cases
   }
   new_confusion(set_keys(x, sets), x$classes, n)
 }

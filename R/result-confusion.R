@@ -13,7 +13,7 @@
 #'   at_threshold(0.5) |>
 #'   confusion_matrix()
 confusion_matrix <- function(x) {
-  check_tally(x)
+  x <- check_tally(x)
   check_decision(x, "`confusion_matrix()`")
   if (x$kind == "classes") {
     return(class_confusion(x))

@@ -45,7 +45,7 @@ curve_pr <- function(x, ..., ci = NULL) {
 }
 
 curve_plan <- function(x, what, check = check_scores, ci = NULL, check_size = check_curve_size) {
-  check_tally(x)
+  x <- check_tally(x)
   check(x, what)
   check_size(x)
   check_ci(ci, x)
@@ -82,7 +82,7 @@ new_curve <- function(keys, sizes, columns, class) {
 #' test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
 #' test |> curve_metrics(precision, recall, f1) |> autoplot()
 curve_metrics <- function(.x, ...) {
-  check_leading_tally(.x, ...names())
+  .x <- check_leading_tally(.x, ...names())
   plan <- curve_plan(.x, "`curve_metrics()`")
   quos <- if (...length() > 0) rlang::enquos(...) else rlang::quos("precision", "recall")
   request <- threshold_request(quos, "`curve_metrics()`")

@@ -29,7 +29,7 @@
 #' test |> assess_difference(auc)
 #' test |> at_threshold(0.5) |> assess_difference(recall, f1, reference = "tree")
 assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci_analytic()) {
-  check_leading_tally(.x, ...names())
+  .x <- check_leading_tally(.x, ...names())
   check_two_classes(.x, "`assess_difference()`")
   check_ci(ci, .x)
   request <- request_for(.x, rlang::enquos(...))
@@ -38,35 +38,24 @@ assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci
   pairs <- if (paired) pair_classifiers(.x, reference) else pair_groups(.x, between, reference)
 
   points <- estimate_points(pairs$plan, request$terms)
-  described <- lapply(request$outputs, describe_output, pairs$plan, points)
-  sides <- lapply(pairs[c("first", "second")], comparison_side, pairs$plan, points, described)
-  differences <- Map(describe_difference, sides$first$described, sides$second$described)
-  comparison <- c(sides, list(paired = paired, estimates = lapply(differences, `[[`, "estimate")))
-  tests <- if (is.null(ci)) {
-    lapply(comparison$estimates, no_test)
-  } else if (ci$method == "bootstrap") {
-    bootstrap_tests(comparison, request$outputs, ci)
-  } else {
-    analytic_tests(comparison, request$outputs, ci)
-  }
+  units <- unname(pairs[c("first", "second")])
+  sides <- lapply(units, pick_units, contrast = single_contrast(pairs$plan, points$cells))
+  contrast <- difference_contrast(if (paired) "paired" else "between", sides)
+  targets <- lapply(request$outputs, function(output) {
+    described <- describe_output(output, pairs$plan, points)
+    parts <- lapply(units, \(side) slice_interval(described, points_of_units(pairs$plan, side)))
+    new_target(output, do.call(describe_difference, parts), lapply(parts, `[[`, "estimate"))
+  })
 
-  keys <- point_keys(.x, sides$first$plan)
-  keys <- append(keys, list(reference = rep(pairs$reference, point_count(sides$first$plan))),
+  keys <- point_keys(.x, contrast$plan)
+  keys <- append(keys, list(reference = rep(pairs$reference, point_count(contrast$plan))),
                  after = match("classifier", names(keys)))
   if (!is.null(keys[["threshold"]])) {
-    keys <- append(keys, list(reference_threshold = sides$second$plan$key),
+    keys <- append(keys, list(reference_threshold = sides[[2]]$plan$key),
                    after = match("threshold", names(keys)))
   }
-  results <- Map(with_interval, differences, tests)
-  stack_results(keys, point_order(.x, sides$first$plan), request, results, "hitmiss_assessment")
-}
-
-comparison_side <- function(units, plan, points, described) {
-  at <- points_of_units(plan, units)
-  list(
-    plan = slice_plan(plan, units), cells = slice_cells(points$cells, at),
-    described = lapply(described, slice_interval, at)
-  )
+  results <- with_intervals(targets, contrast, ci)
+  stack_results(keys, point_order(.x, contrast$plan), request, results, "hitmiss_assessment")
 }
 
 describe_difference <- function(first, second) {

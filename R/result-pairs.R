@@ -8,7 +8,7 @@ pair_classifiers <- function(x, reference) {
       i = "Tally several, as in {.code c(old, new)}, or compare groups with {.arg between}."
     ))
   }
-  if (is.null(x$joint)) {
+  if (is.null(x$ledger)) {
     abort_call(c(
       "This tally does not pair its classifiers case by case, which a paired test needs.",
       i = "Tally them together from the same rows, with {.code paired = TRUE}.",
@@ -16,7 +16,7 @@ pair_classifiers <- function(x, reference) {
     ))
   }
   reference <- match_choice(reference %||% x$classifiers[[1]], x$classifiers, "reference")
-  plan <- new_plan(x, joint = TRUE)
+  plan <- new_plan(x)
   is_reference <- x$classifiers[plan$table] == reference
   first <- which(!is_reference)
   steps <- match(reference, x$classifiers) - plan$table[first]
@@ -56,8 +56,7 @@ pair_groups <- function(x, between, reference) {
   second[alone] <- units + seq_len(sum(alone))
   plan$groups <- plan$groups + 1L
   plan$group[second[alone]] <- plan$groups
-  plan$tables <- lapply(plan$tables, function(table) {
-    set_field(table, "starts", c(table$starts, max(table$starts)))
-  })
+  extend <- \(part) if (!is.null(part)) set_field(part, "starts", c(part$starts, max(part$starts)))
+  plan[c("tables", "ledger")] <- list(lapply(plan$tables, extend), extend(plan$ledger))
   list(plan = plan, first = first, second = second, reference = names[[chosen]])
 }

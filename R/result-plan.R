@@ -1,7 +1,7 @@
 # A plan tells the core what to compute on. Its units are one group and table at one prevalence, in
 # that order, the prevalence varying fastest. Each of a unit's decisions is a point.
 
-new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
+new_plan <- function(x, decided = TRUE, tables = x$tables) {
   prevalences <- x$prevalence %||% NA_real_
   groups <- nrow(x$groups)
   decision <- if (decided) tally_decision(x)
@@ -17,7 +17,7 @@ new_plan <- function(x, decided = TRUE, joint = FALSE, tables = x$tables) {
     as.vector(values[, rep(seq_len(pairs), each = length(prevalences))])
   }
   list(
-    tables = tables, joint = if (joint) x$joint, table_per_class = x$kind == "classes",
+    tables = tables, ledger = x$ledger, table_per_class = x$kind == "classes",
     layers = 1L, groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
     weighted = x$weighted, restated = !is.null(x$prevalence),
     group = rep(seq_len(groups), each = length(tables) * length(prevalences)),

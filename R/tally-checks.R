@@ -1,4 +1,4 @@
-# Refuses what is not a tally, or is a damaged one.
+# Refuses what is not a tally, or is a damaged one. `check_tally()` gives it in today's format.
 
 check_tally <- function(x, arg = rlang::caller_arg(x)) {
   if (missing(x)) abort_call(c("The tally is missing.", i = "Give it as the first argument."))
@@ -12,9 +12,11 @@ check_tally <- function(x, arg = rlang::caller_arg(x)) {
     abort_damaged("it has no format version")
   }
   if (x$format > tally_format) abort_newer_format("tally", x$format, tally_format)
+  x <- upgrade_tally(x)
   if (!has_tally_fields(x) || !has_tally_parts(x)) {
     abort_damaged("a part is missing or has the wrong type")
   }
+  x
 }
 
 # Where `...` takes named expressions, `x = tally` would pass for one. `named` are their names.
@@ -53,16 +55,16 @@ has_tally_parts <- function(x) {
     is.null(x$prevalence) || (is.double(x$prevalence) && is_numbers(x$prevalence)),
     is.null(x$decision) || is_decision(x$decision),
     vapply(x$tables, is_table, NA, x$weighted, x$levels),
-    is.null(x$joint) || (is.list(x$joint) && is_amounts(x$joint$amounts, x$weighted))
+    is.null(x$ledger) || (is.list(x$ledger) && is_sums(x$ledger$sums, x$weighted))
   )
 }
 
 has_class_parts <- function(x) {
-  is_matrix <- \(cells) is.list(cells) && is_amounts(cells$amounts, x$weighted)
+  is_matrix <- \(cells) is.list(cells) && is_sums(cells$sums, x$weighted)
   all(
     is.character(x[["classes"]]), length(x$matrices) == length(x$classifiers),
     vapply(x$matrices, is_matrix, NA),
-    length(x$tables) == if (is.null(x$joint)) 0 else length(x[["classes"]]) * length(x$matrices)
+    length(x$tables) == if (is.null(x$ledger)) 0 else length(x[["classes"]]) * length(x$matrices)
   )
 }
 
@@ -74,17 +76,17 @@ is_decision <- function(decision) {
 is_table <- function(table, weighted, levels) {
   is.list(table) && all(
     is.integer(table$starts), is.double(table$score),
-    is_amounts(table$positive, weighted), is_amounts(table$negative, weighted),
+    is_sums(table$positive, weighted), is_sums(table$negative, weighted),
     is.null(levels) || all(table$score %in% seq_along(levels))
   )
 }
 
-is_amounts <- function(amounts, weighted) {
-  is.list(amounts) && identical(names(amounts), c("cases", if (weighted) c("weight", "square")))
+is_sums <- function(sums, weighted) {
+  is.list(sums) && identical(names(sums), c("cases", if (weighted) c("weight", "square")))
 }
 
 # For R code that reads a tally's values itself: has the core check every one.
 check_contents <- function(x) {
   if (x$kind == "classes") in_core(core_check_matrices(matrix_sets(x)))
-  if (length(x$tables) > 0) estimate_terms(new_plan(x, decided = FALSE, joint = TRUE), list())
+  if (length(x$tables) > 0) in_core(core_check_plan(new_plan(x, decided = FALSE), thread_count()))
 }

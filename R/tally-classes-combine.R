@@ -17,12 +17,12 @@ add_class_tallies <- function(sum, tallies, new_groups) {
       cells <- x$matrices[[match(name, x$classifiers)]]
       new_entries(
         group_of_rows(cells$starts, group), recode(x, cells$truth),
-        list(recode(x, cells$predicted)), cells$amounts
+        list(recode(x, cells$predicted)), cells$sums
       )
     }, tallies, unname(new_groups)))
     count_matrix(entries$truth, entries$scores[[1]], entry_cases(entries, sum$groups))
   })
-  if (has_scores(sum)) sum[c("tables", "joint")] <- add_probabilities(sum, tallies, new_groups)
+  if (has_scores(sum)) sum[c("tables", "ledger")] <- add_probabilities(sum, tallies, new_groups)
   sum
 }
 
@@ -36,7 +36,7 @@ add_probabilities <- function(sum, tallies, new_groups) {
     ))
   }
   entries <- bind_entries(Map(function(x, group) {
-    entries <- joint_entries(x, group, match(sum$classes, x$classes))
+    entries <- ledger_entries(x, group, match(sum$classes, x$classes))
     entries$truth <- match(x$classes, sum$classes)[entries$truth]
     entries
   }, tallies, unname(new_groups)))

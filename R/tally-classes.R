@@ -1,8 +1,8 @@
 # Beside a tally's usual fields, one of many classes has:
 # * classes, and class_order: the factor levels that order them.
-# * matrices: one per classifier, each list(starts, truth, predicted, amounts) with a row per cell
+# * matrices: one per classifier, each list(starts, truth, predicted, sums) with a row per cell
 #   that is not empty. A tie for the most probable class leaves fractions of cases.
-# * tables, joint: from probabilities, a table per class against the rest, and their joint rows.
+# * tables, ledger: from probabilities, a table per class against the rest, and their ledger.
 
 #' Tally a classifier of many classes
 #'
@@ -70,7 +70,7 @@ tally_class_rows <- function(rows, na_rm) {
   codes <- codes_of(truth)
   groups <- index_groups(rows$groups)
   warn_of_twin_groups(groups$keys)
-  cases <- new_cases(rows$size, groups, row_amounts(rows))
+  cases <- new_cases(rows$size, groups, row_sums(rows))
   matrices <- lapply(unname(predicted), \(labels) count_matrix(codes, codes_of(labels), cases))
 
   reduced <- list(tables = list())
@@ -84,7 +84,7 @@ tally_class_rows <- function(rows, na_rm) {
   }
   new_tally(
     "classes", if (length(predicted) > 0) names(predicted) else "probs", groups$keys,
-    reduced$tables, reduced$joint,
+    reduced$tables, reduced$ledger,
     weighted = !is.null(rows$weights), dropped = rows$dropped, weightless = rows$weightless,
     classes = to_value_labels(classes, truth$value_labels), class_order = truth$levels,
     matrices = matrices
@@ -122,17 +122,17 @@ reduce_probs <- function(probs, truth, cases) {
   })
   list(
     tables = lapply(counted, `[[`, "table"),
-    joint = count_joint(truth, lapply(counted, `[[`, "places"), cases)
+    ledger = count_ledger(truth, lapply(counted, `[[`, "places"), cases)
   )
 }
 
 count_matrix <- function(truth, predicted, cases) {
-  shared <- is.double(cases$amounts$cases) && any(cases$amounts$cases %% 1 != 0)
+  shared <- is.double(cases$sums$cases) && any(cases$sums$cases %% 1 != 0)
   cases$whole <- cases$whole && !shared
-  cells <- count_joint(truth, list(predicted), cases)
+  cells <- count_ledger(truth, list(predicted), cases)
   list(
     starts = cells$starts, truth = cells$truth, predicted = cells$places[[1]],
-    amounts = cells$amounts
+    sums = cells$sums
   )
 }
 
@@ -146,10 +146,10 @@ most_probable_matrix <- function(truth, probs, best, cases) {
   rows <- c(seq_along(truth)[-tied], unlist(winners))
   predicted <- c(best$first[-tied], rep(seq_along(probs), lengths(winners)))
 
-  amounts <- cases$amounts
-  amounts$cases <- amounts$cases %||% rep(1, length(truth))
-  if (!is.null(amounts$weight)) amounts$square <- amounts$square %||% amounts$weight^2
-  cases$amounts <- lapply(Filter(length, amounts), \(amount) amount[rows] / best$ties[rows])
+  sums <- cases$sums
+  sums$cases <- sums$cases %||% rep(1, length(truth))
+  if (!is.null(sums$weight)) sums$square <- sums$square %||% sums$weight^2
+  cases$sums <- lapply(Filter(length, sums), \(amount) amount[rows] / best$ties[rows])
   cases$group <- cases$group[rows]
   count_matrix(truth[rows], predicted, cases)
 }

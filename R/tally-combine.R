@@ -15,7 +15,7 @@
 #' c(first, rest) |> assess(n, auc)
 c.hitmiss_tally <- function(...) {
   tallies <- Filter(Negate(is.null), unname(list(...)))
-  for (tally in tallies) check_tally(tally, "Everything in c()")
+  tallies <- lapply(tallies, check_tally, "Everything in c()")
   check_addable(tallies)
   columns <- names(tallies[[1]]$groups)
   keys <- rlang::try_fetch(
@@ -42,7 +42,7 @@ c.hitmiss_tally <- function(...) {
 #' split |> tally_pool(fold) |> assess(auc)
 #' split |> tally_pool() |> assess(auc)
 tally_pool <- function(x, over = NULL) {
-  check_tally(x)
+  x <- check_tally(x)
   is_plain_threshold <- identical(x$decision$kind, "threshold") && is.null(x$decision$cut)
   check_undecided(if (is_plain_threshold) set_field(x, "decision", NULL) else x, "pooled")
   over <- rlang::enquo(over)
@@ -84,7 +84,7 @@ check_undecided <- function(x, action) {
 
 # `keys` has the new group of each old one, tally after tally.
 add_tallies <- function(tallies, keys) {
-  for (tally in tallies) if (tally$kind == "classes" || !is.null(tally$joint)) check_contents(tally)
+  for (tally in tallies) if (tally$kind == "classes" || !is.null(tally$ledger)) check_contents(tally)
   groups <- index_groups(as.list(keys))
   owner <- rep(seq_along(tallies), vapply(tallies, \(x) nrow(x$groups), 0L))
   new_groups <- split(groups$index %||% rep(1L, length(owner)), owner)
@@ -98,24 +98,24 @@ add_tallies <- function(tallies, keys) {
   sum$negative <- shared_negative(tallies)
   sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
 
-  is_paired <- \(x) !is.null(x$joint) && setequal(x$classifiers, sum$classifiers)
+  is_paired <- \(x) !is.null(x$ledger) && setequal(x$classifiers, sum$classifiers)
   if (all(vapply(tallies, is_paired, NA))) {
     entries <- Map(\(x, group) {
-      joint_entries(x, group, match(sum$classifiers, x$classifiers))
+      ledger_entries(x, group, match(sum$classifiers, x$classifiers))
     }, tallies, new_groups)
     entries <- bind_entries(entries)
     cases <- entry_cases(entries, sum$groups, core_mask_equal(entries$truth, 1L, thread_count()))
-    sum[c("tables", "joint")] <- reduce_scores(entries$scores, cases, sum$direction, paired = TRUE)
+    sum[c("tables", "ledger")] <- reduce_scores(entries$scores, cases, sum$direction, paired = TRUE)
     return(sum)
   }
   sum$tables <- lapply(sum$classifiers, add_tables, tallies, unname(new_groups), nrow(sum$groups))
-  set_field(sum, "joint", NULL)
+  set_field(sum, "ledger", NULL)
 }
 
 add_tables <- function(classifier, tallies, new_groups, groups) {
   has <- vapply(tallies, \(x) classifier %in% x$classifiers, NA)
   plans <- lapply(tallies[has], function(x) {
-    new_plan(x, decided = FALSE, tables = x$tables[x$classifiers == classifier])
+    slice_plan(new_plan(x, decided = FALSE), which(rep(x$classifiers == classifier, nrow(x$groups))))
   })
   weighted <- tallies[[1]]$weighted
   table <- in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%

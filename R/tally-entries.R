@@ -1,8 +1,8 @@
 # Entries are a tally's totals as rows again, to be counted afresh: list(group, truth, scores,
-# amounts), where a truth of 1 is positive. The tally must have passed `check_contents()`.
+# sums), where a truth of 1 is positive. The tally must have passed `check_contents()`.
 
-new_entries <- function(group, truth, scores, amounts) {
-  list(group = group, truth = truth, scores = unname(scores), amounts = amounts)
+new_entries <- function(group, truth, scores, sums) {
+  list(group = group, truth = truth, scores = unname(scores), sums = sums)
 }
 
 # Joins a list of entries, or of like parts of them, column by column.
@@ -16,13 +16,13 @@ bind_entries <- function(parts) {
 
 group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
-joint_entries <- function(x, groups, order = seq_along(x$tables)) {
+ledger_entries <- function(x, groups, order = seq_along(x$tables)) {
   scores_at <- \(table, places) in_core(core_scores_at(table$score, places, thread_count()))
-  scores <- Map(scores_at, x$tables[order], x$joint$places[order])
-  new_entries(group_of_rows(x$joint$starts, groups), x$joint$truth, scores, x$joint$amounts)
+  scores <- Map(scores_at, x$tables[order], x$ledger$places[order])
+  new_entries(group_of_rows(x$ledger$starts, groups), x$ledger$truth, scores, x$ledger$sums)
 }
 
 entry_cases <- function(entries, keys, positive = NULL) {
   groups <- list(keys = keys, index = entries$group)
-  new_cases(length(entries$truth), groups, entries$amounts, positive)
+  new_cases(length(entries$truth), groups, entries$sums, positive)
 }

@@ -1,28 +1,42 @@
-# A tally is a plain list, so that saveRDS() keeps it whole. Format 1:
+# A tally is a plain list, so that saveRDS() keeps it whole. Format 2:
 # * kind: "scores", "labels" or "classes". classifiers: their names.
 # * positive, negative: the two classes as text; the negative is NA if no row showed it.
 # * direction, digits, weighted, dropped; levels: the labels of ordered scores.
 # * groups: a tibble of the sorted keys. With no `by` it has one row and no column.
 # * tables: one per classifier, each list(starts, score, positive, negative). Group g has the rows
 #   after starts[g] up to starts[g + 1], best score first. A predicted label is a score of 1 or 0.
-#   `positive` and `negative` are amounts: list(cases), or list(cases, weight, square) with the
+#   `positive` and `negative` are sums: list(cases), or list(cases, weight, square) with the
 #   summed weights and squared weights. Cases are integers while their total fits in one.
-# * joint: NULL, or list(starts, truth, places, amounts): a row per group, class (1 is positive)
+# * ledger: NULL, or list(starts, truth, places, sums): a row per group, class (1 is positive)
 #   and combination of scores, which `places` gives as rows of the tables.
 # * decision, prevalence: what the `at_*()` functions set, as decision-at.R says.
 # * weightless: how many cases were left out for a weight of zero. It is absent if none was.
 # A tally of many classes differs as tally-classes.R says. A change that an older release would
 # misread needs a new format, and new files beside those in tests/testthat/fixtures.
-tally_format <- 1L
+tally_format <- 2L
 
-new_tally <- function(kind, classifiers, groups, tables, joint = NULL, positive = NULL,
+# Format 1 called the ledger `joint`, and sums `amounts`.
+upgrade_tally <- function(x) {
+  if (x$format == tally_format) {
+    return(x)
+  }
+  rename <- function(part, old, new) {
+    if (is.list(part)) rlang::set_names(part, replace(rlang::names2(part), names(part) == old, new))
+  }
+  x <- rename(x, "joint", "ledger")
+  x["ledger"] <- list(rename(x$ledger, "amounts", "sums"))
+  if (is.list(x$matrices)) x$matrices <- lapply(x$matrices, rename, "amounts", "sums")
+  set_field(x, "format", tally_format)
+}
+
+new_tally <- function(kind, classifiers, groups, tables, ledger = NULL, positive = NULL,
                       negative = NULL, direction = "higher", digits = NULL, levels = NULL,
                       weighted = FALSE, dropped = 0, weightless = NULL, ...) {
   x <- structure(
     list(
       format = tally_format, kind = kind, classifiers = classifiers, positive = positive,
       negative = negative, direction = direction, digits = digits, levels = levels,
-      weighted = weighted, dropped = dropped, groups = groups, tables = tables, joint = joint, ...,
+      weighted = weighted, dropped = dropped, groups = groups, tables = tables, ledger = ledger, ...,
       decision = NULL, prevalence = NULL
     ),
     class = "hitmiss_tally"

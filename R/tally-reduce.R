@@ -10,7 +10,7 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
   groups <- index_groups(rows$groups)
   warn_of_twin_groups(groups$keys)
-  cases <- new_cases(rows$size, groups, row_amounts(rows), is_positive(rows$truth))
+  cases <- new_cases(rows$size, groups, row_sums(rows), is_positive(rows$truth))
   paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
 
   reduce <- function(cases) {
@@ -24,7 +24,7 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   reduced <- if (is_long) reduce_long(rows$classifier, cases, reduce) else reduce(cases)
   new_tally(
     rows$kind, reduced$classifiers %||% names(rows$outputs), groups$keys, reduced$tables,
-    reduced$joint,
+    reduced$ledger,
     positive = to_value_labels(classes$positive, rows$truth$value_labels),
     negative = to_value_labels(classes$negative, rows$truth$value_labels),
     direction = direction, digits = digits, levels = rows$levels,
@@ -32,11 +32,11 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   )
 }
 
-# What the classifiers share: each row's group, amounts and class. `positive` is a mask.
-new_cases <- function(size, groups, amounts, positive = NULL) {
+# What the classifiers share: each row's group, sums and class. `positive` is a mask.
+new_cases <- function(size, groups, sums, positive = NULL) {
   list(
-    size = size, group = groups$index, groups = nrow(groups$keys), amounts = amounts,
-    positive = positive, whole = fits_integer(amounts$cases)
+    size = size, group = groups$index, groups = nrow(groups$keys), sums = sums,
+    positive = positive, whole = fits_integer(sums$cases)
   )
 }
 
@@ -44,18 +44,18 @@ fits_integer <- function(cases) total_cases(cases) <= .Machine$integer.max
 
 count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
   in_core(core_count_scores(
-    score, cases$positive, cases$group, cases$groups, cases$amounts, cases$whole,
+    score, cases$positive, cases$group, cases$groups, cases$sums, cases$whole,
     direction == "lower", keep_places, thread_count()
   ))
 }
 
 reduce_scores <- function(scores, cases, direction, paired) {
   counted <- unname(lapply(scores, count_scores, cases, direction, keep_places = paired))
-  joint <- if (paired) {
+  ledger <- if (paired) {
     truth <- core_mask_codes(cases$positive, cases$size, 1L, 2L)
-    count_joint(truth, lapply(counted, `[[`, "places"), cases)
+    count_ledger(truth, lapply(counted, `[[`, "places"), cases)
   }
-  list(tables = lapply(counted, `[[`, "table"), joint = joint)
+  list(tables = lapply(counted, `[[`, "table"), ledger = ledger)
 }
 
 # Long rows with no `id`: each model's groups are tallied as groups of their own, then parted.
@@ -79,20 +79,20 @@ reduce_long <- function(classifier, cases, reduce) {
 }
 
 # The distinct combinations of `truth` and the integer columns in `places`, within each group.
-count_joint <- function(truth, places, cases) {
+count_ledger <- function(truth, places, cases) {
   grouped <- cases$groups > 1
   columns <- c(if (grouped) list(cases$group), list(truth), places)
-  counted <- in_core(core_count_combinations(columns, cases$amounts, cases$whole, thread_count()))
+  counted <- in_core(core_count_combinations(columns, cases$sums, cases$whole, thread_count()))
   columns <- counted$columns
   sizes <- if (grouped) tabulate(columns[[1]], cases$groups) else length(columns[[1]])
   list(
     starts = c(0L, cumsum(sizes)), truth = columns[[1 + grouped]],
-    places = columns[-seq_len(1 + grouped)], amounts = counted$amounts
+    places = columns[-seq_len(1 + grouped)], sums = counted$sums
   )
 }
 
 reduce_flags <- function(flags, cases, paired) {
-  is_plain <- cases$groups == 1 && is.null(cases$amounts$cases) && is.null(cases$amounts$weight)
+  is_plain <- cases$groups == 1 && is.null(cases$sums$cases) && is.null(cases$sums$weight)
   if (paired || !is_plain) {
     scores <- lapply(flags, core_mask_codes, cases$size, 1L, 0L)
     return(reduce_scores(scores, cases, "higher", paired))

@@ -25,7 +25,7 @@ filled_cells <- function(x, amount) {
     group <- group_of_rows(cells$starts, seq_len(nrow(x$groups)))
     vctrs::data_frame(
       set = (group - 1) * length(x$matrices) + classifier, truth = cells$truth,
-      predicted = cells$predicted, n = as.double(cells$amounts[[amount]])
+      predicted = cells$predicted, n = as.double(cells$sums[[amount]])
     )
   }, x$matrices, seq_along(x$matrices)))
 }

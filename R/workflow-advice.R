@@ -70,7 +70,7 @@ dominant_share <- 0.75
 #' advice
 #' test |> at_threshold(0.15) |> assess(all_of(advice$metric[advice$advice == "use"]))
 suggest_metrics <- function(x, purpose, lang = NULL) {
-  check_tally(x)
+  x <- check_tally(x)
   check_two_classes(x, "`suggest_metrics()`")
   check_given(missing(purpose), "purpose", paste("one of", toString(names(purposes))))
   plan <- purposes[[match_choice(purpose, names(purposes))]]

@@ -52,7 +52,7 @@
 #' test |> at_threshold(0.8) |> summary() |> as.data.frame()
 summary.hitmiss_tally <- function(object, ..., lang = NULL) {
   check_no_dots(...)
-  check_tally(object)
+  object <- check_tally(object)
   check_contents(object)
   rlang::local_options(hitmiss.lang = match_lang(lang))
   report <- if (object$kind == "classes") summarise_classes(object) else summarise_two(object)

@@ -19,15 +19,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// core_class_estimates
-SEXP core_class_estimates(SEXP sets, SEXP terms, int threads);
-RcppExport SEXP _hitmiss_core_class_estimates(SEXP setsSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
+// core_class_values
+SEXP core_class_values(SEXP sets, SEXP terms, const std::vector<std::string>& whole_names, SEXP batch_list, int threads);
+RcppExport SEXP _hitmiss_core_class_values(SEXP setsSEXP, SEXP termsSEXP, SEXP whole_namesSEXP, SEXP batch_listSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type whole_names(whole_namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type batch_list(batch_listSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_class_estimates(sets, terms, threads));
+    rcpp_result_gen = Rcpp::wrap(core_class_values(sets, terms, whole_names, batch_list, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -38,32 +40,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_class_cells(sets));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_class_draws
-SEXP core_class_draws(SEXP sets, SEXP terms, int times, int threads);
-RcppExport SEXP _hitmiss_core_class_draws(SEXP setsSEXP, SEXP termsSEXP, SEXP timesSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< int >::type times(timesSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_class_draws(sets, terms, times, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_class_bootstrap
-SEXP core_class_bootstrap(SEXP sets, SEXP terms, SEXP stretch, int threads);
-RcppExport SEXP _hitmiss_core_class_bootstrap(SEXP setsSEXP, SEXP termsSEXP, SEXP stretchSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type stretch(stretchSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_class_bootstrap(sets, terms, stretch, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -240,6 +216,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_check_plan
+void core_check_plan(SEXP plan_list, int threads);
+RcppExport SEXP _hitmiss_core_check_plan(SEXP plan_listSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    core_check_plan(plan_list, threads);
+    return R_NilValue;
+END_RCPP
+}
+// core_reason_keys
+std::vector<std::string> core_reason_keys(const std::vector<int>& reasons);
+RcppExport SEXP _hitmiss_core_reason_keys(SEXP reasonsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type reasons(reasonsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_reason_keys(reasons));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_estimate
 SEXP core_estimate(SEXP plan_list, SEXP terms, int threads);
 RcppExport SEXP _hitmiss_core_estimate(SEXP plan_listSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
@@ -314,16 +310,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_draw_cells
-SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, SEXP table, int threads);
-RcppExport SEXP _hitmiss_core_draw_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP, SEXP tableSEXP, SEXP threadsSEXP) {
+SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, int threads);
+RcppExport SEXP _hitmiss_core_draw_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prevalences(prevalencesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_cells(cells, prevalences, terms, table, threads));
+    rcpp_result_gen = Rcpp::wrap(core_draw_cells(cells, prevalences, terms, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -338,45 +333,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_draw_paired_cells
-SEXP core_draw_paired_cells(SEXP cells, SEXP prevalences, SEXP terms, SEXP table, int threads);
-RcppExport SEXP _hitmiss_core_draw_paired_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP, SEXP tableSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type prevalences(prevalencesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_paired_cells(cells, prevalences, terms, table, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_bootstrap
-SEXP core_bootstrap(SEXP plan_list, SEXP terms, SEXP stretch, int threads);
-RcppExport SEXP _hitmiss_core_bootstrap(SEXP plan_listSEXP, SEXP termsSEXP, SEXP stretchSEXP, SEXP threadsSEXP) {
+SEXP core_bootstrap(SEXP plan_list, SEXP terms, SEXP batch, int threads);
+RcppExport SEXP _hitmiss_core_bootstrap(SEXP plan_listSEXP, SEXP termsSEXP, SEXP batchSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
     Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type stretch(stretchSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type batch(batchSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_bootstrap(plan_list, terms, stretch, threads));
+    rcpp_result_gen = Rcpp::wrap(core_bootstrap(plan_list, terms, batch, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_bootstrap_curve
-SEXP core_bootstrap_curve(SEXP plan_list, bool roc, SEXP grid, SEXP grid_starts, SEXP stretch, int threads);
-RcppExport SEXP _hitmiss_core_bootstrap_curve(SEXP plan_listSEXP, SEXP rocSEXP, SEXP gridSEXP, SEXP grid_startsSEXP, SEXP stretchSEXP, SEXP threadsSEXP) {
+SEXP core_bootstrap_curve(SEXP plan_list, bool roc, SEXP grid, SEXP grid_starts, SEXP batch, int threads);
+RcppExport SEXP _hitmiss_core_bootstrap_curve(SEXP plan_listSEXP, SEXP rocSEXP, SEXP gridSEXP, SEXP grid_startsSEXP, SEXP batchSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
     Rcpp::traits::input_parameter< bool >::type roc(rocSEXP);
     Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< SEXP >::type grid_starts(grid_startsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type stretch(stretchSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type batch(batchSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_bootstrap_curve(plan_list, roc, grid, grid_starts, stretch, threads));
+    rcpp_result_gen = Rcpp::wrap(core_bootstrap_curve(plan_list, roc, grid, grid_starts, batch, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -394,20 +375,20 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_scores
-SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP amounts, bool whole, bool lower, bool keep_places, int threads);
-RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP amountsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keep_placesSEXP, SEXP threadsSEXP) {
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, bool keep_places, int threads);
+RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keep_placesSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
     Rcpp::traits::input_parameter< SEXP >::type positive(positiveSEXP);
     Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
     Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type amounts(amountsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
     Rcpp::traits::input_parameter< bool >::type keep_places(keep_placesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, amounts, whole, lower, keep_places, threads));
+    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, sums, whole, lower, keep_places, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -426,42 +407,30 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_combinations
-SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads);
-RcppExport SEXP _hitmiss_core_count_combinations(SEXP columnsSEXP, SEXP amountsSEXP, SEXP wholeSEXP, SEXP threadsSEXP) {
+SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads);
+RcppExport SEXP _hitmiss_core_count_combinations(SEXP columnsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type amounts(amountsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_count_combinations(columns, amounts, whole, threads));
+    rcpp_result_gen = Rcpp::wrap(core_count_combinations(columns, sums, whole, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_variance
-SEXP core_variance(SEXP plan_list, SEXP term, int threads);
-RcppExport SEXP _hitmiss_core_variance(SEXP plan_listSEXP, SEXP termSEXP, SEXP threadsSEXP) {
+SEXP core_variance(SEXP plan_list, SEXP term, int size, SEXP factors, SEXP shifts, int threads);
+RcppExport SEXP _hitmiss_core_variance(SEXP plan_listSEXP, SEXP termSEXP, SEXP sizeSEXP, SEXP factorsSEXP, SEXP shiftsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
     Rcpp::traits::input_parameter< SEXP >::type term(termSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_variance(plan_list, term, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_joint_variance
-SEXP core_joint_variance(SEXP plan_list, SEXP term, int set_size, SEXP factors, SEXP shifts, int threads);
-RcppExport SEXP _hitmiss_core_joint_variance(SEXP plan_listSEXP, SEXP termSEXP, SEXP set_sizeSEXP, SEXP factorsSEXP, SEXP shiftsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type term(termSEXP);
-    Rcpp::traits::input_parameter< int >::type set_size(set_sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type factors(factorsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shifts(shiftsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_joint_variance(plan_list, term, set_size, factors, shifts, threads));
+    rcpp_result_gen = Rcpp::wrap(core_variance(plan_list, term, size, factors, shifts, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -481,10 +450,8 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_check_matrices", (DL_FUNC) &_hitmiss_core_check_matrices, 1},
-    {"_hitmiss_core_class_estimates", (DL_FUNC) &_hitmiss_core_class_estimates, 3},
+    {"_hitmiss_core_class_values", (DL_FUNC) &_hitmiss_core_class_values, 5},
     {"_hitmiss_core_class_cells", (DL_FUNC) &_hitmiss_core_class_cells, 1},
-    {"_hitmiss_core_class_draws", (DL_FUNC) &_hitmiss_core_class_draws, 4},
-    {"_hitmiss_core_class_bootstrap", (DL_FUNC) &_hitmiss_core_class_bootstrap, 4},
     {"_hitmiss_core_most_probable", (DL_FUNC) &_hitmiss_core_most_probable, 2},
     {"_hitmiss_core_join", (DL_FUNC) &_hitmiss_core_join, 2},
     {"_hitmiss_core_scores_at", (DL_FUNC) &_hitmiss_core_scores_at, 3},
@@ -500,23 +467,23 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_has_missing", (DL_FUNC) &_hitmiss_core_has_missing, 2},
     {"_hitmiss_core_set_wide_vectors", (DL_FUNC) &_hitmiss_core_set_wide_vectors, 1},
     {"_hitmiss_core_range", (DL_FUNC) &_hitmiss_core_range, 2},
+    {"_hitmiss_core_check_plan", (DL_FUNC) &_hitmiss_core_check_plan, 2},
+    {"_hitmiss_core_reason_keys", (DL_FUNC) &_hitmiss_core_reason_keys, 1},
     {"_hitmiss_core_estimate", (DL_FUNC) &_hitmiss_core_estimate, 3},
     {"_hitmiss_core_best_threshold", (DL_FUNC) &_hitmiss_core_best_threshold, 5},
     {"_hitmiss_core_run_starts", (DL_FUNC) &_hitmiss_core_run_starts, 1},
     {"_hitmiss_core_thin", (DL_FUNC) &_hitmiss_core_thin, 4},
     {"_hitmiss_core_outline", (DL_FUNC) &_hitmiss_core_outline, 4},
     {"_hitmiss_core_repeat", (DL_FUNC) &_hitmiss_core_repeat, 2},
-    {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 5},
+    {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 4},
     {"_hitmiss_core_pair_cells", (DL_FUNC) &_hitmiss_core_pair_cells, 2},
-    {"_hitmiss_core_draw_paired_cells", (DL_FUNC) &_hitmiss_core_draw_paired_cells, 5},
     {"_hitmiss_core_bootstrap", (DL_FUNC) &_hitmiss_core_bootstrap, 4},
     {"_hitmiss_core_bootstrap_curve", (DL_FUNC) &_hitmiss_core_bootstrap_curve, 6},
     {"_hitmiss_core_quantiles", (DL_FUNC) &_hitmiss_core_quantiles, 4},
     {"_hitmiss_core_count_scores", (DL_FUNC) &_hitmiss_core_count_scores, 9},
     {"_hitmiss_core_add_tables", (DL_FUNC) &_hitmiss_core_add_tables, 5},
     {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 4},
-    {"_hitmiss_core_variance", (DL_FUNC) &_hitmiss_core_variance, 3},
-    {"_hitmiss_core_joint_variance", (DL_FUNC) &_hitmiss_core_joint_variance, 6},
+    {"_hitmiss_core_variance", (DL_FUNC) &_hitmiss_core_variance, 6},
     {"_hitmiss_core_best_point", (DL_FUNC) &_hitmiss_core_best_point, 4},
     {NULL, NULL, 0}
 };

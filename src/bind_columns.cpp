@@ -45,13 +45,10 @@ SEXP core_scores_at(SEXP scores, SEXP places, int threads) {
   Rcpp::NumericVector taken = bridge::allocate<REALSXP>(rows);
   bridge::workers(threads).run_ranges(
       rows, 16 * hitmiss::kRowsPerTask,
-      [size, score = bridge::reals(scores, size), place = bridge::integers(places, rows),
+      [size, score = bridge::reals(scores, size),
+       place = hitmiss::Places{bridge::integers(places, rows)},
        found = taken.begin()](std::size_t begin, std::size_t end, std::size_t) {
-        for (std::size_t row = begin; row < end; ++row) {
-          const std::size_t at = static_cast<std::size_t>(place[row]) - 1;
-          if (at >= size) throw hitmiss::DamagedTally("its paired rows do not match its scores");
-          found[row] = score[at];
-        }
+        for (std::size_t row = begin; row < end; ++row) found[row] = score[place.of(row, size)];
       });
   return taken;
 }

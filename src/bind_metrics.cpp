@@ -4,6 +4,26 @@
 #include "core/metrics/curves.h"
 #include "core/metrics/search.h"
 
+// [[Rcpp::export(rng = false)]]
+void core_check_plan(SEXP plan_list, int threads) {
+  const hitmiss::Plan plan = bridge::plan(plan_list);
+  plan.for_each_sample(bridge::workers(threads),
+                       [&](std::size_t at, const hitmiss::Sample&, std::size_t) {
+                         hitmiss::check_ledger(plan.units[at].ledger);
+                         plan.units[at].for_each_place([](std::size_t, std::size_t, bool) {});
+                       });
+}
+
+// The key of each reason's note.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> core_reason_keys(const std::vector<int>& reasons) {
+  std::vector<std::string> keys;
+  keys.reserve(reasons.size());
+  for (const int reason : reasons)
+    keys.emplace_back(note_key(static_cast<hitmiss::Reason>(reason)));
+  return keys;
+}
+
 // Each term's values and reasons at every point, and the observed cells.
 // [[Rcpp::export(rng = false)]]
 SEXP core_estimate(SEXP plan_list, SEXP terms, int threads) {

@@ -14,7 +14,7 @@ namespace {
 using hitmiss::ClassOutput;
 
 // Allocates list(cases, weight, square), and points `output` at it.
-Rcpp::List new_amounts(std::size_t size, bool whole, bool weighted, ClassOutput& output) {
+Rcpp::List new_sums(std::size_t size, bool whole, bool weighted, ClassOutput& output) {
   Rcpp::RObject cases;
   if (whole) {
     cases = bridge::allocate<INTSXP>(size);
@@ -42,8 +42,8 @@ std::vector<int> group_starts(const hitmiss::SortedRows<Item>& sorted, std::size
 Rcpp::List new_table(const std::vector<int>& starts, Rcpp::NumericVector score, bool whole,
                      bool weighted, hitmiss::TableOutput& output) {
   output.score = score.begin();
-  const Rcpp::List positive = new_amounts(starts.back(), whole, weighted, output.classes[1]);
-  const Rcpp::List negative = new_amounts(starts.back(), whole, weighted, output.classes[0]);
+  const Rcpp::List positive = new_sums(starts.back(), whole, weighted, output.classes[1]);
+  const Rcpp::List negative = new_sums(starts.back(), whole, weighted, output.classes[0]);
   return Rcpp::List::create(Rcpp::Named("starts") = starts, Rcpp::Named("score") = score,
                             Rcpp::Named("positive") = positive, Rcpp::Named("negative") = negative);
 }
@@ -91,7 +91,7 @@ Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Wor
 // One classifier's table, and with `keep_places` each row's place in it. `whole` promises that the
 // cases total no more than an integer holds.
 // [[Rcpp::export(rng = false)]]
-SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP amounts, bool whole,
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole,
                        bool lower, bool keep_places, int threads) {
   hitmiss::ScoredRows rows;
   rows.size = bridge::length(score);
@@ -100,7 +100,7 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP a
   rows.positive = reinterpret_cast<const std::uint64_t*>(RAW(positive));
   rows.group = groups > 1 ? bridge::integers(group, rows.size) : nullptr;
   rows.groups = groups;
-  const hitmiss::Amounts per_row = bridge::amounts(amounts, rows.size);
+  const hitmiss::RowSums per_row = bridge::row_sums(sums, rows.size);
   const hitmiss::Workers workers = bridge::workers(threads);
   if (!per_row.cases && !keep_places) {
     rows.weight = per_row.weight.reals;
@@ -145,9 +145,9 @@ SEXP core_add_tables(SEXP plans, SEXP new_groups, int groups, bool weighted, int
   return table;
 }
 
-// The distinct rows of some integer columns, sorted, and the amounts of each.
+// The distinct rows of some integer columns, sorted, and the sums of each.
 // [[Rcpp::export(rng = false)]]
-SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads) {
+SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
   const std::size_t rows = bridge::length(VECTOR_ELT(columns, 0));
   const hitmiss::Workers workers = bridge::workers(threads);
   std::vector<const int*> inputs;
@@ -164,14 +164,12 @@ SEXP core_count_combinations(SEXP columns, SEXP amounts, bool whole, int threads
   }
   combinations.write_columns(outputs, workers);
 
-  const hitmiss::Amounts per_row = bridge::amounts(amounts, rows);
+  const hitmiss::RowSums per_row = bridge::row_sums(sums, rows);
   ClassOutput output;
   const Rcpp::List totals =
-      new_amounts(combinations.size(), whole, static_cast<bool>(per_row.weight), output);
-  workers.run_ranges(combinations.size(), hitmiss::items_per_task(combinations.size(), rows),
-                     [&](std::size_t begin, std::size_t end, std::size_t) {
-                       for (std::size_t at = begin; at < end; ++at)
-                         output.set(at, combinations.total(at, per_row));
-                     });
-  return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("amounts") = totals);
+      new_sums(combinations.size(), whole, static_cast<bool>(per_row.weight), output);
+  workers.for_each(combinations.size(), rows, [&](std::size_t at, std::size_t) {
+    output.set(at, combinations.total(at, per_row));
+  });
+  return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("sums") = totals);
 }

@@ -7,59 +7,26 @@
 #include "core/intervals/variance.h"
 #include "core/metrics/best_point.h"
 
-namespace {
-
-struct VarianceColumns : bridge::Columns {
-  explicit VarianceColumns(std::size_t size) : Columns({"within", "between", "freedom"}, size) {}
-
-  void set(std::size_t row, const hitmiss::Variance& variance) const {
-    data[0][row] = variance.within;
-    data[1][row] = variance.between;
-    data[2][row] = variance.freedom;
-  }
-};
-
-}  // namespace
-
-// One smooth term's variance in each unit.
+// The variance of a sum of one term over each run of `size` units, with a factor and a shift each.
 // [[Rcpp::export(rng = false)]]
-SEXP core_variance(SEXP plan_list, SEXP term, int threads) {
-  const hitmiss::Plan plan = bridge::plan(plan_list);
-  const hitmiss::Metric metric = bridge::metric(term);
-  const VarianceColumns variances(plan.units.size());
-  std::vector<hitmiss::InfluenceScratch> scratch(threads);
-  plan.for_each_sample(bridge::workers(threads),
-                       [&](std::size_t unit, const hitmiss::Sample& sample, std::size_t worker) {
-                         variances.set(unit,
-                                       hitmiss::metric_variance(sample, metric, scratch[worker]));
-                       });
-  return variances.list;
-}
-
-// The variance of a sum of one term over each run of `set_size` units that share joint rows, with a
-// factor per unit. A unit's `shifts` value is added to the influence of each of its positives.
-// [[Rcpp::export(rng = false)]]
-SEXP core_joint_variance(SEXP plan_list, SEXP term, int set_size, SEXP factors, SEXP shifts,
-                         int threads) {
+SEXP core_variance(SEXP plan_list, SEXP term, int size, SEXP factors, SEXP shifts, int threads) {
   const hitmiss::Plan plan = bridge::plan(plan_list);
   const hitmiss::Metric metric = bridge::metric(term);
   const double* factor = bridge::reals(factors, plan.units.size());
   const double* shift = bridge::reals(shifts, plan.units.size());
-  const std::size_t sets = plan.units.size() / set_size;
-  const VarianceColumns variances(sets);
+  const auto units = static_cast<std::size_t>(size);
+  const bridge::Columns parts({"within", "between", "freedom"}, plan.units.size() / units);
   std::vector<hitmiss::InfluenceScratch> scratch(threads);
-  bridge::workers(threads).run_ranges(
-      sets, hitmiss::items_per_task(sets, plan.rows()),
-      [&](std::size_t begin, std::size_t end, std::size_t worker) {
-        for (std::size_t set = begin; set < end; ++set) {
-          const std::size_t first = set * set_size;
-          variances.set(set,
-                        hitmiss::sum_variance({&plan.units[first], factor + first, shift + first,
-                                               static_cast<std::size_t>(set_size)},
-                                              metric, scratch[worker]));
-        }
+  bridge::workers(threads).for_each(
+      plan.units.size() / units, plan.rows(), [&](std::size_t row, std::size_t worker) {
+        const std::size_t first = row * units;
+        const hitmiss::Variance variance = hitmiss::contrast_variance(
+            {&plan.units[first], factor + first, shift + first, units}, metric, scratch[worker]);
+        parts.data[0][row] = variance.within;
+        parts.data[1][row] = variance.between;
+        parts.data[2][row] = variance.freedom;
       });
-  return variances.list;
+  return parts.list;
 }
 
 // The value and observed cells at each unit's best threshold, with a level for each unit.

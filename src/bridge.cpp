@@ -14,12 +14,11 @@ void require_shape(bool holds) {
   if (!holds) throw DamagedTally("a part is missing or has the wrong type or length");
 }
 
-// A classifier's table over all groups, and its view of the joint rows.
+// A classifier's table over all groups.
 struct WholeTable {
   hitmiss::Table table;
   const int* starts = nullptr;
-  hitmiss::JointRows joint;
-  const int* joint_starts = nullptr;
+  hitmiss::Places places;
 };
 
 WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
@@ -28,8 +27,8 @@ WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   hitmiss::Table& table = whole.table;
   table.size = length(element(list, "score"));
   table.score = reals(element(list, "score"), table.size);
-  table.positive = tally_amounts(element(list, "positive"), table.size);
-  table.negative = tally_amounts(element(list, "negative"), table.size);
+  table.positive = tally_sums(element(list, "positive"), table.size);
+  table.negative = tally_sums(element(list, "negative"), table.size);
   require_shape(
       (table.positive.cases.reals == nullptr) == (table.negative.cases.reals == nullptr) &&
       static_cast<bool>(table.positive.weight) == static_cast<bool>(table.negative.weight));
@@ -38,23 +37,21 @@ WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   table.rounded = Rcpp::as<bool>(element(plan, "rounded"));
   whole.starts = integers(element(list, "starts"), groups + 1);
 
-  SEXP joint = element(plan, "joint");
-  if (Rf_isNull(joint) == TRUE) return whole;
-  SEXP places = element(joint, "places");
+  SEXP ledger = element(plan, "ledger");
+  if (Rf_isNull(ledger) == TRUE) return whole;
+  SEXP places = element(ledger, "places");
   require_shape(TYPEOF(places) == VECSXP && index < Rf_xlength(places));
-  whole.joint.size = length(element(joint, "truth"));
-  whole.joint.truth = integers(element(joint, "truth"), whole.joint.size);
-  whole.joint.layer_size = whole.joint.size;
-  whole.joint.layers = Rcpp::as<std::size_t>(element(plan, "layers"));
-  whole.joint.place = integers(VECTOR_ELT(places, index), whole.joint.layers * whole.joint.size);
-  whole.joint.amounts = tally_amounts(element(joint, "amounts"), whole.joint.size);
-  whole.joint.positive_class =
+  whole.places.layer_size = length(element(ledger, "truth"));
+  whole.places.layers = Rcpp::as<std::size_t>(element(plan, "layers"));
+  whole.places.place =
+      integers(VECTOR_ELT(places, index), whole.places.layers * whole.places.layer_size);
+  whole.places.positive_class =
       Rcpp::as<bool>(element(plan, "table_per_class")) ? static_cast<int>(index + 1) : 1;
-  whole.joint_starts = integers(element(joint, "starts"), groups + 1);
   return whole;
 }
 
-hitmiss::Unit unit_of(const WholeTable& whole, std::size_t groups, int group) {
+hitmiss::Unit unit_of(const WholeTable& whole, const WholeLedger& ledger, std::size_t groups,
+                      int group) {
   hitmiss::Unit unit;
   const Range rows(whole.starts, groups, group, whole.table.size);
   unit.table = whole.table;
@@ -62,15 +59,11 @@ hitmiss::Unit unit_of(const WholeTable& whole, std::size_t groups, int group) {
   unit.table.score += rows.begin;
   unit.table.positive = whole.table.positive.from(rows.begin);
   unit.table.negative = whole.table.negative.from(rows.begin);
-  if (whole.joint_starts == nullptr) return unit;
-
-  const Range joint(whole.joint_starts, groups, group, whole.joint.size);
-  unit.joint = whole.joint;
-  unit.joint.size = joint.size;
-  unit.joint.truth += joint.begin;
-  unit.joint.place += joint.begin;
-  unit.joint.first_place = static_cast<int>(rows.begin + 1);
-  unit.joint.amounts = whole.joint.amounts.from(joint.begin);
+  unit.ledger = ledger.of(group);
+  if (unit.ledger.size == 0) return unit;
+  unit.places = whole.places;
+  unit.places.place += ledger.start(group);
+  unit.places.first_place = static_cast<int>(rows.begin + 1);
   return unit;
 }
 
@@ -136,13 +129,13 @@ hitmiss::Column column(SEXP vector, std::size_t size) {
   return {integers(vector, size), nullptr};
 }
 
-hitmiss::Amounts amounts(SEXP list, std::size_t size) {
+hitmiss::RowSums row_sums(SEXP list, std::size_t size) {
   return {column(element(list, "cases"), size), column(element(list, "weight"), size),
           column(element(list, "square"), size)};
 }
 
-hitmiss::Amounts tally_amounts(SEXP list, std::size_t size) {
-  const hitmiss::Amounts read = amounts(list, size);
+hitmiss::RowSums tally_sums(SEXP list, std::size_t size) {
+  const hitmiss::RowSums read = row_sums(list, size);
   require_shape(read.cases && read.weight.integers == nullptr && read.square.integers == nullptr &&
                 static_cast<bool>(read.weight) == static_cast<bool>(read.square));
   return read;
@@ -156,6 +149,20 @@ Range::Range(const int* starts, std::size_t groups, int group, std::size_t rows)
   require_shape(from >= 0 && from <= to && static_cast<std::size_t>(to) <= rows);
   begin = from;
   size = to - from;
+}
+
+WholeLedger::WholeLedger(SEXP list, std::size_t groups) : groups_(groups) {
+  if (Rf_isNull(list) == TRUE) return;
+  all_.size = length(element(list, "truth"));
+  all_.truth = integers(element(list, "truth"), all_.size);
+  all_.sums = tally_sums(element(list, "sums"), all_.size);
+  starts_ = integers(element(list, "starts"), groups + 1);
+}
+
+hitmiss::Ledger WholeLedger::of(int group) const {
+  if (starts_ == nullptr) return {};
+  const Range rows(starts_, groups_, group, all_.size);
+  return {rows.size, all_.truth + rows.begin, all_.sums.from(rows.begin)};
 }
 
 void CellColumns::set(std::size_t row, const hitmiss::ObservedCells& cells) const {
@@ -178,6 +185,7 @@ hitmiss::Plan plan(SEXP list) {
     tables.push_back(read_table(list, at, groups));
   }
 
+  const WholeLedger ledger(element(list, "ledger"), groups);
   const std::size_t units = length(element(list, "table"));
   const int* table = integers(element(list, "table"), units);
   const int* group = integers(element(list, "group"), units);
@@ -192,7 +200,7 @@ hitmiss::Plan plan(SEXP list) {
   for (std::size_t at = 0; at < units; ++at) {
     require_shape(table[at] >= 1 && static_cast<std::size_t>(table[at]) <= tables.size());
     hitmiss::Unit& unit =
-        plan.units.emplace_back(unit_of(tables[table[at] - 1], groups, group[at]));
+        plan.units.emplace_back(unit_of(tables[table[at] - 1], ledger, groups, group[at]));
     unit.prevalence = prevalence[at];
     unit.decisions = {kind, plan.decisions, value + at * plan.decisions,
                       strict + at * plan.decisions};
@@ -200,11 +208,11 @@ hitmiss::Plan plan(SEXP list) {
   return plan;
 }
 
-hitmiss::Bootstrap bootstrap(SEXP stretch) {
-  return {static_cast<std::uint64_t>(Rcpp::as<double>(element(stretch, "seed"))),
-          Rcpp::as<std::size_t>(element(stretch, "first")),
-          Rcpp::as<std::size_t>(element(stretch, "times")),
-          Rcpp::as<bool>(element(stretch, "stratify"))};
+hitmiss::Bootstrap bootstrap(SEXP batch) {
+  return {static_cast<std::uint64_t>(Rcpp::as<double>(element(batch, "seed"))),
+          Rcpp::as<std::size_t>(element(batch, "first")),
+          Rcpp::as<std::size_t>(element(batch, "times")),
+          Rcpp::as<bool>(element(batch, "stratify")), Rcpp::as<bool>(element(batch, "paired"))};
 }
 
 hitmiss::Metric metric(SEXP term) {

@@ -48,10 +48,10 @@ const double* reals(SEXP vector, std::size_t size);
 hitmiss::Column column(SEXP vector, std::size_t size);  // NULL gives an absent column.
 
 // From list(cases, weight, square).
-hitmiss::Amounts amounts(SEXP list, std::size_t size);
+hitmiss::RowSums row_sums(SEXP list, std::size_t size);
 
 // The same from a tally, where the cases, and both of the others or neither, must be there.
-hitmiss::Amounts tally_amounts(SEXP list, std::size_t size);
+hitmiss::RowSums tally_sums(SEXP list, std::size_t size);
 
 // The rows of group `group`, from 1, in a table of `rows` rows.
 struct Range {
@@ -59,6 +59,21 @@ struct Range {
 
   std::size_t begin;
   std::size_t size;
+};
+
+// From list(starts, truth, sums), with the rows of all groups. NULL gives empty ledgers.
+class WholeLedger {
+ public:
+  WholeLedger(SEXP list, std::size_t groups);
+
+  std::size_t size() const { return all_.size; }
+  hitmiss::Ledger of(int group) const;
+  int start(int group) const { return starts_[group - 1]; }
+
+ private:
+  hitmiss::Ledger all_;
+  const int* starts_ = nullptr;
+  std::size_t groups_;
 };
 
 // Sums as list(cases, weight, square).
@@ -85,8 +100,8 @@ struct CellColumns {
 // From the list that R's `new_plan()` makes; the plan's views last as long as that list.
 hitmiss::Plan plan(SEXP list);
 
-// From list(seed, first, times, stratify).
-hitmiss::Bootstrap bootstrap(SEXP stretch);
+// From the list that R's `new_batch()` makes.
+hitmiss::Bootstrap bootstrap(SEXP batch);
 
 // From a list of list(name, parameters).
 hitmiss::Metric metric(SEXP term);

@@ -45,13 +45,13 @@ struct Counted {
 
   hitmiss::Table table(std::size_t group, bool weighted, hitmiss::Direction direction) const {
     const std::size_t start = starts[group];
-    const auto amounts = [&](std::size_t side) {
-      const hitmiss::Amounts all{{cases[side].data()},
+    const auto per_row = [&](std::size_t side) {
+      const hitmiss::RowSums all{{cases[side].data()},
                                  {nullptr, weighted ? weight[side].data() : nullptr},
                                  {nullptr, weighted ? square[side].data() : nullptr}};
       return all.from(start);
     };
-    return {starts[group + 1] - start, score.data() + start, amounts(1), amounts(0), direction};
+    return {starts[group + 1] - start, score.data() + start, per_row(1), per_row(0), direction};
   }
 };
 

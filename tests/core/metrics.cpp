@@ -57,10 +57,12 @@ std::vector<double> run_all(const Plan& plan, bool probabilities, const Workers&
   for (const Sample& sample : samples) {
     rows += sample.size;
     for (const CostCorner& corner : cost_envelope(sample)) results.push_back(corner.expected_cost);
+  }
+  const double one = 1;
+  for (const Unit& unit : plan.units) {
     for (const Metric& metric : all) {
-      if (metric.influence != nullptr) {
-        results.push_back(metric_variance(sample, metric, scratch).within);
-      }
+      if (metric.influence == nullptr) continue;
+      results.push_back(contrast_variance({&unit, &one, &one, 1}, metric, scratch).within);
     }
   }
   const Columns curves(counts.size() + 1, rows);

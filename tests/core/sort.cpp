@@ -119,10 +119,10 @@ bool is_integer(double score) {
 }  // namespace
 
 Counted count_weighted(const Rows& rows, const Workers& workers) {
-  const hitmiss::Amounts amounts{{}, {nullptr, rows.weight.data()}, {}};
+  const hitmiss::RowSums per_row{{}, {nullptr, rows.weight.data()}, {}};
   return count<hitmiss::KeyedRow>(rows, {nullptr, rows.score.data()}, workers,
                                   [&](auto& sorted, const auto& output, int* places) {
-                                    hitmiss::sum_scores(sorted, amounts, output, places);
+                                    hitmiss::sum_scores(sorted, per_row, output, places);
                                   });
 }
 

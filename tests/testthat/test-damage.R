@@ -35,22 +35,22 @@ test_that("totals that cannot be right are an error", {
   }
   for (place in c(0L, NA, 1000000L)) {
     x <- whole
-    x$joint$places[[2]][1] <- place
+    x$ledger$places[[2]][1] <- place
     expect_refused(assess_difference(x, auc), "damaged")
   }
 })
 
-test_that("adding tallies does not hide damage to their joint rows or matrices", {
+test_that("adding tallies does not hide damage to their ledger or matrices", {
   rows <- draw_rows(1)
   paired <- tally_scores(rows, y, c(s, s2))
   classes <- tally_classes(rows, k, y, by = g)
   edits <- rlang::exprs(
-    paired$joint$amounts$cases[1] <- -1L,
-    paired$joint$truth[1] <- NA,
-    paired$joint$truth <- as.double(paired$joint$truth),
-    paired$joint$starts[2] <- .Machine$integer.max,
-    classes$matrices[[1]]$amounts$cases[1] <- -1L,
-    classes$matrices[[1]]$amounts <- list(),
+    paired$ledger$sums$cases[1] <- -1L,
+    paired$ledger$truth[1] <- NA,
+    paired$ledger$truth <- as.double(paired$ledger$truth),
+    paired$ledger$starts[2] <- .Machine$integer.max,
+    classes$matrices[[1]]$sums$cases[1] <- -1L,
+    classes$matrices[[1]]$sums <- list(),
     classes$matrices <- NULL,
     classes$classes <- NULL
   )

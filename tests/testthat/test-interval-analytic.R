@@ -2,7 +2,7 @@ pima_logistic <- function(...) {
   tally_scores(hitmiss::pima_scores, "diabetes", "logistic", positive = "Yes", ...)
 }
 
-limits_of <- function(result) c(result$conf.low, result$conf.high)
+both_limits <- function(result) c(result$conf.low, result$conf.high)
 
 test_that("Wilson and exact intervals agree with prop.test() and binom.test()", {
   for (level in c(0.8, 0.95, 0.999)) {
@@ -16,12 +16,12 @@ test_that("Wilson and exact intervals agree with prop.test() and binom.test()", 
       ))
       exact <- binom.test(counts[[1]], sum(counts), conf.level = level)
       expect_equal(
-        limits_of(assess(x, recall, ci = ci_analytic(level))),
+        both_limits(assess(x, recall, ci = ci_analytic(level))),
         c(wilson$conf.int),
         tolerance = 1e-9
       )
       expect_equal(
-        limits_of(assess(x, recall, ci = ci_analytic(level, "exact"))),
+        both_limits(assess(x, recall, ci = ci_analytic(level, "exact"))),
         c(exact$conf.int),
         tolerance = 1e-9
       )
@@ -31,7 +31,7 @@ test_that("Wilson and exact intervals agree with prop.test() and binom.test()", 
 
 test_that("a perfect sample has an interval with width, inside the range", {
   x <- tally_counts(tp = 24, fn = 0, fp = 0, tn = 24)
-  expect_equal(limits_of(assess(x, recall)), c(0.862024, 1), tolerance = 1e-6)
+  expect_equal(both_limits(assess(x, recall)), c(0.862024, 1), tolerance = 1e-6)
   expect_equal(
     assess(x, recall, ci = ci_analytic(proportion = "exact"))$conf.low,
     0.857526,
@@ -39,7 +39,7 @@ test_that("a perfect sample has an interval with width, inside the range", {
   )
 
   split <- at_threshold(tally_scores(truth = rep(0:1, each = 25), score = 1:50 / 51), 0.5)
-  expect_equal(limits_of(assess(split, auc)), c(0.919, 1), tolerance = 1e-3)
+  expect_equal(both_limits(assess(split, auc)), c(0.919, 1), tolerance = 1e-3)
   metrics <- subset(
     metric_catalog(),
     kind != "count" & !metric %in% c("fbeta", "ece", "calibration_slope")
@@ -54,17 +54,17 @@ test_that("a perfect sample has an interval with width, inside the range", {
 test_that("F1's interval is Wilson's on the Jaccard index, and ratios follow the textbook", {
   x <- tally_counts(tp = 66, fp = 23, fn = 43, tn = 200)
   jaccard <- c(prop.test(66, 132, correct = FALSE)$conf.int)
-  expect_equal(limits_of(assess(x, f1)), 2 * jaccard / (1 + jaccard))
+  expect_equal(both_limits(assess(x, f1)), 2 * jaccard / (1 + jaccard))
 
   fit <- glm(cbind(c(23, 66), c(200, 43)) ~ c(0, 1), binomial)
   expect_equal(
-    limits_of(assess(x, odds_ratio)),
+    both_limits(assess(x, odds_ratio)),
     unname(exp(confint.default(fit)[2, ])),
     tolerance = 1e-5
   )
   fit <- update(fit, family = binomial("log"))
   expect_equal(
-    limits_of(assess(x, lr_positive)),
+    both_limits(assess(x, lr_positive)),
     unname(exp(confint.default(fit)[2, ])),
     tolerance = 1e-5
   )
@@ -82,7 +82,7 @@ test_that("posterior intervals match the exact beta quantiles of an expression t
   for (counts in list(c(1, 4), c(12, 7), c(300, 90))) {
     x <- tally_counts(tp = counts[[1]], fn = counts[[2]], fp = 5, tn = 40)
     expected <- qbeta(c(0.025, 0.975), counts[[1]] + 0.5, counts[[2]] + 0.5)
-    gap <- limits_of(assess(x, share = tp / (tp + fn))) - expected
+    gap <- both_limits(assess(x, share = tp / (tp + fn))) - expected
     expect_lt(max(abs(gap)), 0.03 * diff(expected))
   }
 })
@@ -152,7 +152,7 @@ test_that("scaling the weights, or the prevalence, leaves the intervals that it 
   set.seed(2)
   w <- rlnorm(332)
   limits <- \(x) {
-    limits_of(assess(at_threshold(x), recall, specificity, gmean, lr_positive, auc, ks))
+    both_limits(assess(at_threshold(x), recall, specificity, gmean, lr_positive, auc, ks))
   }
   expect_equal(limits(pima_logistic(weights = w * 1e6)), limits(pima_logistic(weights = w)))
   expect_equal(limits(at_prevalence(pima_logistic(), 0.01)), limits(pima_logistic()))

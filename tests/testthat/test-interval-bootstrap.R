@@ -26,11 +26,14 @@ test_that("the same seed gives the same bootstrap on any number of threads, and 
   expect_identical(parallel::mclapply(c(2, 8), run, mc.cores = 2), list(expected, expected))
 })
 
-test_that("a bootstrap does not depend on how it is cut into stretches", {
-  plan <- new_plan(tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes"))
-  resample <- new_resampling(ci_bootstrap(100), 4)
-  draw <- \(stretch) core_bootstrap(plan, list(catalog$auc), stretch, 2L)
-  expect_identical(resample(plan, 7, draw, rows = 1e9), resample(plan, 7, draw))
+test_that("a bootstrap does not depend on how it is cut into batches and blocks", {
+  plan <- new_plan(pima_tally())
+  draw <- \(units, batch) resample_terms(slice_plan(plan, units), catalog["auc"], batch)
+  run <- function(rows, width) {
+    summarise_replicates(new_batch("bootstrap", 100, 7), 2, rows, width, draw, \(x, units) list(x))
+  }
+  expect_identical(run(1e9, 1), run(1, 1))
+  expect_identical(run(1, 1e6), run(1, 1))
 })
 
 test_that("percentile intervals agree with a plain bootstrap of the rows", {

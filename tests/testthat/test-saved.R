@@ -121,6 +121,14 @@ test_that("a saved tally prints, gives intervals and adds up as a fresh one does
   }
 })
 
+test_that("format 1 becomes the tally that its rows give today, pairing included", {
+  for (name in tally_names) {
+    expect_equal(check_tally(read_saved(name)), make_afresh(name, rows), label = name)
+  }
+  run <- \(x) withr::with_seed(1, assess_difference(x, auc, ci = ci_bootstrap(50)))
+  expect_equal(run(read_saved("weighted")), run(make_afresh("weighted", rows)))
+})
+
 test_that("tallies and rules are plain values, which need no code of ours to be read", {
   is_plain <- function(x) {
     parts <- c(if (is.list(x)) unclass(x), attributes(x)[names(attributes(x)) != "names"])
@@ -139,14 +147,14 @@ test_that("tallies and rules are plain values, which need no code of ours to be 
 })
 
 test_that("a tally of a newer format says to upgrade, whatever it holds", {
-  newer <- structure(list(format = 2L), class = "hitmiss_tally")
+  newer <- structure(list(format = 3L), class = "hitmiss_tally")
   readers <- list(
     print, summary, autoplot, assess, assess_difference, confusion_matrix, tally_pool, c,
     at_threshold, at_top, at_prevalence, threshold_best, threshold_base_rate, suggest_metrics,
     curve_roc, curve_pr, curve_metrics, curve_gain, curve_cost, curve_benefit, curve_calibration,
     \(x) c(read_saved("scores"), x)
   )
-  for (read in readers) expect_refused(read(newer), "tally has format 2", "Upgrade")
+  for (read in readers) expect_refused(read(newer), "tally has format 3", "Upgrade")
 })
 
 test_that("a rule of a newer format says to upgrade, also after it is filtered", {

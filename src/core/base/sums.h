@@ -31,7 +31,7 @@ struct Sums {
 };
 
 // What each row stands for.
-struct Amounts {
+struct RowSums {
   Column cases;   // Absent: one.
   Column weight;  // Absent: each case weighs 1.
   Column square;  // Absent: the row is one case, so the square of its weight.
@@ -46,7 +46,7 @@ struct Amounts {
     return {count, sum, square ? square[row] : sum * sum};
   }
 
-  Amounts from(std::size_t row) const {
+  RowSums from(std::size_t row) const {
     return {cases.from(row), weight.from(row), square.from(row)};
   }
 };

@@ -37,8 +37,9 @@ auto with_vectors(Body body) {
 }
 
 // At R's default -O2, compilers vectorise only loops of a fixed length whose steps are independent.
-template <std::size_t kLanes = 64, typename Body>
+template <typename Body>
 void for_each_lane(std::size_t begin, std::size_t end, Body body) {
+  constexpr std::size_t kLanes = 64;
   for (; begin + kLanes <= end; begin += kLanes) {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep

@@ -63,10 +63,10 @@ void Combinations::write_columns(const std::vector<int*>& columns, const Workers
                      });
 }
 
-Sums Combinations::total(std::size_t combination, const Amounts& amounts) const {
+Sums Combinations::total(std::size_t combination, const RowSums& per_row) const {
   Sums sums;
   for (std::size_t at = starts_[combination]; at < starts_[combination + 1]; ++at) {
-    sums += amounts[order_[at].row];
+    sums += per_row[order_[at].row];
   }
   return sums;
 }

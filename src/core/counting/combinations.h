@@ -21,7 +21,7 @@ class Combinations {
   void write_columns(const std::vector<int*>& columns, const Workers& workers) const;
 
   // The total of the rows that have this combination.
-  Sums total(std::size_t combination, const Amounts& amounts) const;
+  Sums total(std::size_t combination, const RowSums& per_row) const;
 
  private:
   struct Run {

@@ -5,7 +5,7 @@
 namespace hitmiss {
 namespace {
 
-// Sorted rows are scattered in memory, so their amounts are fetched this far ahead.
+// Sorted rows are scattered in memory, so their sums are fetched this far ahead.
 constexpr std::ptrdiff_t kLookAhead = 24;
 
 void prefetch(const Column& column, std::size_t row) {
@@ -51,9 +51,9 @@ void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec,
   }
 }
 
-// `amounts_of(item, end, place)` gives the sums of an item whose score has that place.
-template <typename Item, typename AmountsOf>
-void sum_items(SortedRows<Item>& sorted, const TableOutput table, AmountsOf amounts_of) {
+// `sums_of(item, end, place)` gives the sums of an item whose score has that place.
+template <typename Item, typename SumsOf>
+void sum_items(SortedRows<Item>& sorted, const TableOutput table, SumsOf sums_of) {
   sorted.drain(table.score, [&](const Bucket bucket, const Item* item) {
     const Item* end = item + bucket.size();
     std::size_t place = bucket.first_score;
@@ -64,7 +64,7 @@ void sum_items(SortedRows<Item>& sorted, const TableOutput table, AmountsOf amou
       for (; item < end && (item->key ^ first.key) <= 1; ++item) {
         // Multiplying by 0 or 1 is exact, and cheaper than a branch on the class.
         const auto is_positive = static_cast<double>(static_cast<int>(item->key & 1));
-        const Sums sums = amounts_of(item, end, place);
+        const Sums sums = sums_of(item, end, place);
         positives += sums.part(is_positive);
         negatives += sums.part(1 - is_positive);
       }
@@ -90,17 +90,17 @@ void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
   });
 }
 
-void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
+void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
                 int* places) {
   sum_items(sorted, table, [=](const KeyedRow* item, const KeyedRow* end, std::size_t place) {
     if (end - item > kLookAhead) {
       const std::size_t ahead = item[kLookAhead].row;
-      prefetch(amounts.cases, ahead);
-      prefetch(amounts.weight, ahead);
+      prefetch(per_row.cases, ahead);
+      prefetch(per_row.weight, ahead);
       if (places != nullptr) __builtin_prefetch(places + ahead, 1);
     }
     if (places != nullptr) places[item->row] = static_cast<int>(place + 1);
-    return amounts[item->row];
+    return per_row[item->row];
   });
 }
 

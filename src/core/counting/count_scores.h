@@ -38,8 +38,8 @@ void count_scores(SortedRows<Key>& sorted, const TableOutput& table);
 // For rows that are each one case with a weight.
 void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table);
 
-// Sums the rows' amounts. `places`, unless null, gets each row's place in the table, from 1.
-void sum_scores(SortedRows<KeyedRow>& sorted, const Amounts& amounts, const TableOutput& table,
+// Sums the rows' sums. `places`, unless null, gets each row's place in the table, from 1.
+void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
                 int* places);
 
 }  // namespace hitmiss

@@ -8,21 +8,22 @@
 namespace hitmiss {
 namespace {
 
-Resampler resampler_of(const Unit& unit, bool stratify) {
-  const bool keep_class_sizes = stratify || !std::isnan(unit.prevalence);
-  if (unit.joint.size > 0)
-    return {split_by_class(unit.joint.truth, unit.joint.amounts, unit.joint.size),
-            keep_class_sizes};
+Resampler resampler_of(const Unit& unit, const Bootstrap& bootstrap) {
+  const bool keep_class_sizes = bootstrap.stratify || !std::isnan(unit.prevalence);
   const Table& table = unit.table;
-  return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};
+  if (!bootstrap.paired) {
+    return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};
+  }
+  check_ledger(unit.ledger);
+  return {split_by_class(unit.ledger), keep_class_sizes};
 }
 
-// Adds a resample of joint rows up by class and score: the positives' rows, then the negatives'.
-void project(const Unit& unit, const Amounts& drawn, Resample& projected) {
+// Adds a resample of the ledger up by class and score: the positives' rows, then the negatives'.
+void project(const Unit& unit, const RowSums& drawn, Resample& projected) {
   const std::size_t size = unit.table.size;
   fill_zeros(projected.cases, 2 * size);
   fill_zeros(projected.weight, drawn.weight ? 2 * size : 0);
-  unit.joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+  unit.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
     const std::size_t entry = place + (positive ? 0 : size);
     projected.cases[entry] += drawn.cases[row];
     if (drawn.weight) projected.weight[entry] += drawn.weight[row];
@@ -41,27 +42,24 @@ void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Worke
                        Body body) {
   std::vector<Resampler> resamplers(plan.units.size());
   plan.for_each_sample(workers, [&](std::size_t unit, const Sample&, std::size_t) {
-    resamplers[unit] = resampler_of(plan.units[unit], bootstrap.stratify);
+    resamplers[unit] = resampler_of(plan.units[unit], bootstrap);
   });
 
   std::vector<Scratch> scratches(workers.threads());
   const std::size_t jobs = plan.units.size() * bootstrap.times;
-  const std::size_t grain = items_per_task(jobs, plan.rows() * bootstrap.times);
-  workers.run_ranges(jobs, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+  workers.for_each(jobs, plan.rows() * bootstrap.times, [&](std::size_t job, std::size_t worker) {
     Scratch& scratch = scratches[worker];
-    for (std::size_t job = begin; job < end; ++job) {
-      const std::size_t index = job / bootstrap.times;
-      const std::size_t resample = job % bootstrap.times;
-      const Unit& unit = plan.units[index];
-      Random random(bootstrap.seed, bootstrap.first + resample);
-      resamplers[index].draw(random, scratch.drawn);
-      if (unit.joint.size > 0) project(unit, scratch.drawn.amounts(), scratch.projected);
+    const std::size_t index = job / bootstrap.times;
+    const std::size_t resample = job % bootstrap.times;
+    const Unit& unit = plan.units[index];
+    Random random(bootstrap.seed, bootstrap.first + resample);
+    resamplers[index].draw(random, scratch.drawn);
+    if (bootstrap.paired) project(unit, scratch.drawn.sums(), scratch.projected);
 
-      Table table = unit.table;
-      table.positive = (unit.joint.size > 0 ? scratch.projected : scratch.drawn).amounts();
-      table.negative = table.positive.from(table.size);
-      body(index, resample, Sample(table, unit.prevalence), scratch);
-    }
+    Table table = unit.table;
+    table.positive = (bootstrap.paired ? scratch.projected : scratch.drawn).sums();
+    table.negative = table.positive.from(table.size);
+    body(index, resample, Sample(table, unit.prevalence), scratch);
   });
 }
 

@@ -2,22 +2,23 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "core/base/workers.h"
 #include "core/intervals/resampler.h"
+#include "core/metrics/metric.h"
 #include "core/tally/plan.h"
 
 namespace hitmiss {
 
-// A stretch of a bootstrap. A resample depends only on the seed and its number, so the result does
-// not depend on threads or stretches, and units with the same joint rows get the same cases.
+// A batch of resamples. Each depends only on the seed and its number, so the result does not depend
+// on threads or batches.
 struct Bootstrap {
   std::uint64_t seed = 0;
   std::size_t first = 0;
   std::size_t times = 0;
   bool stratify = false;
+  bool paired = false;  // Units draw from their ledger, so that those which share one draw alike.
 };
 
 // Each of `columns` gets one metric: all the resamples of the first point, then of the next.

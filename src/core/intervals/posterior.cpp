@@ -77,11 +77,21 @@ Sums sum_of(std::initializer_list<Sums> parts) {
 
 }  // namespace
 
+GammaPoints::GammaPoints(double (*gamma)(double, double), double (*normal)(double)) {
+  for (std::size_t draw = 0; draw < kDraws; ++draw) {
+    const double level = (static_cast<double>(draw) + 0.5) / kDraws;
+    normal_[draw] = normal(level);
+    for (std::size_t at = 0; at < roots_.size(); ++at) {
+      roots_[at][draw] = std::cbrt(gamma(level, static_cast<double>(at + 1) / 2));
+    }
+  }
+}
+
 Draws GammaPoints::variates(std::size_t dimension, double shape, double scale) const {
   static const Ranks ranks = halton_ranks();
   const double place = 2 * shape - 1;
-  const bool tabled = place >= 0 && place < static_cast<double>(shapes_ - 1);
-  const double* lower = roots_ + (tabled ? static_cast<std::size_t>(place) * kDraws : 0);
+  const bool tabled = place >= 0 && place < static_cast<double>(roots_.size() - 1);
+  const Draws* lower = &roots_[tabled ? static_cast<std::size_t>(place) : 0];
   const double share = place - std::floor(place);
   // Past the table, Wilson and Hilferty's cube of a normal is off by under 1% of a deviation.
   const double centre = std::cbrt(shape) * (1 - 1 / (9 * shape));
@@ -90,7 +100,7 @@ Draws GammaPoints::variates(std::size_t dimension, double shape, double scale) c
   Draws variates{};
   for (std::size_t draw = 0; draw < kDraws; ++draw) {
     const std::size_t rank = ranks[dimension][draw];
-    const double root = tabled ? lower[rank] + share * (lower[kDraws + rank] - lower[rank])
+    const double root = tabled ? lower[0][rank] + share * (lower[1][rank] - lower[0][rank])
                                : centre + spread * normal_[rank];
     variates[draw] = root * root * root * scale;
   }
@@ -122,11 +132,12 @@ void draw_cells(const GammaPoints& points, const ObservedCells& observed, double
 PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& second,
                        const Cut& second_cut) {
   PairedCells cells;
-  for_each_row(first.joint.size, [&](std::size_t row) {
-    const double by_first = first_cut.flagged_share(first.joint.table_row(row));
-    const double by_second = second_cut.flagged_share(second.joint.table_row(row));
-    const Sums sums = first.joint.amounts[row];
-    Agreement& agreement = first.joint.is_positive(row) ? cells.positive : cells.negative;
+  check_ledger(first.ledger);
+  first.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+    const double by_first = first_cut.flagged_share(place);
+    const double by_second = second_cut.flagged_share(second.places.of(row, second.table.size));
+    const Sums sums = first.ledger.sums[row];
+    Agreement& agreement = positive ? cells.positive : cells.negative;
     agreement.both += sums.part(by_first * by_second);
     agreement.first_only += sums.part(by_first * (1 - by_second));
     agreement.second_only += sums.part((1 - by_first) * by_second);

@@ -17,18 +17,15 @@ class GammaPoints {
  public:
   static constexpr std::size_t kDimensions = 8;
 
-  // `roots` holds the cube roots of the quantiles for shapes 0.5, 1, ..., shapes / 2, and `normal`
-  // the standard normal's.
-  GammaPoints(const double* roots, std::size_t shapes, const double* normal)
-      : roots_(roots), shapes_(shapes), normal_(normal) {}
+  // From the quantile functions of the gamma and the standard normal distribution.
+  GammaPoints(double (*gamma)(double level, double shape), double (*normal)(double level));
 
   // `shape` is at least 0.5.
   Draws variates(std::size_t dimension, double shape, double scale) const;
 
  private:
-  const double* roots_;
-  std::size_t shapes_;
-  const double* normal_;
+  std::array<Draws, 40> roots_{};  // The quantiles' cube roots, for shapes 0.5, 1, 1.5, ...
+  Draws normal_{};
 };
 
 void draw_cells(const GammaPoints& points, const ObservedCells& observed, double prevalence,
@@ -43,7 +40,7 @@ struct PairedCells {
   Agreement positive, negative;
 };
 
-// Two units that share their joint rows. The cases of a tie across a cut are flagged independently.
+// Two units that share their ledger. The cases of a tie across a cut are flagged independently.
 PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& second,
                        const Cut& second_cut);
 

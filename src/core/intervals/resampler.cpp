@@ -16,29 +16,31 @@ constexpr double kMostListedCases = 1U << 30U;
 
 }  // namespace
 
-std::vector<Stratum> split_by_class(const int* truth, const Amounts& amounts, std::size_t size) {
-  std::vector<Stratum> strata;
-  for_each_row(size, [&](std::size_t row) {
-    if (row == 0 || truth[row] != truth[row - 1]) strata.push_back({amounts.from(row), 0});
-    ++strata.back().size;
+std::vector<ClassRun> split_by_class(const Ledger& ledger) {
+  std::vector<ClassRun> classes;
+  for_each_row(ledger.size, [&](std::size_t row) {
+    if (row == 0 || ledger.truth[row] != ledger.truth[row - 1]) {
+      classes.push_back({ledger.sums.from(row), 0});
+    }
+    ++classes.back().size;
   });
-  return strata;
+  return classes;
 }
 
-Resampler::Resampler(std::vector<Stratum> strata, bool keep_class_sizes)
-    : strata_(std::move(strata)) {
+Resampler::Resampler(std::vector<ClassRun> classes, bool keep_class_sizes)
+    : classes_(std::move(classes)) {
   double cases = 0;
   bool whole = true;
-  for (std::size_t at = 0; at < strata_.size(); ++at) {
+  for (std::size_t at = 0; at < classes_.size(); ++at) {
     if (at == 0 || keep_class_sizes) urns_.push_back({at, at, 0});
-    ++urns_.back().end_stratum;
-    for_each_row(strata_[at].size, [&](std::size_t row) {
-      const double count = strata_[at].amounts.cases_at(row);
+    ++urns_.back().end_class;
+    for_each_row(classes_[at].size, [&](std::size_t row) {
+      const double count = classes_[at].sums.cases_at(row);
       urns_.back().cases += count;
       cases += count;
       whole = whole && count == std::floor(count);
     });
-    entries_ += strata_[at].size;
+    entries_ += classes_[at].size;
   }
   if (!whole ||
       cases > std::min(kCasesPerBinomial * static_cast<double>(entries_), kMostListedCases))
@@ -46,9 +48,9 @@ Resampler::Resampler(std::vector<Stratum> strata, bool keep_class_sizes)
 
   entry_of_case_.reserve(static_cast<std::size_t>(cases));
   std::uint32_t entry = 0;
-  for (const Stratum& stratum : strata_) {
-    for_each_row(stratum.size, [&](std::size_t row) {
-      const auto count = static_cast<std::size_t>(stratum.amounts.cases_at(row));
+  for (const ClassRun& run : classes_) {
+    for_each_row(run.size, [&](std::size_t row) {
+      const auto count = static_cast<std::size_t>(run.sums.cases_at(row));
       for (std::size_t copy = 0; copy < count; ++copy) entry_of_case_.push_back(entry);
       ++entry;
     });
@@ -63,7 +65,7 @@ void Resampler::draw(Random& random, Resample& resample) const {
   } else {
     draw_cases(random, resample);
   }
-  if (!strata_.empty() && strata_[0].amounts.weight) draw_weights(random, resample);
+  if (!classes_.empty() && classes_[0].sums.weight) draw_weights(random, resample);
 }
 
 void Resampler::draw_cases(Random& random, Resample& resample) const {
@@ -90,9 +92,9 @@ void Resampler::draw_entries(Random& random, Resample& resample) const {
   for (const Urn& urn : urns_) {
     double draws_left = std::round(urn.cases);
     double cases_left = urn.cases;
-    for (std::size_t at = urn.first_stratum; at < urn.end_stratum; ++at) {
-      for_each_row(strata_[at].size, [&](std::size_t row) {
-        const double cases = strata_[at].amounts.cases_at(row);
+    for (std::size_t at = urn.first_class; at < urn.end_class; ++at) {
+      for_each_row(classes_[at].size, [&](std::size_t row) {
+        const double cases = classes_[at].sums.cases_at(row);
         const double drawn =
             cases > 0 ? random.binomial(draws_left, cases / std::max(cases, cases_left)) : 0;
         resample.cases.push_back(drawn);
@@ -106,13 +108,13 @@ void Resampler::draw_entries(Random& random, Resample& resample) const {
 // An entry keeps only the mean and variance of its cases' weights, so the sum of those drawn comes
 // from the gamma distribution with the same moments. Equal weights make it exact.
 void Resampler::draw_weights(Random& random, Resample& resample) const {
-  const Column drawn = resample.amounts().cases;
-  for (const Stratum& stratum : strata_) {
-    for_each_row(stratum.size, [&](std::size_t row) {
+  const Column drawn = resample.sums().cases;
+  for (const ClassRun& run : classes_) {
+    for_each_row(run.size, [&](std::size_t row) {
       const double cases = drawn[resample.weight.size()];
       double weight = 0;
       if (cases > 0) {
-        const Sums sums = stratum.amounts[row];
+        const Sums sums = run.sums[row];
         const double variation = sums.cases / sums.effective_size() - 1;
         const bool varies = variation > kTolerance && variation < kInfinity;
         weight = sums.weight / sums.cases *

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/base/sums.h"
+#include "core/tally/ledger.h"
 
 namespace hitmiss {
 
@@ -15,7 +15,7 @@ struct Resample {
   std::vector<double> cases;
   std::vector<double> weight;
 
-  Amounts amounts() const {
+  RowSums sums() const {
     return {whole_cases.empty() ? Column{nullptr, cases.data()} : Column{whole_cases.data()},
             {nullptr, weight.empty() ? nullptr : weight.data()},
             {}};
@@ -23,28 +23,27 @@ struct Resample {
 };
 
 // The entries of one class.
-struct Stratum {
-  Amounts amounts;
+struct ClassRun {
+  RowSums sums;
   std::size_t size;
 };
 
-// From entries that are sorted by `truth`.
-std::vector<Stratum> split_by_class(const int* truth, const Amounts& amounts, std::size_t size);
+std::vector<ClassRun> split_by_class(const Ledger& ledger);
 
 // Draws cases with replacement from entries that each stand for any number of them. Entries are
-// numbered through the strata in order.
+// numbered through the classes in order.
 class Resampler {
  public:
   Resampler() = default;
-  Resampler(std::vector<Stratum> strata, bool keep_class_sizes);
+  Resampler(std::vector<ClassRun> classes, bool keep_class_sizes);
 
   void draw(Random& random, Resample& resample) const;
 
  private:
   // Entries that share a fixed number of draws.
   struct Urn {
-    std::size_t first_stratum;
-    std::size_t end_stratum;
+    std::size_t first_class;
+    std::size_t end_class;
     double cases;
   };
 
@@ -52,7 +51,7 @@ class Resampler {
   void draw_entries(Random& random, Resample& resample) const;
   void draw_weights(Random& random, Resample& resample) const;
 
-  std::vector<Stratum> strata_;
+  std::vector<ClassRun> classes_;
   std::vector<Urn> urns_;
   std::size_t entries_ = 0;
   std::vector<std::uint32_t> entry_of_case_;  // Empty when cases far outnumber entries.

@@ -10,11 +10,11 @@ namespace {
 
 class VarianceSum {
  public:
-  void add_class(const Amounts& amounts, std::size_t size, const double* influence) {
+  void add_class(const RowSums& per_row, std::size_t size, const double* influence) {
     Sums total;
     double mean = 0;
     for_each_row(size, [&](std::size_t row) {
-      const Sums sums = amounts[row];
+      const Sums sums = per_row[row];
       total += sums;
       // An infinite loss at a score that no case of this class has must not count.
       mean += sums.weight * (sums.weight > 0 ? influence[row] : 0);
@@ -26,7 +26,7 @@ class VarianceSum {
     double by_square = 0;
     double drift = 0;
     for_each_row(size, [&](std::size_t row) {
-      const Sums sums = amounts[row];
+      const Sums sums = per_row[row];
       const double gap = sums.weight > 0 ? influence[row] - mean : 0;
       by_weight += sums.weight * gap * gap;
       by_square += sums.square * gap * gap;
@@ -68,33 +68,32 @@ bool find_influence(const Sample& sample, const Metric& metric, InfluenceScratch
 
 }  // namespace
 
-Variance metric_variance(const Sample& sample, const Metric& metric, InfluenceScratch& scratch) {
-  if (!find_influence(sample, metric, scratch)) return {};
+Variance contrast_variance(const Contrast& contrast, const Metric& metric,
+                           InfluenceScratch& scratch) {
+  const Unit& first = contrast.units[0];
   VarianceSum sum;
-  sum.add_class(sample.positive, sample.size, scratch.positive.data());
-  sum.add_class(sample.negative, sample.size, scratch.negative.data());
-  return sum.total();
-}
+  if (contrast.size == 1 && first.places.layers == 1) {
+    if (!find_influence(first.checked_sample(), metric, scratch)) return {};
+    sum.add_class(first.table.positive, first.table.size, scratch.positive.data());
+    sum.add_class(first.table.negative, first.table.size, scratch.negative.data());
+    return sum.total();
+  }
 
-Variance sum_variance(const UnitSum& sum, const Metric& metric, InfluenceScratch& scratch) {
-  std::vector<double> influence;
-  fill_zeros(influence, sum.units[0].joint.size);
-  for (std::size_t at = 0; at < sum.size; ++at) {
-    const JointRows& joint = sum.units[at].joint;
-    if (!find_influence(sum.units[at].checked_sample(), metric, scratch)) return {};
-    joint.for_each_place([&](std::size_t row, std::size_t place, bool positive) {
-      influence[row] += positive ? sum.factors[at] * scratch.positive[place] + sum.shifts[at]
-                                 : sum.factors[at] * scratch.negative[place];
+  check_ledger(first.ledger);
+  std::vector<double> gathered;
+  fill_zeros(gathered, first.ledger.size);
+  for (std::size_t at = 0; at < contrast.size; ++at) {
+    if (!find_influence(contrast.units[at].checked_sample(), metric, scratch)) return {};
+    const double factor = contrast.factors[at];
+    contrast.units[at].for_each_place([&](std::size_t row, std::size_t place, bool positive) {
+      gathered[row] += positive ? factor * scratch.positive[place] + contrast.shifts[at]
+                                : factor * scratch.negative[place];
     });
   }
-  return joint_variance(sum.units[0].joint, influence.data());
-}
-
-Variance joint_variance(const JointRows& joint, const double* joint_influence) {
-  VarianceSum sum;
-  for (const Stratum& stratum : split_by_class(joint.truth, joint.amounts, joint.size)) {
-    sum.add_class(stratum.amounts, stratum.size, joint_influence);
-    joint_influence += stratum.size;
+  const double* influence = gathered.data();
+  for (const ClassRun& run : split_by_class(first.ledger)) {
+    sum.add_class(run.sums, run.size, influence);
+    influence += run.size;
   }
   return sum.total();
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/memory.h"
+#include "core/metrics/metric.h"
 #include "core/tally/plan.h"
 
 // The variance of a smooth metric, from the influence of each case on it. For the AUC this is
@@ -22,18 +23,16 @@ struct InfluenceScratch {
   Buffer<double> negative;
 };
 
-Variance metric_variance(const Sample& sample, const Metric& metric, InfluenceScratch& scratch);
-
-// A metric summed over units that share their joint rows, as in a difference or an average.
-struct UnitSum {
+// A metric summed over units that share their ledger, as in a difference or an average. One unit
+// needs no ledger.
+struct Contrast {
   const Unit* units;
   const double* factors;
   const double* shifts;  // Each unit's positives move the sum by this much more.
   std::size_t size;
 };
 
-Variance sum_variance(const UnitSum& sum, const Metric& metric, InfluenceScratch& scratch);
-
-Variance joint_variance(const JointRows& joint, const double* joint_influence);
+Variance contrast_variance(const Contrast& contrast, const Metric& metric,
+                           InfluenceScratch& scratch);
 
 }  // namespace hitmiss

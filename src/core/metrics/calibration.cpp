@@ -21,10 +21,10 @@ Reason why_no_slope(const Sample& sample) {
     std::size_t first;
     std::size_t last = 0;
   };
-  const auto span_of = [&](const Amounts& amounts) {
+  const auto span_of = [&](const RowSums& per_row) {
     Span span{sample.size};
     for_each_row(sample.size, [&](std::size_t row) {
-      if (amounts.cases[row] > 0) span = {std::min(span.first, row), row};
+      if (per_row.cases[row] > 0) span = {std::min(span.first, row), row};
     });
     return span;
   };

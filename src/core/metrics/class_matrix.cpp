@@ -13,12 +13,12 @@ void check_matrix(const ClassMatrix& matrix) {
       !std::all_of(matrix.predicted, matrix.predicted + matrix.size, is_class)) {
     throw DamagedTally("its confusion matrix does not match its classes");
   }
-  check_amounts(matrix.amounts, matrix.size);
+  check_ledger(matrix);
 }
 
-Margins::Margins(const ClassMatrix& matrix, const Amounts& amounts) : Margins(matrix.classes) {
+Margins::Margins(const ClassMatrix& matrix, const RowSums& per_row) : Margins(matrix.classes) {
   for (std::size_t cell = 0; cell < matrix.size; ++cell) {
-    add(matrix.truth[cell] - 1, matrix.predicted[cell] - 1, amounts[cell]);
+    add(matrix.truth[cell] - 1, matrix.predicted[cell] - 1, per_row[cell]);
   }
 }
 
@@ -43,7 +43,7 @@ Margins Margins::draw(const ClassMatrix& matrix, const Sums& total, Random& rand
     drawn.add(truth, predicted, {weight * total.cases / total.weight, weight, 0});
   };
   for (std::size_t cell = 0; cell < matrix.size; ++cell) {
-    const Sums sums = matrix.amounts[cell];
+    const Sums sums = matrix.sums[cell];
     if (sums.square > 0)
       add(matrix.truth[cell] - 1, matrix.predicted[cell] - 1, sums.effective_size(), sums);
   }

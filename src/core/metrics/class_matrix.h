@@ -8,14 +8,10 @@
 
 namespace hitmiss {
 
-// The cells of one K by K confusion matrix that are not empty, sorted by truth. Classes count
-// from 1.
-struct ClassMatrix {
+// A K by K confusion matrix: a ledger whose rows each have a predicted class, from 1.
+struct ClassMatrix : Ledger {
   std::size_t classes = 0;
-  std::size_t size = 0;
-  const int* truth = nullptr;
   const int* predicted = nullptr;
-  Amounts amounts;
 };
 
 // Throws DamagedTally unless every cell lies in the matrix.
@@ -26,8 +22,8 @@ class Margins {
  public:
   explicit Margins(std::size_t classes) : hits_(classes), misses_(classes), alarms_(classes) {}
 
-  // `matrix` with other amounts in its cells.
-  Margins(const ClassMatrix& matrix, const Amounts& amounts);
+  // `matrix` with other sums in its cells.
+  Margins(const ClassMatrix& matrix, const RowSums& per_row);
 
   // A draw from the Dirichlet posterior, with a prior weight of 2 in all, scaled to `total`.
   static Margins draw(const ClassMatrix& matrix, const Sums& total, Random& random);

@@ -1,10 +1,47 @@
 #include "core/metrics/class_metrics.h"
 
 #include <cmath>
+#include <map>
 
 #include "core/metrics/association.h"
 
 namespace hitmiss {
+namespace {
+
+using Classes = std::vector<Cells>;
+
+double recall(const Cells& cells) { return cells.tp / (cells.tp + cells.fn); }
+
+// Every case is a positive of just one class.
+double accuracy(const Classes& classes) { return recall(pooled_cells(classes)); }
+
+double error_rate(const Classes& classes) {
+  const Cells pooled = pooled_cells(classes);
+  return pooled.fn / (pooled.fn + pooled.tp);
+}
+
+Association association(const Classes& classes) {
+  Association sums;
+  for (const Cells& cells : classes) sums.add(cells);
+  return sums;
+}
+
+double kappa(const Classes& classes) { return association(classes).kappa(); }
+double mcc(const Classes& classes) { return association(classes).mcc(); }
+
+double balanced_accuracy(const Classes& classes) {
+  double sum = 0;
+  for (const Cells& cells : classes) sum += recall(cells);
+  return sum / static_cast<double>(classes.size());
+}
+
+double gmean(const Classes& classes) {
+  double sum = 0;
+  for (const Cells& cells : classes) sum += std::log(recall(cells));
+  return std::exp(sum / static_cast<double>(classes.size()));
+}
+
+}  // namespace
 
 Cells pooled_cells(const std::vector<Cells>& classes) {
   Cells pooled{};
@@ -16,23 +53,15 @@ Cells pooled_cells(const std::vector<Cells>& classes) {
   return pooled;
 }
 
-std::array<double, kMatrixMetricNames.size()> matrix_metrics(const std::vector<Cells>& classes) {
-  static const Metric recall = find_count_metric("recall");
-  static const Metric miss_rate = find_count_metric("fnr");
-  Association association;
-  double recalls = 0;
-  double log_recalls = 0;
-  for (const Cells& cells : classes) {
-    association.add(cells);
-    const double found = recall.of(cells);
-    recalls += found;
-    log_recalls += std::log(found);
-  }
-  // Every case is a positive of just one class, so the pooled recall is the accuracy.
-  const Cells pooled = pooled_cells(classes);
-  const auto size = static_cast<double>(classes.size());
-  return {recall.of(pooled), miss_rate.of(pooled), association.kappa(),
-          association.mcc(), recalls / size,       std::exp(log_recalls / size)};
+MatrixMetric find_matrix_metric(std::string_view name) {
+  static const std::map<std::string_view, MatrixMetric> metrics{
+      {"accuracy", accuracy},
+      {"error_rate", error_rate},
+      {"kappa", kappa},
+      {"mcc", mcc},
+      {"balanced_accuracy", balanced_accuracy},
+      {"gmean", gmean}};
+  return metrics.at(name);
 }
 
 }  // namespace hitmiss

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <string_view>
 #include <vector>
 
 #include "core/metrics/metric.h"
@@ -11,10 +11,9 @@ namespace hitmiss {
 // The classes' cells added up, from which a micro average is read.
 Cells pooled_cells(const std::vector<Cells>& classes);
 
-constexpr std::array<const char*, 6> kMatrixMetricNames{"accuracy", "error_rate",        "kappa",
-                                                        "mcc",      "balanced_accuracy", "gmean"};
+using MatrixMetric = double (*)(const std::vector<Cells>& classes);
 
-// The metrics of the whole matrix, in the order of their names.
-std::array<double, kMatrixMetricNames.size()> matrix_metrics(const std::vector<Cells>& classes);
+// A metric of the whole matrix. Throws std::out_of_range for a name that is not one.
+MatrixMetric find_matrix_metric(std::string_view name);
 
 }  // namespace hitmiss

@@ -82,16 +82,12 @@ void write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>&
     offset += sample.size;
   }
 
-  workers.run_ranges(stretches.size(), items_per_task(stretches.size(), offset),
-                     [&](std::size_t begin, std::size_t end, std::size_t) {
-                       for (std::size_t at = begin; at < end; ++at) {
-                         Stretch stretch = stretches[at];
-                         std::copy_n(samples[stretch.unit].score + stretch.sweep.row(),
-                                     stretch.steps, thresholds + stretch.offset);
-                         sweep_metrics(stretch.sweep, stretch.steps, metrics, columns,
-                                       stretch.offset);
-                       }
-                     });
+  workers.for_each(stretches.size(), offset, [&](std::size_t at, std::size_t) {
+    Stretch stretch = stretches[at];
+    std::copy_n(samples[stretch.unit].score + stretch.sweep.row(), stretch.steps,
+                thresholds + stretch.offset);
+    sweep_metrics(stretch.sweep, stretch.steps, metrics, columns, stretch.offset);
+  });
 }
 
 NetBenefit net_benefit(const Cells& cells, double threshold) {

@@ -3,7 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <vector>
 
+#include "core/tally/cuts.h"
 #include "core/tally/sample.h"
 
 namespace hitmiss {
@@ -19,6 +21,25 @@ enum class Reason {
   one_score,
   separated
 };
+
+// The key of the note that gives a reason.
+constexpr const char* note_key(Reason reason) {
+  switch (reason) {
+    case Reason::certain_and_wrong:
+      return "certain_and_wrong";
+    case Reason::certain_score:
+      return "certain_score";
+    case Reason::rounded_to_certain:
+      return "rounded_to_certain";
+    case Reason::one_score:
+      return "one_score";
+    case Reason::separated:
+      return "separated";
+    case Reason::none:
+      break;
+  }
+  return "no_value";
+}
 
 struct Value {
   double number = kUndefined;
@@ -57,5 +78,23 @@ struct Metric {
 Metric find_count_metric(std::string_view name);
 Metric find_ranking_metric(std::string_view name);
 Metric find_probability_metric(std::string_view name);
+
+// Calls emit(metric's index, decision's index, value) for each metric at each cut.
+template <typename Emit>
+void evaluate(const Sample& sample, const std::vector<Cut>& cuts,
+              const std::vector<Metric>& metrics, Emit emit) {
+  for (std::size_t index = 0; index < metrics.size(); ++index) {
+    const Metric& metric = metrics[index];
+    Value value;
+    if (sample.size > kRowsPerTask) checkpoint();
+    if (metric.from_scores != nullptr) value = metric.from_scores(sample, metric.parameters);
+    for (std::size_t at = 0; at < cuts.size(); ++at) {
+      if (metric.from_cells != nullptr) {
+        value.number = metric.of(sample.totals.cells(cuts[at].positives, cuts[at].negatives));
+      }
+      emit(index, at, value);
+    }
+  }
+}
 
 }  // namespace hitmiss

@@ -23,11 +23,11 @@ struct Step {
 };
 
 template <typename MeanPrecision>
-Value area(const Sample& sample, const Parameters& parameters, MeanPrecision mean_precision) {
+Value area(const Sample& sample, Ranking ranking, MeanPrecision mean_precision) {
   Step step;
   const ClassTotal& negatives = sample.totals.negative;
-  if (parameters[0] > 0 && negatives.weight() > 0) {
-    step.flagged = parameters[0] * negatives.weight() / negatives.observed.effective_size();
+  if (ranking == Ranking::below_alarm && negatives.weight() > 0) {
+    step.flagged = negatives.weight() / negatives.observed.effective_size();
   }
   double sum = 0;
   for_each_row(sample.size, [&](std::size_t row) {
@@ -75,8 +75,8 @@ void area_influence(const Sample& sample, double estimate, std::initializer_list
 
 }  // namespace
 
-Value average_precision(const Sample& sample, const Parameters& parameters) {
-  return area(sample, parameters, [](const Step& step) {
+Value average_precision(const Sample& sample, Ranking ranking) {
+  return area(sample, ranking, [](const Step& step) {
     return (step.hits + step.new_hits) / (step.flagged + step.new_flagged);
   });
 }
@@ -86,8 +86,8 @@ void average_precision_influence(const Sample& sample, const Parameters& /*param
   area_influence(sample, estimate, {{1, 1}}, influence);
 }
 
-Value pr_auc(const Sample& sample, const Parameters& parameters) {
-  return area(sample, parameters, [](const Step& step) {
+Value pr_auc(const Sample& sample, Ranking ranking) {
+  return area(sample, ranking, [](const Step& step) {
     const double within = step.new_hits / step.new_flagged;
     if (step.flagged == 0 || step.new_hits == 0) return within;
     // Integrating precision over the step mixes the precision before it with that within it.

@@ -4,13 +4,15 @@
 
 namespace hitmiss {
 
-// Both areas' one parameter, normally 0, is a number of unseen negatives that outscore every case.
-Value average_precision(const Sample& sample, const Parameters& parameters);
+// `below_alarm` puts one more negative, of a typical weight, above every case.
+enum class Ranking { observed, below_alarm };
+
+Value average_precision(const Sample& sample, Ranking ranking);
 void average_precision_influence(const Sample& sample, const Parameters& parameters,
                                  double estimate, const Influence& influence);
 
 // The area under the PR curve that is linear in the counts between distinct scores.
-Value pr_auc(const Sample& sample, const Parameters& parameters);
+Value pr_auc(const Sample& sample, Ranking ranking);
 void pr_auc_influence(const Sample& sample, const Parameters& parameters, double estimate,
                       const Influence& influence);
 

@@ -32,6 +32,11 @@ Value at_level(const Sample& sample, const Parameters& parameters) {
   return {search(sample, parameters[0]).value};
 }
 
+template <Value (*area)(const Sample&, Ranking), Ranking ranking = Ranking::observed>
+Value pr_area(const Sample& sample, const Parameters& /*parameters*/) {
+  return area(sample, ranking);
+}
+
 }  // namespace
 
 Metric find_ranking_metric(std::string_view name) {
@@ -40,8 +45,11 @@ Metric find_ranking_metric(std::string_view name) {
       {"auc_pairs", {nullptr, auc, auc_influence}},
       {"gini", {nullptr, gini, gini_influence}},
       {"partial_auc", {nullptr, partial_auc, partial_auc_influence}},
-      {"average_precision", {nullptr, average_precision, average_precision_influence}},
-      {"pr_auc", {nullptr, pr_auc, pr_auc_influence}},
+      {"average_precision", {nullptr, pr_area<average_precision>, average_precision_influence}},
+      {"pr_auc", {nullptr, pr_area<pr_auc>, pr_auc_influence}},
+      {"average_precision_below_alarm",
+       {nullptr, pr_area<average_precision, Ranking::below_alarm>}},
+      {"pr_auc_below_alarm", {nullptr, pr_area<pr_auc, Ranking::below_alarm>}},
       {"ks", {nullptr, ks}},
       {"recall_at", {nullptr, at_level<best_recall>}},
       {"specificity_at", {nullptr, at_level<best_specificity>}},

@@ -118,8 +118,8 @@ struct PartialRoc {
 
   template <typename Body>
   void for_each_segment(Body body) const {
-    const Amounts& x_amounts = mirrored ? sample.positive : sample.negative;
-    const Amounts& y_amounts = mirrored ? sample.negative : sample.positive;
+    const RowSums& x_sums = mirrored ? sample.positive : sample.negative;
+    const RowSums& y_sums = mirrored ? sample.negative : sample.positive;
     const double width = across().observed.weight;
     const double height = up().observed.weight;
     double x_sum = 0;
@@ -127,15 +127,15 @@ struct PartialRoc {
     for_each_row(sample.size, [&](std::size_t step) {
       const std::size_t row = mirrored ? sample.size - 1 - step : step;
       const double x = x_sum / width;
-      const double dx = x_amounts.weight_at(row) / width;
+      const double dx = x_sums.weight_at(row) / width;
       const auto reach = [&](double edge) {
         if (dx > 0) return std::clamp((edge - x) / dx, 0.0, 1.0);
         return x < edge ? 1.0 : 0.0;
       };
-      body(Segment{row, x, y_sum / height, dx, y_amounts.weight_at(row) / height, reach(from),
+      body(Segment{row, x, y_sum / height, dx, y_sums.weight_at(row) / height, reach(from),
                    reach(to)});
-      x_sum += x_amounts.weight_at(row);
-      y_sum += y_amounts.weight_at(row);
+      x_sum += x_sums.weight_at(row);
+      y_sum += y_sums.weight_at(row);
     });
   }
 };

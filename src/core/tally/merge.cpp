@@ -57,10 +57,7 @@ void for_each_group(const std::vector<Addends>& groups, const Workers& workers, 
   for (const Addends& tables : groups) {
     for (const Table& table : tables) rows += table.size;
   }
-  workers.run_ranges(groups.size(), items_per_task(groups.size(), rows),
-                     [&](std::size_t begin, std::size_t end, std::size_t) {
-                       for (std::size_t group = begin; group < end; ++group) body(group);
-                     });
+  workers.for_each(groups.size(), rows, [&](std::size_t group, std::size_t) { body(group); });
 }
 
 }  // namespace

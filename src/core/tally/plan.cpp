@@ -14,14 +14,6 @@ Sums remainder(const Sums& total, const Sums& flagged) {
 
 }  // namespace
 
-void check_joint(const JointRows& joint, const Table& table) {
-  bool fits = std::is_sorted(joint.truth, joint.truth + joint.size) &&
-              (joint.size == 0 || joint.truth[0] > 0);
-  joint.for_each_place([&](std::size_t, std::size_t place, bool) { fits &= place < table.size; });
-  if (!fits) throw DamagedTally("its paired rows do not match its scores");
-  check_amounts(joint.amounts, joint.size);
-}
-
 std::size_t Plan::rows() const {
   std::size_t total = points();
   for (const Unit& unit : units) total += unit.table.size;

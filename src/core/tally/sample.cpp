@@ -10,19 +10,19 @@
 namespace hitmiss {
 namespace {
 
-Sums add_rows(Sums sums, const Amounts& amounts, std::size_t begin, std::size_t end) {
-  if (amounts.square && amounts.cases.integers != nullptr) {
-    for_each_row(end - begin, [&, rows = amounts.from(begin)](std::size_t row) {
+Sums add_rows(Sums sums, const RowSums& per_row, std::size_t begin, std::size_t end) {
+  if (per_row.square && per_row.cases.integers != nullptr) {
+    for_each_row(end - begin, [&, rows = per_row.from(begin)](std::size_t row) {
       const double cases = rows.cases.integers[row];
       sums += {cases, rows.weight.reals[row], rows.square.reals[row]};
     });
     return sums;
   }
-  if (amounts.weight || amounts.cases.integers == nullptr) {
-    for_each_row(end - begin, [&](std::size_t row) { sums += amounts[begin + row]; });
+  if (per_row.weight || per_row.cases.integers == nullptr) {
+    for_each_row(end - begin, [&](std::size_t row) { sums += per_row[begin + row]; });
     return sums;
   }
-  const double cases = with_vectors([=, counts = amounts.cases.integers] {
+  const double cases = with_vectors([=, counts = per_row.cases.integers] {
     std::uint64_t whole = 0;
     for_each_lane(begin, end,
                   [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); });
@@ -59,8 +59,8 @@ bool is_in_order(const Table& table, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
-void check_amounts(const Amounts& amounts, std::size_t size) {
-  for (const Column& column : {amounts.cases, amounts.weight, amounts.square}) {
+void check_sums(const RowSums& per_row, std::size_t size) {
+  for (const Column& column : {per_row.cases, per_row.weight, per_row.square}) {
     if (!is_total(column, size)) throw DamagedTally("a total is negative or missing");
   }
 }
@@ -88,8 +88,8 @@ Sample Sample::checked(const Table& table, double prevalence) {
   // Whole totals are added while the check has them in the cache. Others go in a sweep's order.
   table.by_stretches(
       [&](std::size_t begin, std::size_t end) {
-        check_amounts(table.positive.from(begin), end - begin);
-        check_amounts(table.negative.from(begin), end - begin);
+        check_sums(table.positive.from(begin), end - begin);
+        check_sums(table.negative.from(begin), end - begin);
         if (!is_in_order(table, begin, end)) throw DamagedTally("its scores are out of order");
         if (!table.is_whole()) return std::pair<Sums, Sums>();
         return std::pair(add_rows({}, table.positive, begin, end),
@@ -127,14 +127,14 @@ void Sweep::fill(Cells* cells, std::size_t steps) {
     positives_ = positives;
     negatives_ = negatives;
   };
-  const auto whole = [](const Amounts& amounts) {
-    return [cases = amounts.cases.integers](std::size_t row) {
+  const auto whole = [](const RowSums& per_row) {
+    return [cases = per_row.cases.integers](std::size_t row) {
       const double count = cases[row];
       return Sums{count, count, count};
     };
   };
-  const auto any = [](const Amounts& amounts) {
-    return [amounts](std::size_t row) { return amounts[row]; };
+  const auto any = [](const RowSums& per_row) {
+    return [per_row](std::size_t row) { return per_row[row]; };
   };
   if (sample_.is_whole()) {
     walk(whole(sample_.positive), whole(sample_.negative));

@@ -26,8 +26,8 @@ class DamagedTally : public std::runtime_error {
 struct Table {
   std::size_t size = 0;
   const double* score = nullptr;
-  Amounts positive;
-  Amounts negative;
+  RowSums positive;
+  RowSums negative;
   Direction direction = Direction::higher;
   bool rounded = false;
   const Workers* workers = nullptr;  // Set where the table has the threads to itself.
@@ -53,7 +53,7 @@ struct Table {
 };
 
 // Throws DamagedTally if a total is negative or missing.
-void check_amounts(const Amounts& amounts, std::size_t size);
+void check_sums(const RowSums& per_row, std::size_t size);
 
 // The confusion matrix, weighted, and its size in cases.
 struct Cells {

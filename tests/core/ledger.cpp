@@ -1,5 +1,5 @@
-// What reads cases jointly: paired classifiers, and matrices of many classes. Each way of splitting
-// the cases must keep their total.
+// What reads a ledger: paired classifiers, and matrices of many classes. Each way of
+// splitting the cases must keep their total.
 
 #include <algorithm>
 #include <cmath>
@@ -34,10 +34,8 @@ void check_posterior(const Plan& plan, double weight) {
   require(is_near(hits.both.weight + hits.first_only.weight, cuts[0][0].positives.weight),
           "the first classifier's hits");
 
-  constexpr std::size_t kShapes = 40;
-  const std::vector<double> roots(kShapes * kDraws, 1);
-  const std::vector<double> normal(kDraws, 0.5);
-  const GammaPoints points(roots.data(), kShapes, normal.data());
+  const GammaPoints points([](double level, double shape) { return level * shape; },
+                           [](double level) { return level - 0.5; });
   std::vector<Cells> first(kDraws);
   std::vector<Cells> second(kDraws);
   draw_paired_cells(points, cells, kUndefined, first.data(), second.data());
@@ -67,19 +65,19 @@ void check_pairs(Random& random, Rows rows, const Workers& workers) {
     Unit& unit = plan.units.emplace_back();
     unit.table = counted->table(0, true, rows.direction);
     unit.decisions = {DecisionKind::share, 1, &share, &strict};
-    unit.joint = {size, rows.truth.data(), counted->places.data()};
-    unit.joint.amounts = {{ones.data()}, {nullptr, rows.weight.data()}, {}};
+    unit.ledger = {size, rows.truth.data(), {{ones.data()}, {nullptr, rows.weight.data()}, {}}};
+    unit.places = {counted->places.data()};
   }
   check_posterior(plan, std::accumulate(rows.weight.begin(), rows.weight.end(), 0.0));
 
   const std::array<double, 2> factors{1, -1};
   const std::array<double, 2> shifts{};
   InfluenceScratch scratch;
-  const UnitSum difference{plan.units.data(), factors.data(), shifts.data(), 2};
-  require(!(sum_variance(difference, find_ranking_metric("auc"), scratch).within < 0),
+  const Contrast difference{plan.units.data(), factors.data(), shifts.data(), 2};
+  require(!(contrast_variance(difference, find_ranking_metric("auc"), scratch).within < 0),
           "a variance");
 
-  const Bootstrap bootstrap{1, 0, 2, false};
+  const Bootstrap bootstrap{1, 0, 2, false, true};
   std::vector<double> cases(plan.points() * bootstrap.times);
   bootstrap_metrics(plan, {find_count_metric("n")}, bootstrap, {cases.data()}, workers);
   for (const double drawn : cases) require(drawn == static_cast<double>(size), "a resample's size");
@@ -103,16 +101,18 @@ void check_classes(Random& random, const Workers& workers) {
   for (int& code : truth) code = static_cast<int>(1 + below(random, classes));
   std::sort(truth.begin(), truth.end());
   const std::vector<int> ones(size, 1);
-  const ClassMatrix matrix{classes, size, truth.data(), predicted.data(), {{ones.data()}, {}, {}}};
+  const ClassMatrix matrix{
+      {size, truth.data(), {{ones.data()}, {}, {}}}, classes, predicted.data()};
   check_matrix(matrix);
-  const Margins observed(matrix, matrix.amounts);
+  const Margins observed(matrix, matrix.sums);
   Resample resample;
-  Resampler(split_by_class(truth.data(), matrix.amounts, size), true).draw(random, resample);
+  Resampler(split_by_class(matrix), true).draw(random, resample);
   for (const Margins& margins : {observed, Margins::draw(matrix, observed.total(), random),
-                                 Margins(matrix, resample.amounts())}) {
+                                 Margins(matrix, resample.sums())}) {
     const Cells pooled = pooled_cells(margins.cells());
     require(is_near(pooled.tp + pooled.fn, static_cast<double>(size)), "a matrix's total");
-    require(is_near(matrix_metrics(margins.cells())[0], pooled.tp / static_cast<double>(size)),
+    require(is_near(find_matrix_metric("accuracy")(margins.cells()),
+                    pooled.tp / static_cast<double>(size)),
             "a matrix's accuracy");
   }
 }

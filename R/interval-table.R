@@ -1,0 +1,118 @@
+# Which method gives each row its interval.
+
+# The analytic method, by the catalog's `interval` and the contrast's shape. Each takes a target,
+# its contrast and `ci`. Rows for which it gives NULL, or leaves no interval and no note, go on to
+# `drawn_intervals()` if they are of counts.
+analytic_methods <- local({
+  row <- function(single, paired, between, classes) as.list(environment())
+  drawn <- function(target, contrast, ci) NULL
+  none <- function(target, contrast, ci) {
+    no_interval(length(target$estimate), new_note("interval.use_bootstrap"))
+  }
+  list(
+    rate =        row(rate_interval,        mcnemar_test,   mover_test,    accuracy_interval),
+    f1 =          row(f1_interval,          drawn,          mover_test,    drawn),
+    log =         row(ratio_interval,       drawn,          mover_test,    mean_of_limits),
+    posterior =   row(drawn,                drawn,          mover_test,    drawn),
+    auc =         row(auc_interval,         influence_test, unpaired_test, summed_interval),
+    partial_auc = row(partial_auc_interval, influence_test, mover_test,    summed_interval),
+    pr_area =     row(pr_area_interval,     influence_test, mover_test,    summed_interval),
+    mean =        row(mean_interval,        influence_test, mover_test,    summed_interval),
+    wald =        row(wald_interval,        influence_test, mover_test,    summed_interval),
+    best_point =  row(best_point_interval,  resampled_test, mover_test,    none),
+    of_scores =   row(none,                 none,           mover_test,    none)
+  )
+})
+
+analytic_method <- function(target, contrast) {
+  # A class's own row, and the whole matrix of two classes, are rows of one unit.
+  if (identical(target$kind, "none") || (identical(target$kind, "whole") && contrast$classes == 2)) {
+    return(own_interval)
+  }
+  term <- target$term
+  is_moved <- is.null(term) || (contrast$plan$restated && !term$prevalence_free)
+  family <- if (any(reads_scores(target$output$terms))) {
+    term$interval %||% "of_scores"
+  } else {
+    if (is_moved) "posterior" else term$interval
+  }
+  analytic_methods[[family]][[contrast$shape]]
+}
+
+analytic_intervals <- function(targets, contrast, ci) {
+  if (contrast$shape == "paired" && !all(reads_scores(target_terms(targets)))) {
+    contrast$paired_cells <- pair_cells(contrast)
+  }
+  intervals <- lapply(targets, function(target) {
+    analytic_method(target, contrast)(target, contrast, ci) %||%
+      no_interval(length(target$estimate))
+  })
+  open <- Map(function(interval, target) {
+    open <- is.na(interval$method) & is.na(interval$note) & !is.na(target$estimate)
+    open & (any(open) && !any(reads_scores(target$output$terms)))
+  }, intervals, targets)
+  drawn <- vapply(open, any, NA)
+  if (any(drawn)) {
+    found <- drawn_intervals(targets[drawn], contrast, ci$level, open[drawn])
+    intervals[drawn] <- Map(replace_interval, intervals[drawn], open[drawn], found)
+  }
+  Map(bound_interval, intervals, targets, is_difference(contrast))
+}
+
+analytic_interval <- function(target, contrast, ci) {
+  analytic_intervals(list(target), contrast, ci)[[1]]
+}
+
+# Widens an interval to hold its estimate, and keeps it within the range of its metric.
+bound_interval <- function(interval, target, is_difference) {
+  range <- target$term$range %||% c(-Inf, Inf)
+  if (is_difference) range <- c(-1, 1) * diff(range)
+  interval$conf.low <- pmin.int(pmax.int(interval$conf.low, range[[1]]), target$estimate)
+  interval$conf.high <- pmax.int(pmin.int(interval$conf.high, range[[2]]), target$estimate)
+  interval
+}
+
+# NULL if a target can have an interval, and otherwise the note to give: NA where none is needed.
+why_no_interval <- function(target, contrast, ci) {
+  terms <- target$output$terms
+  if (is.null(ci) || identical(target$term$interval, "none")) {
+    return(NA_character_)
+  }
+  if ("biased" %in% vapply(terms, `[[`, "", "interval")) {
+    return(new_note("interval.biased"))
+  }
+  if (is_fixed_by_design(terms, contrast, isTRUE(ci$stratify))) {
+    return(NA_character_)
+  }
+  is_mixed <- contrast$shape == "classes" && length(unique(reads_scores(terms))) > 1
+  if (is_mixed && ci$method == "bootstrap") new_note("interval.mixed")
+}
+
+is_fixed_by_design <- function(terms, contrast, stratify) {
+  plan <- contrast$plan
+  has_fixed_classes <- contrast$shape == "paired" || plan$restated || (stratify && !plan$weighted)
+  all(vapply(terms, `[[`, "", "name") %in% c(
+    "n", "total", if (has_fixed_classes) c("prevalence", "positives", "negatives"),
+    if (plan$decision %in% c("top", "prop")) c("n_flagged", if (!plan$weighted) "flag_rate")
+  ))
+}
+
+# For each target, the columns of a result from `estimate` on.
+with_intervals <- function(targets, contrast, ci) {
+  intervals <- lapply(targets, function(target) {
+    note <- why_no_interval(target, contrast, ci)
+    if (!is.null(note)) no_interval(length(target$estimate), note)
+  })
+  wanted <- vapply(intervals, is.null, NA)
+  if (any(wanted)) {
+    find <- if (ci$method == "bootstrap") bootstrap_intervals else analytic_intervals
+    intervals[wanted] <- find(targets[wanted], contrast, ci)
+  }
+  Map(function(target, interval) {
+    # An undefined estimate has no interval, and its note has said why.
+    if (anyNA(target$estimate)) interval <- lapply(interval, replace, is.na(target$estimate), NA)
+    interval$note <- join_notes(target$note, interval$note)
+    if (!is_difference(contrast)) interval$p.value <- NULL
+    c(target["estimate"], interval)
+  }, targets, intervals)
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/tally/sample.h"
+
+namespace hitmiss {
+
+// One group's cases: a row for each set of cases that are alike, sorted by class. What reads two
+// tables through the same ledger can compare them case by case.
+struct Ledger {
+  std::size_t size = 0;
+  const int* truth = nullptr;  // From 1.
+  RowSums sums;
+};
+
+// Throws DamagedTally unless the ledger is in order, and its sums are possible.
+void check_ledger(const Ledger& ledger);
+
+// Where a ledger's rows lie in one table.
+struct Places {
+  const int* place = nullptr;  // The row's score in the classifier's table...
+  int first_place = 1;         // ...where the group's own scores start here.
+  int positive_class = 1;
+  // A table that pools all classes holds each case once per class: `place` has a layer for each.
+  std::size_t layers = 1;
+  std::size_t layer_size = 0;
+
+  // Throws DamagedTally if it lies outside a table of `size` scores.
+  std::size_t of(std::size_t row, std::size_t size) const {
+    const std::size_t found = static_cast<std::size_t>(place[row]) - first_place;
+    if (found >= size) throw DamagedTally("its ledger does not match its scores");
+    return found;
+  }
+
+  // Calls body(row of the ledger, its row in the table, whether it is a positive there).
+  template <typename Body>
+  void for_each(const Ledger& ledger, std::size_t table_size, Body body) const {
+    for (std::size_t layer = 0; layer < layers; ++layer) {
+      const int positive = positive_class + static_cast<int>(layer);
+      for_each_row(ledger.size, [&](std::size_t row) {
+        body(row, of(row + layer * layer_size, table_size), ledger.truth[row] == positive);
+      });
+    }
+  }
+};
+
+}  // namespace hitmiss
