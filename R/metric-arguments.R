@@ -12,6 +12,12 @@ specificity_argument <- function(specificity = 0.9) {
 }
 
 recall_argument <- function(recall = 0.9) {
+  if (is_whole_number(recall) && recall > 1) {
+    abort_argument(
+      "recall", "a number from 0 to 1", recall,
+      i = "Write a percentage as a share: 0.05 for 5%.", top_bullet
+    )
+  }
   check_shares(recall, single = TRUE, ends = TRUE)
   list(parameters = recall)
 }

@@ -11,10 +11,18 @@ expression_output <- function(expr, env, label) {
        names no metric.",
       stray_argument_bullet(label),
       call_bullet(expr),
+      hidden_bullet(expr),
       i = "An expression combines metrics, as in {.code cost = 5 * fn + fp}."
     ))
   }
   list(label = label, quosure = quosure, bindings = found$bindings, terms = found$terms)
+}
+
+hidden_bullet <- function(expr) {
+  name <- intersect(all.vars(expr), names(metric_names))[1]
+  if (!is.na(name)) {
+    c(i = sprintf("`%s` is your variable here. For the metric, write `.data$%1$s`.", name))
+  }
 }
 
 call_bullet <- function(expr) {
@@ -24,37 +32,46 @@ call_bullet <- function(expr) {
   } else if (name %in% c("ci_analytic", "ci_bootstrap")) {
     c(i = paste0("Name the argument: `ci = ", name, "()`."))
   } else if (nzchar(name)) {
-    did_you_mean(name, names(metric_names), within = nchar(name) / 3)
+    metric_bullet(name)
   }
 }
 
 # Records in `found` each metric that `expr` uses, and replaces a metric's call with a variable.
-bind_metrics <- function(expr, env, found, shadowed = character()) {
-  bind <- function(variable, term) {
-    found$terms[names(term)] <- term
-    found$bindings[variable] <- names(term)
-    as.symbol(variable)
-  }
+bind_metrics <- function(expr, env, found, shadowed = character(), passed = FALSE) {
   if (rlang::is_quosure(expr)) {
     inner <- bind_metrics(rlang::quo_get_expr(expr), rlang::quo_get_env(expr), found)
     return(rlang::quo_set_expr(expr, inner))
   }
   if (is.symbol(expr)) {
     name <- as.character(expr)
-    is_metric <- nzchar(name) && !name %in% shadowed && is_metric_name(name, env)
-    return(if (is_metric) bind(name, new_term(name)) else expr)
+    is_metric <- nzchar(name) && !name %in% shadowed && is_metric_name(name, env, passed)
+    return(if (is_metric) bind_term(found, name, new_term(name)) else expr)
   }
   if (is_metric_call(expr, env)) {
     term <- new_term(as.character(expr[[1]]), expr, env)
-    return(bind(paste0(".", names(term)), term))
+    return(bind_term(found, paste0(".", names(term)), term))
   }
   if (is.call(expr)) bind_in_call(expr, env, found, shadowed) else expr
+}
+
+# `.data$total` gets a variable of its own, since `total` beside it may be the caller's.
+bind_pronoun <- function(name, found) {
+  if (is.na(metric_names[name]) || catalog[[metric_names[[name]]]]$reserved) {
+    return(bind_metrics(as.symbol(name), emptyenv(), found))
+  }
+  bind_term(found, paste0(".", name), new_term(name))
+}
+
+bind_term <- function(found, variable, term) {
+  found$terms[names(term)] <- term
+  found$bindings[variable] <- names(term)
+  as.symbol(variable)
 }
 
 bind_in_call <- function(expr, env, found, shadowed) {
   if (rlang::is_call(expr, c("$", "[[")) && identical(expr[[2]], quote(.data))) {
     name <- if (rlang::is_call(expr, "$")) expr[[3]] else rlang::eval_tidy(expr[[3]], env = env)
-    return(bind_metrics(as.symbol(name), env, found))
+    return(bind_pronoun(as.character(name), found))
   }
   if (rlang::is_call(expr, c("&&", "||"))) check_single_condition(expr, env, shadowed)
   places <- seq_along(expr)[-1]
@@ -65,12 +82,18 @@ bind_in_call <- function(expr, env, found, shadowed) {
     places <- 3
   }
   if (is.call(expr[[1]])) places <- c(1, places)
+  passed <- takes_functions(expr)
   for (place in places) {
     if (!rlang::is_missing(expr[[place]])) {
-      expr[place] <- list(bind_metrics(expr[[place]], env, found, shadowed))
+      expr[place] <- list(bind_metrics(expr[[place]], env, found, shadowed, passed))
     }
   }
   expr
+}
+
+# `mapply(total, tp, fp)` may be given a function, and `tp / total` cannot.
+takes_functions <- function(call) {
+  !is.symbol(call[[1]]) || !is.primitive(get0(as.character(call[[1]]), baseenv()))
 }
 
 check_single_condition <- function(expr, env, shadowed) {

@@ -39,25 +39,46 @@ term_id <- function(term) {
 
 read_metric_arguments <- function(term, call, env) {
   withCallingHandlers(
-    do.call(term$arguments, lapply(as.list(call)[-1], rlang::eval_tidy, env = env), quote = TRUE),
+    {
+      values <- lapply(as.list(call)[-1], rlang::eval_tidy, env = env)
+      do.call(term$arguments, lapply(values, \(x) if (is.language(x)) enquote(x) else x))
+    },
     error = function(error) {
       if (inherits(error, "hitmiss_error")) return()
       abort_call(c(
         "Can't read {.code {rlang::as_label(call)}}: {conditionMessage(error)}.",
-        i = "The usage is {.code {metric_usage(term)}}."
+        i = "The usage is {.code {metric_usage(term)}}.",
+        if (any(names(call) %in% c("k", "K", "n", "N", "top"))) top_bullet
       ))
     }
   )
 }
 
-is_metric_name <- function(name, env) {
+# Whether a name inside an expression means its metric. One that is not reserved yields to a
+# variable, and where it may be `passed` as a function, to a function of the caller's own.
+is_metric_name <- function(name, env, passed = FALSE) {
   found <- metric_names[name]
-  !is.na(found) && (catalog[[found]]$reserved || !exists(name, env))
+  !is.na(found) && (catalog[[found]]$reserved || !is_callers_name(name, env, passed))
+}
+
+is_callers_name <- function(name, env, passed) {
+  top <- topenv(env)
+  while (!identical(env, emptyenv())) {
+    if (exists(name, env, inherits = FALSE)) {
+      # An argument that was left out has no value, and is the caller's all the same.
+      is_function <- tryCatch(is.function(env[[name]]), error = \(error) FALSE)
+      return(passed || !is_function)
+    }
+    if (identical(env, top)) passed <- FALSE
+    env <- parent.env(env)
+  }
+  FALSE
 }
 
 is_metric_call <- function(expr, env) {
-  name <- if (is.call(expr) && is.symbol(expr[[1]])) as.character(expr[[1]])
-  !is.null(name) && is_metric_name(name, env) && !is.null(catalog[[metric_names[[name]]]]$arguments)
+  found <- if (is.call(expr) && is.symbol(expr[[1]])) metric_names[as.character(expr[[1]])] else NA
+  entry <- if (!is.na(found)) catalog[[found]]
+  !is.null(entry$arguments) && (entry$reserved || !exists(names(found), env, mode = "function"))
 }
 
 # The outputs that one argument stands for.
@@ -107,7 +128,7 @@ string_output <- function(text, label) {
 }
 
 new_output <- function(expr, env, label) {
-  if (is.symbol(expr) && is_metric_name(as.character(expr), env)) {
+  if (is.symbol(expr) && !is.na(metric_names[as.character(expr)])) {
     term_output(new_term(as.character(expr)), label)
   } else if (is_metric_call(expr, env)) {
     term_output(new_term(as.character(expr[[1]]), expr, env), label)
@@ -119,27 +140,6 @@ new_output <- function(expr, env, label) {
 term_output <- function(terms, label) list(label = label, term = names(terms), terms = terms)
 
 output_term <- function(output) if (!is.null(output[["term"]])) output$terms[[1]]
-
-abort_unknown_metric <- function(name, label = name, env = emptyenv()) {
-  held <- if (!is.na(name) && nzchar(name)) get0(name, env)
-  abort_call(c(
-    "There is no metric called {.code {name}}.",
-    i = if (is.character(held)) "To use the names in a variable, write {.code all_of({name})}.",
-    if (!is.character(held) && !is.na(name)) did_you_mean(name, names(metric_names), Inf),
-    stray_argument_bullet(label),
-    i = "{.fn metric_catalog} lists the metrics."
-  ))
-}
-
-stray_argument_bullet <- function(label) {
-  if (label %in% c("level", "conf.level", "conf_level", "proportion")) {
-    c(i = "Set the interval with {.arg ci}, as in {.code ci = ci_analytic(level = 0.9)}.")
-  } else if (label %in% c("threshold", "cutoff")) {
-    c(i = "Set the threshold with {.fn at_threshold}.")
-  } else if (label %in% c("by", "positive", "weights", "counts", "direction", "na_rm")) {
-    c(i = paste0("Give `", label, "` as you make the tally, as with {.fn tally_scores}."))
-  }
-}
 
 needs_of <- function(terms) vapply(terms, `[[`, "", "needs")
 

@@ -3,6 +3,8 @@
 #' @section Expressions:
 #' An expression combines metrics with your own variables and functions, element by element:
 #' `cost = 5 * fn + fp`. A metric's name wins over a variable of yours; `.env$n` picks the variable.
+#' `total` and `auc_pairs` yield instead: inside an expression they mean your variable if you have
+#' one, and `.data$total` picks the metric. Alone, a name always means the metric.
 #'
 #' @param .x A tally.
 #' @param ... Metrics: bare names, strings, `all_of(names)`, calls such as `fbeta(2)`, and named

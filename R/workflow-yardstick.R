@@ -36,9 +36,8 @@
 as_yardstick <- function(metric) {
   check_given(missing(metric), "metric", "a metric's name, such as \"gmean\"")
   written <- substitute(metric)
-  if (rlang::is_symbol(written, names(metric_names)) || is_metric_call(written, emptyenv())) {
-    metric <- deparse_line(written)
-  }
+  is_bare <- is.symbol(written) && is_metric_name(as.character(written), parent.frame())
+  if (is_bare || is_metric_call(written, parent.frame())) metric <- deparse_line(written)
   if (!rlang::is_string(metric)) abort_argument("metric", "one metric's name, as a string", metric)
   output <- request_of(metric)$outputs[[1]]
   direction <- tuning_direction(output$terms[[1]])

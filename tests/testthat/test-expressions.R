@@ -141,3 +141,34 @@ test_that("a tally given as `x` is not taken for a named expression", {
   expect_refused(curve_roc(), "tally is missing")
   expect_equal(estimate_of(x, n_flagged), assess(x, x = tp + fp)$estimate)
 })
+
+test_that("a newer metric's name yields to the caller only inside an expression", {
+  x <- tally_counts(tp = 1, fp = 2, fn = 3, tn = 4)
+  local({
+    total <- 100
+    auc_pairs <- 3
+    expect_equal(estimate_of(tally_of(0:1, 1:2), auc_pairs, a = auc * auc_pairs), c(1, 3))
+    expect_equal(estimate_of(x, total, a = tp / total, b = .data$total / total), c(10, 0.01, 0.1))
+    expect_refused(assess(x, a = 2 * total), ".data$total")
+  })
+  local({
+    total <- \(a, b) a + b
+    found <- estimate_of(x, a = total(tp, fp) / total, b = mapply(total, tp, fp))
+    expect_equal(found, c(0.3, 3))
+  })
+  withr::local_environment(list2env(list(total = sum)), name = "with_total")
+  expect_equal(estimate_of(x, a = pmin(total, 20)), 10)
+})
+
+test_that("only a near name or a synonym is offered", {
+  x <- pima_tally()
+  expect_refused(assess(x, c_statistic), "Did you mean `auc`")
+  expect_refused(assess(x, "F2"), "Did you mean `fbeta(2)`")
+  message_of <- \(...) tryCatch(assess(x, ...), error = conditionMessage)
+  expect_no_match(message_of(hosmer_lemeshow), "Did you mean")
+  expect_no_match(message_of(precision_at(k = 100)), "quote")
+  for (top in rlang::exprs(precision_at(k = 100), precision_at(100), recall_at_k, "P@10")) {
+    expect_refused(assess(x, !!top), "at_top")
+  }
+  for (name in metric_synonyms) expect_length(request_of(name)$outputs, 1)
+})
