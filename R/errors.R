@@ -40,18 +40,30 @@ describe <- function(x) {
     return("NULL")
   }
   if (is.atomic(x) && !is.object(x) && is.null(dim(x)) && length(x) %in% 1:5) {
-    return(paste(deparse(unname(x), control = NULL), collapse = ""))
+    return(deparse_values(x))
   }
   if (is.function(x)) "a function" else sprintf("a <%s> of length %s", class(x)[[1]], length(x))
 }
 
+deparse_values <- function(x) {
+  paste(deparse(unname(if (is.character(x)) valid_text(x) else x), control = NULL), collapse = "")
+}
+
 # Makes text safe to use as a cli template.
-as_literal <- function(text) gsub("([{}])", "\\1\\1", text)
+as_literal <- function(text) gsub("([{}])", "\\1\\1", valid_text(text))
+
+# The user's values as a message can list them. cli formats every element, however few it shows.
+first_few <- function(x, most = 12) {
+  shown <- valid_text(as.character(utils::head(x, most)))
+  if (length(x) > most) c(shown, "...") else shown
+}
 
 # A bullet that offers the nearest of `known`, or none if nothing is near.
 did_you_mean <- function(name, known, within = max(2, nchar(name) / 2)) {
+  name <- valid_text(name)
+  known <- valid_text(as.character(known))
   distances <- utils::adist(name, known, ignore.case = TRUE)[1, ]
-  is_cut_short <- nchar(name) > 3 & startsWith(as.character(known), name)
+  is_cut_short <- nchar(name) > 3 & startsWith(known, name)
   distances[is_cut_short] <- pmin(distances[is_cut_short], 1.5)
   if (length(known) > 0 && min(distances) <= within) {
     c(i = paste0("Did you mean `", as_literal(known[[which.min(distances)]]), "`?"))

@@ -19,12 +19,33 @@ align_labels <- function(predicted, truth) {
   predicted
 }
 
+# A small chunk may share no label with its truth, but numbers never stand for words.
+check_comparable <- function(predicted, truth) {
+  is_code <- \(text) text %in% c("FALSE", "TRUE") | !is.na(suppressWarnings(as.numeric(text)))
+  for (name in names(predicted)) {
+    guesses <- predicted[[name]]$text
+    if (any(guesses %in% c(truth$text, truth$levels))) next
+    kinds <- lapply(list(guesses, truth$text), \(text) unique(is_code(text)))
+    if (all(lengths(kinds) == 1) && kinds[[1]] != kinds[[2]]) {
+      abort_data(c(
+        "No label of {describe_outputs(name, 'predicted')} is a class of {.arg truth}.",
+        x = "It holds {.val {first_few(sort_labels(guesses), 6)}}, and {.arg truth} holds
+             {.val {first_few(sort_labels(truth$text), 6)}}.",
+        renamed_bullets(c(guesses, truth$text)),
+        i = "Code both alike. If the numbers count the classes from 0, {.code classes[x + 1]} names
+             them."
+      ))
+    }
+  }
+}
+
 # The positive and negative classes as text. The negative is NA if nothing shows what it is.
 settle_classes <- function(rows, positive) {
   truth <- rows$truth
   predicted <- if (rows$kind == "labels") rows$outputs
   seen <- unique(c(truth$text, unlist(lapply(predicted, `[[`, "text"), use.names = FALSE)))
   if (length(seen) > 2) abort_third_class(rows, predicted, seen)
+  check_comparable(predicted, truth)
 
   is_usual <- is.null(positive)
   if (is_usual) {
@@ -36,6 +57,7 @@ settle_classes <- function(rows, positive) {
   if (!is_usual && length(near_twins(seen)) > 0) {
     abort_data(c("The two classes look like one.", twins_bullets(seen)))
   }
+  if (!is_usual) warn_of_twins(seen)
   list(positive = positive, negative = c(negative, NA_character_)[[1]])
 }
 
@@ -73,7 +95,7 @@ match_positive <- function(positive, seen, truth) {
 abort_not_a_class <- function(text, classes, alike) {
   abort_call(c(
     "{.arg positive} is {.val {text}}, which is not a class of {.arg truth}.",
-    i = "Its classes are {.val {sort(classes, method = 'radix')}}.",
+    i = "Its classes are {.val {first_few(sort(classes, method = 'radix'))}}.",
     "!" = if (length(alike) > 0) "{.val {alike}} differs only by letter case or spaces.",
     i = "Give one of them exactly."
   ))

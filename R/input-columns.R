@@ -50,12 +50,14 @@ select_names <- function(quo, data, arg) {
 }
 
 abort_no_column <- function(name, data, arg) {
+  name <- valid_text(name)
+  names <- valid_text(as.character(names(data)))
   abort_call(c(
     "{.arg {arg}} names {.field {name}}, which is not a column of {.arg data}.",
-    if (length(data) > 1) did_you_mean(name, names(data)),
+    if (length(data) > 1) did_you_mean(name, names),
     i = if (length(data) == 0) "It has no columns at all.",
-    i = if (length(data) > 0) "The columns are {.field {utils::head(names(data), 20)}}.",
-    i = if (length(data) == 1 || any(grepl("^(X|V|\\.\\.\\.)[.0-9]*$", names(data)[-1]))) {
+    i = if (length(data) > 0) "The columns are {.field {first_few(names, 20)}}.",
+    i = if (length(data) == 1 || any(grepl("^(X|V|\\.\\.\\.)[.0-9]*$", names[-1]))) {
       "If the data came from a file, check its separator, and skip any lines above its header."
     }
   ))
@@ -118,7 +120,10 @@ check_outside <- function(value, name, data, arg) {
 }
 
 abort_two_columns <- function(name) {
-  abort_data(c("{.arg data} has two columns called {.field {name}}.", i = "Rename one."))
+  abort_data(c(
+    "{.arg data} has two columns called {.field {valid_text(name)}}.",
+    i = "Rename one."
+  ))
 }
 
 # Whether an optional argument is NULL, or a variable that is, as a caller's own default may be.
@@ -177,7 +182,7 @@ read_classifiers <- function(quo, data, arg) {
 
 name_classifiers <- function(columns, arg) {
   if (length(columns) == 0) abort_call("{.arg {arg}} selects no column.")
-  names <- rlang::names2(columns)
+  names <- valid_text(rlang::names2(columns))
   names[names == ""] <- arg
   if (anyDuplicated(names)) {
     abort_call(c(
@@ -186,5 +191,5 @@ name_classifiers <- function(columns, arg) {
       i = "With {.arg data}, {.fn c} lists classifiers, not one classifier's values."
     ))
   }
-  rlang::set_names(columns, enc2utf8(names))
+  rlang::set_names(columns, names)
 }

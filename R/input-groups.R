@@ -85,8 +85,8 @@ warn_of_twins <- function(text, what = "classes") {
 warn_of_twin_groups <- function(keys) {
   for (name in names(keys)) {
     if (is.character(keys[[name]]) || is.factor(keys[[name]])) {
-      text <- unique(enc2utf8(as.character(unique(keys[[name]]))))
-      warn_of_twins(text, paste0("groups in `", name, "`"))
+      text <- unique(valid_text(as.character(unique(keys[[name]]))))
+      warn_of_twins(text, paste0("groups in `", valid_text(name), "`"))
     }
   }
 }
@@ -97,7 +97,7 @@ select_groups <- function(quo, groups, arg) {
   rlang::try_fetch(select(), error = function(error) {
     abort_call(c(
       "{.arg {arg}} must name grouping columns, and {.code {rlang::as_label(quo)}} does not.",
-      i = if (length(groups) > 0) "The groups are {.field {names(groups)}}.",
+      i = if (length(groups) > 0) "The groups are {.field {first_few(names(groups))}}.",
       i = "A column becomes a group through {.arg by}, as you tally."
     ))
   })

@@ -87,16 +87,33 @@ near_twins <- function(text) {
 
 twins_bullets <- function(text) {
   twins <- encodeString(utils::head(near_twins(text), 8), quote = '"')
-  if (length(twins) > 0) {
+  if (length(twins) == 0) {
+    return(renamed_bullets(text))
+  }
+  c(
+    "!" = paste(
+      as_literal(toString(twins)), "differ only by letter case or spaces, or in Unicode form."
+    ),
+    i = "If they are the same, make them agree, as with {.code tolower(trimws(x))}.",
+    i = if (any(grepl("[^ -~]", twins, useBytes = TRUE))) {
+      "For accents, full-width letters or invisible characters, use
+       {.code utf8::utf8_normalize(x, map_compat = TRUE, remove_ignorable = TRUE)}."
+    },
+    renamed_bullets(text)
+  )
+}
+
+# A label that has been a column's name comes back changed: "red fox" as "red.fox", 0 as "X0".
+renamed_bullets <- function(text) {
+  text <- valid_text(text[!is.na(text)])
+  renamed <- make.names(text)
+  at <- utils::head(which(renamed != text & renamed %in% text), 4)
+  if (length(at) > 0) {
+    quoted <- \(x) encodeString(x[at], quote = '"')
+    pairs <- toString(paste(quoted(text), "to", quoted(renamed)))
     c(
-      "!" = paste(
-        as_literal(toString(twins)), "differ only by letter case or spaces, or in Unicode form."
-      ),
-      i = "If they are the same, make them agree, as with {.code tolower(trimws(x))}.",
-      i = if (any(grepl("[^ -~]", twins, useBytes = TRUE))) {
-        "For accents, full-width letters or invisible characters, use
-         {.code utf8::utf8_normalize(x, map_compat = TRUE, remove_ignorable = TRUE)}."
-      }
+      "!" = paste0("In column names, {.fn read.csv} changes ", as_literal(pairs), "."),
+      i = "If they are the same, keep the names with {.code check.names = FALSE}."
     )
   }
 }

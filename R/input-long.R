@@ -35,7 +35,7 @@ plain_classifier <- function(rows) {
   if (length(rows$outputs) > 1) {
     abort_call(c(
       "With {.arg classifier}, {.arg {output_arg(rows$kind)}} must be one column.",
-      x = "It is {length(rows$outputs)}: {.field {names(rows$outputs)}}.",
+      x = "It is {length(rows$outputs)}: {.field {first_few(names(rows$outputs))}}.",
       i = "Pick the one for the positive class."
     ))
   }
@@ -86,7 +86,7 @@ widen_rows <- function(rows, na_rm) {
 
 describe_case <- function(keys, row) {
   values <- vapply(keys, \(column) as.character(vctrs::vec_slice(column, row)), "")
-  toString(paste(names(keys), "=", values))
+  toString(paste(valid_text(names(keys)), "=", valid_text(values)))
 }
 
 abort_unpaired <- function(keys, case, slot, model, models) {
@@ -99,10 +99,11 @@ abort_unpaired <- function(keys, case, slot, model, models) {
     ))
   }
   rows <- which(case == which(tabulate(case) < length(models))[[1]])
-  models <- models[-model[rows]]
+  models <- first_few(models[-model[rows]])
   abort_data(c(
     "The case {describe_case(keys, rows[[1]])} is missing for {.val {models}}.",
-    i = "Keep the cases that every model scored, or leave out {.arg id} if you need no paired test."
+    i = "Keep the cases that every model scored, or leave out {.arg id} and the paired tests.",
+    i = if (length(case) == max(case)) "No case has two models: is {.arg classifier} an identifier?"
   ))
 }
 
@@ -115,7 +116,7 @@ check_cases_agree <- function(rows, keys, partner) {
     if (!is.na(row)) {
       abort_data(c(
         "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
-         {.val {as.character(values[c(partner[[row]], row)])}}.",
+         {.val {first_few(values[c(partner[[row]], row)])}}.",
         i = "Check that {.arg id} and {.arg by} identify the same case for every model."
       ))
     }

@@ -31,16 +31,18 @@ read_probs <- function(quo, data) {
 
 # Names each column after its class.
 match_probs <- function(probs, seen, value_labels) {
-  given <- enc2utf8(names(probs))
+  given <- valid_text(names(probs))
   classes <- ifelse(given %in% seen, given, sub("^[.]pred_", "", given))
   classes <- from_value_labels(classes, value_labels)
   absent <- setdiff(seen, classes)
   if (length(absent) > 0) {
     abort_data(c(
       "{.arg probs} has no column for the class{cli::qty(absent)}{?es}
-       {.val {utils::head(absent, 8)}}.",
-      i = "Its columns are {.field {utils::head(given, 12)}}.",
-      i = "Name each after its class, with or without {.code .pred_} in front."
+       {.val {first_few(absent, 8)}}.",
+      i = "Its columns are {.field {first_few(given)}}.",
+      twins_bullets(union(absent, classes)),
+      i = "Name each after its class, with or without {.code .pred_} in front.",
+      i = "If the model never saw a class, give it a column of zeros."
     ))
   }
   if (anyDuplicated(classes)) {
@@ -48,6 +50,7 @@ match_probs <- function(probs, seen, value_labels) {
       "{.arg probs} has two columns for {.val {classes[anyDuplicated(classes)]}}. Keep one."
     )
   }
+  if (!all(classes %in% seen)) warn_of_twins(classes)
   rlang::set_names(probs, classes)
 }
 

@@ -70,7 +70,7 @@ text_numbers_advice <- function(odd, size, what) {
   }
   has_decimal_comma <- grepl("^[-+]?[0-9. ]*,[0-9eE+-]+$", odd)
   # A spreadsheet's "#DIV/0!" would be parsed as 0.
-  is_dressed <- grepl("^[^#]*[0-9]", odd) &
+  is_dressed <- grepl("^[^#]*[0-9]", gsub("<[0-9a-f]{2}>", "", odd)) &
     (!has_decimal_comma | grepl("[1-9][0-9]*,[0-9]{3}$", odd))
   c(
     "If these commas are decimal marks, read the file with {.fn read.csv2} or {.code dec = \",\"}."[

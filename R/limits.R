@@ -10,6 +10,7 @@
 #' | Totals from a [database query][hitmiss-databases] | 5 million, or `hitmiss.max_totals` |
 #' | Classes | 100,000 |
 #' | Values in one result | 100 million |
+#' | Rows that [rebalance()] adds | 50 million, or ten times those of `data` if that is more |
 #' | Resamples | 1 million |
 #' | Resampled values for one group and classifier | 1 billion |
 #'
@@ -33,6 +34,7 @@ NULL
 most_cases <- 2^53 - 1
 most_classes <- 1e5
 most_values <- 1e8
+most_copies <- 5e7
 most_resamples <- 1e6
 most_replicates <- 1e9
 

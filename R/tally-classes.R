@@ -111,6 +111,7 @@ seen_classes <- function(truth, predicted) {
       i = "Check that {.arg truth} and {.arg predicted} are classes, not scores or identifiers."
     ))
   }
+  check_comparable(predicted, truth)
   warn_of_twins(seen)
   seen
 }

@@ -29,7 +29,7 @@
 #' @param positive A single value: the class of interest. Needed unless the classes are
 #'   `FALSE`/`TRUE`, 0/1 or -1/1.
 #' @param direction A string: `"higher"` if a high score means positive, or `"lower"`. Thresholds
-#'   stay on your scale either way.
+#'   stay on your scale either way. Classifiers share it: negate a score that runs the other way.
 #' @param by Grouping columns, picked as in `dplyr::select()`. Groups come out sorted, and `NA` is
 #'   a group. Names that differ only by letter case or spaces are kept apart, with a warning.
 #' @param counts A column or expression of whole numbers: the row stands for that many cases.
@@ -47,7 +47,7 @@
 #' @param id For long data: the columns, picked as `by` is, that identify a case within its group.
 #'   Paired tests need them. Every model must then have each case once, with the same truth.
 #' @param na_rm A logical. If `FALSE`, a missing value or blank label is an error. If `TRUE`, its
-#'   row is dropped for all classifiers, and printing the tally says how many were.
+#'   row is dropped for all classifiers, and the printed tally and the notes say how many were.
 #' @return A tally, of class `hitmiss_tally`.
 #' @seealso [tally_counts()] for a published table.
 #' @export
@@ -62,7 +62,6 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
                          weights = NULL, digits = NULL, paired = NULL, classifier = NULL,
                          id = NULL, na_rm = FALSE) {
   check_no_dots(...)
-  direction <- match_choice(direction, c("higher", "lower"))
   if (!is.null(digits)) {
     check_whole_number(digits, 0, 15)
     digits <- as.integer(digits)
@@ -72,7 +71,9 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
     counts = rlang::enquo(counts), weights = rlang::enquo(weights),
     classifier = rlang::enquo(classifier), id = rlang::enquo(id)
   )
-  tally_two_classes(data, quos, "scores", positive, direction, digits, paired, na_rm)
+  with_direction(direction, function(direction) {
+    tally_two_classes(data, quos, "scores", positive, direction, digits, paired, na_rm)
+  })
 }
 
 #' @rdname tally_scores

@@ -15,7 +15,8 @@
 #'   of the largest. Sizes are rounded to whole rows. A class that is near enough is left alone.
 #' @param by Columns, picked as in `dplyr::select()`. Each of their groups is rebalanced by itself,
 #'   among the classes that it has. A group of one class is kept as it is, with a warning.
-#' @return Rows of `data`, of the same type. Those kept are in their order, and any copies follow.
+#' @return Rows of `data`, of the same type. Those kept are in their order, and any copies follow,
+#'   up to a [limit][hitmiss-limits].
 #' @seealso [assess_remedies()], `vignette("imbalance")`
 #' @export
 #' @examples
@@ -86,8 +87,21 @@ balanced_rows <- function(class, method, ratio = 1, group = rep(1L, length(class
     return(sort(shuffled[sequence(wanted, from = starts + 1L)]))
   }
   extra <- pmax(0, round(group_extreme(sizes, owner, largest = TRUE) * ratio) - sizes)
+  check_copies(sum(extra), length(class), length(unique(class)))
   drawn <- rep(starts, extra) + ceiling(stats::runif(sum(extra)) * rep(sizes, extra))
   c(seq_along(cells), order(cells)[drawn])
+}
+
+check_copies <- function(copies, rows, classes) {
+  limit <- max(most_copies, 10 * rows)
+  if (copies > limit) {
+    abort_limit(c(
+      "Oversampling {format_count(classes)} classes would add {format_count(copies)} rows; the limit
+       is {format_count(limit)}.",
+      i = "Check that {.arg truth} holds classes, not identifiers.",
+      i = "Lower {.arg ratio}, or use {.code method = \"under\"}."
+    ))
+  }
 }
 
 check_mixed_groups <- function(class_counts) {

@@ -72,3 +72,10 @@ test_that("more cases than a double counts exactly are refused, however they arr
   }
   expect_identical(estimate_of(tally_counts(tp = 2^53 - 3, fn = 1, fp = 0, tn = 1), fn), 1)
 })
+
+test_that("an identifier given as the classes or the models is refused in a few words", {
+  rows <- data.frame(y = c(rep("a", 5e4), 1:5e4))
+  expect_error(rebalance(rows, y), "2,499,950,000 rows", class = "hitmiss_error_limit")
+  rows <- data.frame(y = 0:1, s = 0.5, id = 1:1000)
+  expect_refused(tally_scores(rows, y, s, classifier = id, id = id), '"..."', "identifier")
+})

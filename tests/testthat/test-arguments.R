@@ -1,0 +1,46 @@
+test_that("both directions are not one for each classifier", {
+  rows <- data.frame(y = c(0, 1, 0, 1), a = c(1, 3, 2, 4), b = c(4, 2, 3, 1), m = c(1, 1, 2, 2))
+  both <- c("higher", "lower")
+  for (direction in list(both, rev(both), c(a = "higher", b = "lower"))) {
+    expect_refused(tally_scores(rows, y, c(a, b), direction = direction), "c(a, b = -b)")
+  }
+  expect_refused(tally_scores(rows, y, a, classifier = m, direction = both), "c(a, b = -b)")
+  expect_equal(estimate_of(tally_scores(rows, y, c(a, b = -b)), gini), c(1, 1))
+  expect_identical(
+    expect_no_warning(tally_scores(rows, y, a, direction = both)), tally_scores(rows, y, a)
+  )
+  wrapper <- \(way = c("higher", "lower")) tally_scores(rows, y, c(a, b), direction = way)
+  expect_identical(wrapper(), tally_scores(rows, y, c(a, b)))
+  expect_refused(wrapper(both), "c(a, b = -b)")
+})
+
+test_that("a vector of choices passes only as some function's default", {
+  x <- pima_tally()
+  expect_refused(metric_catalog(c("en", "zh-TW")), "`lang` must be one of")
+  expect_refused(suggest_metrics(x, names(purposes)), "`purpose` must be one of")
+  expect_refused(assess_difference(x, reference = c("logistic", "tree")), "`reference`")
+  expect_warning(ci <- ci_analytic(proportion = c("wilson", "exact")), 'only "wilson"')
+  expect_identical(ci, ci_analytic())
+  expect_warning(rebalance(pima_scores, diabetes, c("over", "under")), 'only "over"')
+
+  wrapper <- function(lang = c("en", "zh-TW"), kind = c("wilson", "exact")) {
+    list(metric_catalog(lang), do.call(ci_analytic, list(proportion = kind)))
+  }
+  expect_identical(expect_no_warning(wrapper()), list(metric_catalog("en"), ci_analytic()))
+})
+
+test_that("names in Latin-1 are matched, and shown by their bytes", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  town <- "Orl\xe9ans"
+  shown <- "Orl<e9>ans"
+  rows <- data.frame(y = c(1, 1, 0, 1), s = 1:4 / 5, m = c(1, 1, 2, 2), case = c(town, "x"))
+  rows[[town]] <- rows$s
+  expect_refused(tally_scores(rows, y, !!paste0(town, "x")), paste0("mean `", shown))
+  expect_refused(tally_scores(rows, y, s, classifier = m, id = case), shown, "two values")
+  expect_refused(tally_scores(rows, y, s, direction = town), shown)
+  x <- tally_scores(rows, y, c(s, !!town))
+  expect_refused(assess(x, !!town), shown)
+  expect_identical(assess_difference(x, auc, reference = town)$reference, shown)
+  decided <- at_threshold(x, stats::setNames(c(0.7, 0.1), c(town, "s")))
+  expect_equal(estimate_of(decided, n_flagged), c(4, 1))
+})
