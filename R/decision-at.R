@@ -1,11 +1,16 @@
 # A decision is list(kind, size, value) with, for thresholds, `strict`, and from a rule, `note` and
-# `cut` (the threshold on the tally's own scores). Each vector holds `size` values, recycled over
-# classifiers and then groups.
+# perhaps `by_cost`. `cut`, if there is one, is what `value` means on the tally's own scores. Each
+# vector holds `size` values, recycled over classifiers and then groups.
 
 #' Flag the scores that reach a threshold
 #'
 #' A case is flagged when `score >= threshold`, or `>` if `strict`. With `direction = "lower"` the
 #' comparison is mirrored. A new decision replaces the old one.
+#'
+#' `seq(0.1, 0.9, by = 0.1)` holds 0.30000000000000004, which a score of 0.3 would not reach. So a
+#' number that misses a short decimal only by such a rounding error means that decimal, except in a
+#' group and classifier that has it as a score. Results show it as given. A rule's threshold is
+#' exact, and a rule that seems to be for scores on another scale gives a warning.
 #'
 #' @param x A tally from [tally_scores()].
 #' @param threshold A numeric vector, whose names, if any, are matched to the classifiers; or a
@@ -28,7 +33,7 @@ at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
     if (!missing(strict)) {
       abort_call("A rule has its own {.field strict} column; leave {.arg strict} out.")
     }
-    return(set_field(x, "decision", rule_decision(x, threshold)))
+    return(note_calibration(set_field(x, "decision", rule_decision(x, threshold))))
   }
   if (missing(threshold) && !is_within_unit(score_range(x))) {
     abort_call(c(
@@ -43,7 +48,7 @@ at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
     value <- match_thresholds(value, names(threshold), x$classifiers)
     size <- size %/% length(x$classifiers)
   }
-  set_field(x, "decision", list(kind = "threshold", size = size, value = value, strict = strict))
+  set_field(x, "decision", threshold_decision(x, value, size, strict))
 }
 
 # For the functions that cut scores.
@@ -61,9 +66,9 @@ check_undecided_scores <- function(x, what) {
 
 read_thresholds <- function(threshold, levels) {
   if (!is.null(levels) && (is.character(threshold) || is.factor(threshold))) {
-    positions <- match(as.character(threshold), levels)
+    positions <- match(valid_text(as.character(threshold)), valid_text(levels))
     if (anyNA(positions)) {
-      abort_argument("threshold", paste("among the levels", toString(levels)), threshold)
+      abort_argument("threshold", paste("among the levels", toString(first_few(levels))), threshold)
     }
     threshold <- positions
   }
@@ -74,11 +79,12 @@ read_thresholds <- function(threshold, levels) {
 }
 
 match_thresholds <- function(value, names, classifiers) {
-  owner <- match(names, classifiers)
+  owner <- match(valid_text(names), classifiers)
   if (anyNA(owner) || length(unique(tabulate(owner, length(classifiers)))) > 1) {
     abort_call(c(
       "Named thresholds must name every classifier, equally often, and nothing else.",
-      x = "The names are {.val {names}}; the classifiers are {.val {classifiers}}.",
+      x = "The names are {.val {first_few(names)}}; the classifiers are
+           {.val {first_few(classifiers)}}.",
       i = "To use each threshold for every classifier, drop the names with {.fn unname}."
     ))
   }
@@ -109,17 +115,20 @@ at_top <- function(x, n = NULL, ..., prop = NULL) {
   if (is.null(n) == is.null(prop)) {
     abort_call("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
   }
+  given <- n %||% prop
+  cut <- if (is_numbers(given)) as_decimal(as.double(given)) else given
   if (is.null(n)) {
-    check_shares(prop, ends = TRUE)
-  } else if (!is_numbers(n) || !all(is.finite(n) & n >= 0 & n == round(n))) {
+    check_shares(cut, ends = TRUE, arg = "prop")
+  } else if (!is_numbers(n) || !all(is.finite(cut) & cut >= 0 & cut == round(cut))) {
     abort_argument(
       "n", "whole numbers of at least 0", n,
       i = "For a share of the cases, use {.arg prop}."
     )
   }
-  value <- as.double(n %||% prop)
-  kind <- if (is.null(n)) "prop" else "top"
-  set_field(x, "decision", list(kind = kind, size = length(value), value = value))
+  value <- if (is.null(n)) as.double(prop) else cut
+  decision <- list(kind = if (is.null(n)) "prop" else "top", size = length(value), value = value)
+  if (any(cut != value)) decision$cut <- cut
+  set_field(x, "decision", decision)
 }
 
 #' Restate results at another prevalence
@@ -128,8 +137,9 @@ at_top <- function(x, n = NULL, ..., prop = NULL) {
 #' positives, and the total is kept. Recall, specificity and the AUC stay as they are, with their
 #' intervals; precision, NPV, F1, accuracy and the PR curve move.
 #'
-#' Intervals rest on the observed counts. Scores are not adjusted: [adjust_prior()] does that. The
-#' reweighting applies before [at_top()], whatever the order of the calls.
+#' Intervals rest on the observed counts. Scores are not adjusted: [adjust_prior()] does that, and
+#' a metric of probabilities has a note if they plainly need it. The reweighting applies before
+#' [at_top()], whatever the order of the calls.
 #'
 #' @param x A tally of two classes.
 #' @param prevalence A numeric vector of shares above 0 and below 1.
@@ -144,5 +154,5 @@ at_prevalence <- function(x, prevalence) {
   check_two_classes(x, "`at_prevalence()`")
   check_given(missing(prevalence), "prevalence", "the share of positives, such as 0.01")
   check_shares(prevalence)
-  set_field(x, "prevalence", as.double(prevalence))
+  note_calibration(set_field(x, "prevalence", as.double(prevalence)))
 }

@@ -6,6 +6,9 @@
 #' * `threshold_cost()` flags a case when that is expected to cost less than passing it: above
 #'   `fp / (fp + fn)`. Its rule fits every classifier.
 #'
+#' Where the mean score is far from the share of positives, the base-rate rule has a note, and so
+#' have the results of the cost rule.
+#'
 #' @param x A tally of probabilities, from [tally_scores()].
 #' @param ... Must be empty.
 #' @param fp,fn Single numbers: the cost of a false alarm, and of a miss.
@@ -25,6 +28,7 @@ threshold_base_rate <- function(x) {
   request <- request_of("prevalence")
   rate <- describe_output(request$outputs[[1]], plan, estimate_terms(plan, request$terms))
   threshold <- ifelse(plan$restated & !is.na(rate$estimate), plan$prevalence, rate$estimate)
+  threshold <- as_decimal(threshold)
 
   plan[c("decision", "value")] <- list("threshold", threshold)
   plan$strict[] <- TRUE
@@ -33,7 +37,11 @@ threshold_base_rate <- function(x) {
     note_where(sum_cells(cells, c("tp", "fp"))$cases == 0, new_note("flags_none")),
     note_where(sum_cells(cells, c("fn", "tn"))$cases == 0, new_note("flags_all"))
   )
-  new_rule(unit_keys(x, plan), threshold, TRUE, x, note = join_notes(rate$note, extremes))
+  notes <- list(
+    rate$note, extremes, note_where(is_uncalibrated(plan), new_note("uncalibrated")),
+    shared_caveats(x, request$outputs)
+  )
+  new_rule(unit_keys(x, plan), threshold, TRUE, x, note = Reduce(join_notes, notes))
 }
 
 #' @rdname threshold_base_rate
@@ -50,7 +58,7 @@ threshold_cost <- function(..., fp, fn) {
     }
   }
   if (fp == 0 && fn == 0) abort_call("{.arg fp} and {.arg fn} cannot both be 0.")
-  threshold <- unname(fp / (as.double(fp) + fn))
+  threshold <- as_decimal(unname(fp / (as.double(fp) + fn)))
   note <- note_where(threshold == 1, new_note("flags_none"))
   new_rule(list(classifier = NA_character_), threshold, TRUE, note = note)
 }

@@ -17,6 +17,8 @@ new_rule <- function(keys, threshold, strict, x = NULL, extra = NULL, note = NA_
   )
   rule <- new_result(c(keys, lapply(fields, rep_len, length(threshold))), class = "hitmiss_rule")
   attr(rule, "hitmiss_format") <- rule_format
+  # Only a warning depends on this, so a rule may lose it.
+  attr(rule, "hitmiss_unit_scale") <- has_unit_scale(x)
   rule
 }
 
@@ -33,18 +35,19 @@ check_rule_levels <- function(rule, levels) {
   if (!is.na(moved)) {
     abort_data(c(
       "The rule cuts at level {rule$threshold[[moved]]}, {.val {labels[[moved]]}}, and the score's
-       levels are {.val {levels}}.",
+       levels are {.val {first_few(levels)}}.",
       i = "Give the score the levels of the one that made the rule, with {.fn factor}."
     ))
   }
 }
 
-check_rule <- function(rule) {
+# Checks a rule, and gives it with its thresholds as numbers.
+read_rule <- function(rule) {
   format <- attr(rule, "hitmiss_format", exact = TRUE)
   if (isTRUE(format > rule_format)) abort_newer_format("rule", format, rule_format)
   check_columns(rule, rule_columns, "A rule")
   fits <- c(
-    threshold = is.numeric(rule$threshold) || all(is.na(rule$threshold)),
+    threshold = is_threshold_column(rule$threshold),
     strict = is.logical(rule$strict) && !anyNA(rule$strict),
     direction = all(rule$direction %in% c("higher", "lower")),
     digits = all(rule$digits %in% c(NA, 0:15))
@@ -62,6 +65,14 @@ check_rule <- function(rule) {
       i = "Keep one row for each, as with {.fn subset}."
     ))
   }
+  threshold <- exact_thresholds(rule)
+  if (!identical(threshold, rule$threshold)) rule$threshold <- threshold
+  rule
+}
+
+# Some readers leave hexadecimal numbers as text.
+is_threshold_column <- function(x) {
+  is.numeric(x) || all(is.na(x) | grepl("^(-?0x[0-9a-f.]+p[-+]?[0-9]+|-?Inf|NA)$", x))
 }
 
 # The rule's name for each of `classifiers`. A rule with no classifier fits them all.
@@ -73,8 +84,9 @@ match_classifiers <- function(rule, classifiers) {
   unknown <- setdiff(classifiers, known)
   if (length(unknown) > 0) {
     abort_call(c(
-      "The rule has no threshold for {.val {unknown}}.",
-      i = "It is for {.val {known}}. Name the scores alike, as in {.code c({known[[1]]} = p)}."
+      "The rule has no threshold for {.val {first_few(unknown)}}.",
+      i = "It is for {.val {first_few(known)}}.",
+      i = "Name the scores alike, as in {.code c({first_few(known)[[1]]} = p)}."
     ))
   }
   classifiers
@@ -86,7 +98,7 @@ match_rule <- function(rule, groups, classifier, holder) {
   absent <- setdiff(columns, names(groups))
   if (length(absent) > 0) {
     abort_call(c(
-      "The rule differs by {.field {absent}}, which {holder} does not have.",
+      "The rule differs by {.field {first_few(absent)}}, which {holder} does not have.",
       i = "Give the same groups, or make a rule without {.arg by}."
     ))
   }
@@ -109,7 +121,7 @@ match_rule <- function(rule, groups, classifier, holder) {
 is_cost_rule <- function(rule) all(is.na(rule$classifier))
 
 rule_decision <- function(x, rule) {
-  check_rule(rule)
+  rule <- read_rule(rule)
   check_rule_levels(rule, x$levels)
   if (is_cost_rule(rule)) check_probabilities(x, "A rule from `threshold_cost()`")
   if (any(rule$direction != x$direction)) {
@@ -121,7 +133,8 @@ rule_decision <- function(x, rule) {
   classifiers <- match_classifiers(rule, x$classifiers)
   groups <- repeat_columns(x$groups, length(classifiers))
   rows <- match_rule(rule, groups, rep(classifiers, nrow(x$groups)), "the tally")
-  value <- as.double(rule$threshold[rows])
+  warn_of_misfit(x, rule, rows)
+  value <- rule$threshold[rows]
   strict <- rule$strict[rows] %in% TRUE
   note <- note_where(is.na(value), new_note("no_rule"))
   note <- join_notes(note, note_where(is.na(value), read_notes(rule[["note"]])[rows]))
@@ -133,10 +146,12 @@ rule_decision <- function(x, rule) {
     cut[at] <- unrounded_cut(value[at], strict[at], x$direction, places)
     strict[at] <- FALSE
   }
-  list(
+  decision <- list(
     kind = "threshold", size = 1L, value = value, strict = strict, note = write_notes(note),
     cut = cut
   )
+  if (is_cost_rule(rule)) decision$by_cost <- TRUE
+  decision
 }
 
 is_flagged <- function(score, threshold, strict, direction) {
@@ -161,7 +176,8 @@ unrounded_cut <- function(threshold, strict, direction, digits) {
 #' Flag new cases with a rule
 #'
 #' The rule is matched by the groups and classifiers that it has. A rule for one classifier fits
-#' any one score. Scores are rounded as those that made the rule were.
+#' any one score. Scores are rounded as those that made the rule were. Scores that seem to be on
+#' another scale, such as points or log-odds for a rule made from probabilities, give a warning.
 #'
 #' @param object A rule, from [threshold_best()], [threshold_base_rate()] or [threshold_cost()].
 #' @param newdata A data frame with the scores and the rule's groups; no truth is needed. Or `NULL`,
@@ -179,7 +195,7 @@ unrounded_cut <- function(threshold, strict, direction, digits) {
 #' predict(rule, head(pima_scores), logistic)
 predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   check_no_dots(...)
-  check_rule(object)
+  object <- read_rule(object)
   if (!is.null(newdata) && !is.data.frame(newdata)) {
     abort_argument(
       "newdata", "a data frame", newdata,
@@ -196,12 +212,10 @@ predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   check_lengths(list(
     kind = "scores", outputs = list(score = values), size = nrow(newdata) %||% length(values)
   ))
-  if (is_cost_rule(object) && !all(is.na(values))) {
-    check_unit_range(range(values, na.rm = TRUE), "A rule from `threshold_cost()`")
-  }
   size <- if (length(group_columns(object)) > 0) length(values) else 1
   classifier <- rep(match_classifiers(object, names(scores)), size)
   rows <- match_rule(object, as.list(newdata), classifier, "`newdata`")
+  check_new_scores(object, rows, values)
   for (digits in setdiff(object$digits[rows], NA)) {
     at <- which(rep_len(object$digits[rows] == digits, length(values)))
     values[at] <- round_scores(values[at], digits)

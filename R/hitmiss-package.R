@@ -3,10 +3,11 @@
 #' metric, curve, threshold and interval is read from it. Start with [tally_scores()] and
 #' [assess()].
 #'
-#' @section Three rules:
+#' @section Four rules:
 #' * **Never guess** the positive class, the direction of a score, or what a missing value meant.
 #' * **Undefined is `NA` with a reason**, in the `note` column.
 #' * **A number comes with its uncertainty**, unless you pass `ci = NULL`.
+#' * **A caveat travels with its number**, in the `note` column, where the rows or the call show it.
 #'
 #' @section Options:
 #' * `hitmiss.threads`: how many threads to use; 2 by default. Results are the same, to the last
@@ -19,10 +20,20 @@
 #' Tallies and rules are plain values, with a format version. [saveRDS()] keeps them whole, and
 #' later releases read them. One from a newer format is an error that says to upgrade.
 #'
-#' [at_threshold()] also takes a rule that was read back from a text file. A threshold is often
-#' exactly a score, and a change in its last digit can unflag every case with that score. So write
-#' it with `sprintf("%.17g", threshold)`, and read it with [read.csv()]; [write.csv()] alone keeps
-#' 15 digits.
+#' A threshold is often exactly a score, and a change in its last digit can unflag every case with
+#' that score. [write.csv()] keeps 15 digits, and on some processors R reads even 17 back changed.
+#' Hexadecimal numbers are exact everywhere, so save a rule as text in one of these ways:
+#'
+#' ```r
+#' dput(rule, "rule.txt", control = "exact")
+#' rule <- dget("rule.txt")  # The whole rule. This runs the file, so trust its source.
+#'
+#' write.csv(transform(rule, threshold = sprintf("%a", threshold)), "rule.csv", row.names = FALSE)
+#' rule <- read.csv("rule.csv")  # A plain table, for at_threshold().
+#' ```
+#'
+#' If a rule that was read back misses a score only in the digits that were lost, there is a
+#' warning.
 #'
 #' @section Errors:
 #' hitmiss's own errors have the class `hitmiss_error` and one of these; its warnings have the class

@@ -5,41 +5,71 @@ term_names <- function(output) vapply(output$terms, `[[`, "", "name")
 
 # A note per output, or NULL: the caveats that hold for all its values, with any number of classes.
 tally_caveats <- function(x, outputs) {
-  if (x$weighted) vapply(outputs, \(output) weight_caveats(x, output), "")
+  unmatched <- unmatched_classifiers(x)
+  if (!x$weighted && x$dropped == 0 && length(unmatched) == 0) {
+    return(NULL)
+  }
+  uses_labels <- vapply(outputs, \(output) "decision" %in% needs_of(output$terms), NA)
+  Reduce(join_notes, list(
+    note_where(uses_labels & length(unmatched) > 0, new_note("no_match", toString(unmatched, 60))),
+    if (x$weighted) vapply(outputs, \(output) weight_caveats(x, output), ""),
+    if (x$dropped > 0) new_note("dropped", format_count(x$dropped))
+  ))
 }
 
 # One note for all the outputs.
 shared_caveats <- function(x, outputs) {
   notes <- tally_caveats(x, outputs)
-  Reduce(join_notes, unique(notes), NA_character_)
+  if (is.null(notes)) {
+    return(NA_character_)
+  }
+  sentences <- strsplit(notes, new_note("separator"), fixed = TRUE)
+  Reduce(join_notes, unique(unlist(sentences)), NA_character_)
 }
 
-# A curve has no `note` column.
+# A curve has no `note` column, so what weights hide from it is a warning.
 warn_of_caveats <- function(x, outputs) {
-  note <- write_notes(shared_caveats(x, outputs))
+  note <- write_notes(drop_notes(shared_caveats(x, outputs), "dropped"))
   if (!is.na(note)) warn_hitmiss("{note}")
 }
 
+# Those that never predict a label which the truth holds. Two codings would look so.
+unmatched_classifiers <- function(x) {
+  if (x$kind == "scores") {
+    return(NULL)
+  }
+  if (x$kind == "classes") {
+    # Probabilities were matched to the classes by name.
+    is_unmatched <- \(cells) !any(cells$predicted %in% cells$truth)
+    return(setdiff(x$classifiers[vapply(x$matrices, is_unmatched, NA)], if (has_scores(x)) "probs"))
+  }
+  known_codings <- c(usual_codings, list(c("negative", "positive")))
+  if (any(vapply(known_codings, setequal, NA, c(x$negative, x$positive)))) {
+    return(NULL)
+  }
+  x$classifiers[vapply(x$tables, function(table) {
+    truths <- c(1, 0)[c(any(table$positive$cases > 0), any(table$negative$cases > 0))]
+    length(truths) == 1 && !truths %in% table$score
+  }, NA)]
+}
+
 weight_caveats <- function(x, output) {
-  names <- term_names(output)
-  counts_rows <- any(names %in% c("n", "n_flagged"))
-  is_weighed <- any(names %in% c("tp", "fp", "fn", "tn", "positives", "negatives", "total"))
   is_queue <- any(x$decision$kind %in% c("top", "prop")) && "decision" %in% needs_of(output$terms)
-  misses_rows <- !is.null(x$weightless) && (counts_rows || is_queue || "ece" %in% names)
+  counts_rows <- is_queue || any(term_names(output) %in% c("n", "n_flagged", "ece"))
   join_notes(
-    note_where(counts_rows && is_weighed, new_note("mixed_counts")),
-    note_where(misses_rows, new_note("weightless", format_count(x$weightless)))
+    note_where(mixes_counts(rlang::quo_squash(output$quosure), output), new_note("mixed_counts")),
+    note_where(
+      counts_rows && !is.null(x$weightless), new_note("weightless", format_count(x$weightless))
+    )
   )
 }
 
-# A note per point, or NULL: the caveats that depend on the terms' `values`.
-point_caveats <- function(output, values) {
-  under <- FALSE
-  for (id in names(output$terms)) {
-    term <- output$terms[[id]]
-    if (term$name == "partial_auc" && term$parameters[[4]] == 1) {
-      under <- under | values[[id]] < 0.5 - 1e-12
-    }
+# Conditions joined by `&` or `|` are each judged alone.
+mixes_counts <- function(expr, output) {
+  if (rlang::is_call(expr, c("&", "|", "("))) {
+    return(any(vapply(as.list(expr)[-1], mixes_counts, NA, output)))
   }
-  if (any(under, na.rm = TRUE)) note_where(under, new_note("under_diagonal"))
+  used <- output$bindings[all.vars(expr)]
+  any(used %in% c("n", "n_flagged")) &&
+    any(used %in% c("tp", "fp", "fn", "tn", "positives", "negatives", "total"))
 }

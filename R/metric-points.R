@@ -62,7 +62,7 @@ describe_output <- function(output, plan, points,
     explained <- explain_undefined(estimate[odd], reasons, cells, uses_decision)
     note[odd] <- join_notes(note[odd], explained)
   }
-  list(estimate = estimate, note = join_notes(note, point_caveats(output, points$values)))
+  list(estimate = estimate, note = join_notes(note, point_caveats(output, points$values, plan)))
 }
 
 decision_notes <- function(plan, cells) {

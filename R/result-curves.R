@@ -153,7 +153,8 @@ curve_cost <- function(x) {
 #' flagging everyone and flagging no one, whose net benefit is 0.
 #'
 #' @param x A tally of probabilities.
-#' @param threshold A numeric vector of thresholds, from 0 up to but not including 1.
+#' @param threshold A numeric vector of thresholds, from 0 up to but not including 1. A grid's
+#'   rounding error is mended as in [at_threshold()].
 #' @param ... Must be empty.
 #' @return A tibble, which `autoplot()` draws: the groups, `classifier`, `threshold`,
 #'   `net_benefit`, and `flag_all`, the net benefit of flagging every case.
@@ -166,12 +167,18 @@ curve_benefit <- function(x, threshold = 1:99 / 100, ...) {
   check_no_dots(...)
   check_size <- \(x) check_result_size(x, thresholds = length(threshold))
   plan <- curve_plan(x, "`curve_benefit()`", check_probabilities, check_size = check_size)
-  check_shares(threshold, ends = TRUE)
-  if (any(threshold == 1)) {
+  cut <- if (is_numbers(threshold)) decimal_cuts(x, as.double(threshold)) else threshold
+  check_shares(cut, ends = TRUE, arg = "threshold")
+  if (any(cut == 1)) {
     abort_call("{.arg threshold} must be below 1, where a false alarm costs infinitely much.")
   }
   threshold <- as.double(threshold)
-  columns <- in_core(core_net_benefit(plan, threshold, thread_count()))
+  benefit_at <- \(cuts) in_core(core_net_benefit(plan, cuts, thread_count()))
+  columns <- benefit_at(cut)
+  is_score <- new_plan(set_field(x, "decision", threshold_decision(x, threshold)))$value != cut
+  if (any(is_score)) {
+    columns <- Map(\(mended, given) ifelse(is_score, given, mended), columns, benefit_at(threshold))
+  }
   columns <- c(list(threshold = rep(threshold, unit_count(plan))), lapply(columns, nan_as_na))
   new_curve(unit_keys(x, plan), length(threshold), columns, "hitmiss_benefit")
 }

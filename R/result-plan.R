@@ -19,7 +19,7 @@ new_plan <- function(x, decided = TRUE, tables = x$tables) {
   list(
     tables = tables, ledger = x$ledger, table_per_class = x$kind == "classes",
     layers = 1L, groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
-    weighted = x$weighted, restated = !is.null(x$prevalence),
+    digits = x$digits, weighted = x$weighted, restated = !is.null(x$prevalence),
     group = rep(seq_len(groups), each = length(tables) * length(prevalences)),
     table = rep(rep(seq_along(tables), each = length(prevalences)), groups),
     prevalence = rep(prevalences, pairs),

@@ -43,11 +43,15 @@ c.hitmiss_tally <- function(...) {
 #' split |> tally_pool() |> assess(auc)
 tally_pool <- function(x, over = NULL) {
   x <- check_tally(x)
-  is_plain_threshold <- identical(x$decision$kind, "threshold") && is.null(x$decision$cut)
+  is_plain_threshold <- identical(x$decision$kind, "threshold") && is.null(x$decision$note)
   check_undecided(if (is_plain_threshold) set_field(x, "decision", NULL) else x, "pooled")
   over <- rlang::enquo(over)
   pooled <- if (rlang::quo_is_null(over)) names(x$groups) else select_groups(over, x$groups, "over")
-  add_tallies(list(x), x$groups[setdiff(names(x$groups), pooled)])
+  sum <- add_tallies(list(x), x$groups[setdiff(names(x$groups), pooled)])
+  if (is_plain_threshold) {
+    sum$decision <- threshold_decision(sum, x$decision$value, x$decision$size, x$decision$strict)
+  }
+  sum
 }
 
 check_addable <- function(tallies) {
@@ -108,15 +112,19 @@ add_tallies <- function(tallies, keys) {
     sum[c("tables", "ledger")] <- reduce_scores(entries$scores, cases, sum$direction, paired = TRUE)
     return(sum)
   }
-  sum$tables <- lapply(sum$classifiers, add_tables, tallies, unname(new_groups), nrow(sum$groups))
+  places <- do.call(cbind, lapply(tallies, \(x) match(sum$classifiers, x$classifiers)))
+  sum$tables <- lapply(seq_len(nrow(places)), function(row) {
+    add_tables(places[row, ], tallies, unname(new_groups), nrow(sum$groups))
+  })
   set_field(sum, "ledger", NULL)
 }
 
-add_tables <- function(classifier, tallies, new_groups, groups) {
-  has <- vapply(tallies, \(x) classifier %in% x$classifiers, NA)
-  plans <- lapply(tallies[has], function(x) {
-    slice_plan(new_plan(x, decided = FALSE), which(rep(x$classifiers == classifier, nrow(x$groups))))
-  })
+# `places` says which table is the classifier's in each tally, or is NA.
+add_tables <- function(places, tallies, new_groups, groups) {
+  has <- !is.na(places)
+  plans <- Map(function(x, place) {
+    new_plan(set_field(x, "ledger", NULL), decided = FALSE, tables = x$tables[place])
+  }, tallies[has], places[has])
   weighted <- tallies[[1]]$weighted
   table <- in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%
     abort_limit(c(

@@ -44,6 +44,8 @@ estimates_of <- function(x, ...) {
 
 estimate_of <- function(x, ...) unname(estimates_of(x, ...))
 
+without_notes <- function(result) result[names(result) != "note"]
+
 tally_of <- function(y, s, ...) tally_scores(truth = y, score = s, ...)
 
 pima_tally <- function(...) {

@@ -80,7 +80,10 @@ test_that("a missing score drops its case from every model only when cases are i
   expect_error(from_long(rows, id = case, na_rm = TRUE), "two values", class = "hitmiss_error")
   blank <- rbind(long, NA)
   expect_error(from_long(blank), "`classifier`: 1 missing", class = "hitmiss_error")
-  expect_equal(assess(from_long(blank, id = case, na_rm = TRUE)), assess(from_wide()))
+  expect_equal(
+    without_notes(assess(from_long(blank, id = case, na_rm = TRUE))),
+    without_notes(assess(from_wide()))
+  )
 })
 
 test_that("arguments that do not go with long data are errors", {

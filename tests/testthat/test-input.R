@@ -183,7 +183,9 @@ test_that("missing values are counted by column, or dropped for all classifiers"
   expect_refused(
     tally(rows), "`truth`: 4 missing", "(s): 1 missing", "(s2): 1 missing", "`weights`: 1 missing"
   )
-  expect_equal(assess(tally(rows, na_rm = TRUE)), assess(tally(rows[1:2, ])))
+  expect_equal(
+    without_notes(assess(tally(rows, na_rm = TRUE))), without_notes(assess(tally(rows[1:2, ])))
+  )
   expect_output(print(tally(rows, na_rm = TRUE)), "7 rows dropped")
   expect_refused(tally(rows[3:4, ], na_rm = TRUE), "no rows", "All 2")
   expect_refused(tally_labels(NULL, 0:1, c(1, NA)), "`predicted`: 1 missing")

@@ -1,0 +1,75 @@
+# The caveats that depend on the scores, and so differ by group and classifier.
+
+# A note per point, or NULL. `values` has a vector per term.
+point_caveats <- function(output, values, plan) {
+  notes <- list()
+  for (id in names(output$terms)) {
+    term <- output$terms[[id]]
+    if (term$name == "partial_auc" && term$parameters[[4]] == 1) {
+      notes$under <- note_where(values[[id]] < 0.5 - 1e-12, new_note("under_diagonal"))
+    }
+    if (plan$rounded && term$kind == "ranking") {
+      notes$ties <- notes$ties %||% per_point(plan, rounding_notes(plan))
+    }
+    if (plan$restated && term$kind == "probability") {
+      notes$prior <- notes$prior %||% per_point(plan, prior_notes(plan))
+    }
+  }
+  Reduce(join_notes, notes)
+}
+
+# Ties that rounding may have made are at 0 or 1, or beside another score of the same grid. A tree's
+# few scores are ties of its own.
+rounding_notes <- function(plan) {
+  shares <- vapply(plan$tables, function(table) {
+    weights <- lapply(table[c("positive", "negative")], \(side) side$weight %||% side$cases)
+    by_group <- \(x) diff(c(0, cumsum(as.double(x)))[table$starts + 1])
+    is_step <- abs(diff(table$score)) < 1.5 / 10^plan$digits
+    is_crowded <- c(is_step, FALSE) | c(FALSE, is_step) | table$score %in% 0:1
+    tied <- by_group(as.double(weights$positive) * weights$negative * is_crowded)
+    # A few chance ties in a small group are no sign of a coarse grid.
+    is_large <- by_group(table$positive$cases) + by_group(table$negative$cases) >= 100
+    is_large * tied / (by_group(weights$positive) * by_group(weights$negative))
+  }, numeric(plan$groups))
+  share <- matrix(shares, plan$groups)[cbind(plan$group, plan$table)]
+  note_where(share > 0.05, new_note("rounded_ties", round(100 * share)))
+}
+
+# For each unit: the gap in log-odds from the share of positives to the mean score, and the gap's
+# standard error.
+calibration_gap <- function(plan) {
+  plan[c("decision", "decisions")] <- list("none", 1L)
+  plan$value <- plan$prevalence
+  plan$strict <- logical(unit_count(plan))
+  found <- estimate_terms(plan, catalog[c("mean_score", "prevalence")])
+  odds <- lapply(found$values, \(share) stats::qlogis(pmin(share, 1)))
+  sizes <- lapply(class_sizes(found$cells), effective_size)
+  list(size = abs(odds[[1]] - odds[[2]]), error = sqrt(1 / sizes[[1]] + 1 / sizes[[2]]))
+}
+
+# Plainly so: the odds are off by a factor of two, and by more than chance allows.
+is_uncalibrated <- function(plan) {
+  gap <- calibration_gap(plan)
+  (gap$size > log(2) & gap$size > 3 * gap$error) %in% TRUE
+}
+
+# Scores that suit the sample's prevalence better than the new one were not adjusted to it.
+prior_notes <- function(plan) {
+  observed <- plan
+  observed$prevalence[] <- NA
+  gap <- calibration_gap(plan)$size
+  note_where(gap > calibration_gap(observed)$size + log(1.25), new_note("unadjusted"))
+}
+
+# A cost rule is only as good as the calibration of the tally that it is applied to.
+note_calibration <- function(x) {
+  if (is.null(x$decision$by_cost)) {
+    return(x)
+  }
+  check_result_size(x)
+  prevalences <- max(1, length(x$prevalence))
+  is_off <- colSums(!matrix(is_uncalibrated(new_plan(x)), prevalences)) == 0
+  decided <- !is.na(x$decision$value)
+  x$decision$note[decided] <- write_notes(note_where(is_off, new_note("uncalibrated")))[decided]
+  x
+}
