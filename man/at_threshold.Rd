@@ -24,6 +24,12 @@ The tally, with a decision.
 A case is flagged when \code{score >= threshold}, or \code{>} if \code{strict}. With \code{direction = "lower"} the
 comparison is mirrored. A new decision replaces the old one.
 }
+\details{
+\code{seq(0.1, 0.9, by = 0.1)} holds 0.30000000000000004, which a score of 0.3 would not reach. So a
+number that misses a short decimal only by such a rounding error means that decimal, except in a
+group and classifier that has it as a score. Results show it as given. A rule's threshold is
+exact, and a rule that seems to be for scores on another scale gives a warning.
+}
 \examples{
 test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
 test |> at_threshold(c(0.3, 0.5)) |> assess(precision, recall)

@@ -9,7 +9,8 @@ curve_benefit(x, threshold = 1:99/100, ...)
 \arguments{
 \item{x}{A tally of probabilities.}
 
-\item{threshold}{A numeric vector of thresholds, from 0 up to but not including 1.}
+\item{threshold}{A numeric vector of thresholds, from 0 up to but not including 1. A grid's
+rounding error is mended as in \code{\link[=at_threshold]{at_threshold()}}.}
 
 \item{...}{Must be empty.}
 }

@@ -15,6 +15,7 @@ call that is past one of these limits is refused before it starts that work.
    Totals from a \link[=hitmiss-databases]{database query} \tab 5 million, or \code{hitmiss.max_totals} \cr
    Classes \tab 100,000 \cr
    Values in one result \tab 100 million \cr
+   Rows that \code{\link[=rebalance]{rebalance()}} adds \tab 50 million, or ten times those of \code{data} if that is more \cr
    Resamples \tab 1 million \cr
    Resampled values for one group and classifier \tab 1 billion \cr
 }

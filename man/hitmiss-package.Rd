@@ -10,12 +10,13 @@ Rows are reduced once to a \emph{tally}: the positives and negatives at each dis
 metric, curve, threshold and interval is read from it. Start with \code{\link[=tally_scores]{tally_scores()}} and
 \code{\link[=assess]{assess()}}.
 }
-\section{Three rules}{
+\section{Four rules}{
 
 \itemize{
 \item \strong{Never guess} the positive class, the direction of a score, or what a missing value meant.
 \item \strong{Undefined is \code{NA} with a reason}, in the \code{note} column.
 \item \strong{A number comes with its uncertainty}, unless you pass \code{ci = NULL}.
+\item \strong{A caveat travels with its number}, in the \code{note} column, where the rows or the call show it.
 }
 }
 
@@ -35,10 +36,19 @@ UTF-8 locale, R prints a character that it lacks as a code; the results are not 
 Tallies and rules are plain values, with a format version. \code{\link[=saveRDS]{saveRDS()}} keeps them whole, and
 later releases read them. One from a newer format is an error that says to upgrade.
 
-\code{\link[=at_threshold]{at_threshold()}} also takes a rule that was read back from a text file. A threshold is often
-exactly a score, and a change in its last digit can unflag every case with that score. So write
-it with \code{sprintf("\%.17g", threshold)}, and read it with \code{\link[=read.csv]{read.csv()}}; \code{\link[=write.csv]{write.csv()}} alone keeps
-15 digits.
+A threshold is often exactly a score, and a change in its last digit can unflag every case with
+that score. \code{\link[=write.csv]{write.csv()}} keeps 15 digits, and on some processors R reads even 17 back changed.
+Hexadecimal numbers are exact everywhere, so save a rule as text in one of these ways:
+
+\if{html}{\out{<div class="sourceCode r">}}\preformatted{dput(rule, "rule.txt", control = "exact")
+rule <- dget("rule.txt")  # The whole rule. This runs the file, so trust its source.
+
+write.csv(transform(rule, threshold = sprintf("\%a", threshold)), "rule.csv", row.names = FALSE)
+rule <- read.csv("rule.csv")  # A plain table, for at_threshold().
+}\if{html}{\out{</div>}}
+
+If a rule that was read back misses a score only in the digits that were lost, there is a
+warning.
 }
 
 \section{Errors}{

@@ -24,7 +24,8 @@ threshold for the group.
 }
 \description{
 The rule is matched by the groups and classifiers that it has. A rule for one classifier fits
-any one score. Scores are rounded as those that made the rule were.
+any one score. Scores are rounded as those that made the rule were. Scores that seem to be on
+another scale, such as points or log-odds for a rule made from probabilities, give a warning.
 }
 \examples{
 rule <- threshold_cost(fp = 1, fn = 5)

@@ -23,7 +23,8 @@ of the largest. Sizes are rounded to whole rows. A class that is near enough is 
 among the classes that it has. A group of one class is kept as it is, with a warning.}
 }
 \value{
-Rows of \code{data}, of the same type. Those kept are in their order, and any copies follow.
+Rows of \code{data}, of the same type. Those kept are in their order, and any copies follow,
+up to a \link[=hitmiss-limits]{limit}.
 }
 \description{
 Evens out two or more classes. Resample only the rows that train a model: a test set must keep

@@ -46,7 +46,7 @@ the note of a result that counts cases. Sums keep about 15 digits, so a weight f
 share of its class's total is lost in it.}
 
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
-row is dropped for all classifiers, and printing the tally says how many were.}
+row is dropped for all classifiers, and the printed tally and the notes say how many were.}
 }
 \value{
 A tally, of class \code{hitmiss_tally}.

@@ -56,7 +56,7 @@ positions.}
 \code{FALSE}/\code{TRUE}, 0/1 or -1/1.}
 
 \item{direction}{A string: \code{"higher"} if a high score means positive, or \code{"lower"}. Thresholds
-stay on your scale either way.}
+stay on your scale either way. Classifiers share it: negate a score that runs the other way.}
 
 \item{by}{Grouping columns, picked as in \code{dplyr::select()}. Groups come out sorted, and \code{NA} is
 a group. Names that differ only by letter case or spaces are kept apart, with a warning.}
@@ -82,7 +82,7 @@ names the model. The models come out sorted, or in a factor's order.}
 Paired tests need them. Every model must then have each case once, with the same truth.}
 
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
-row is dropped for all classifiers, and printing the tally says how many were.}
+row is dropped for all classifiers, and the printed tally and the notes say how many were.}
 
 \item{predicted}{One column or expression of labels per classifier. They are matched to \code{truth}
 by value, never by level order.}

@@ -29,6 +29,10 @@ rows that the model was trained on.
 \code{fp / (fp + fn)}. Its rule fits every classifier.
 }
 }
+\details{
+Where the mean score is far from the share of positives, the base-rate rule has a note, and so
+have the results of the cost rule.
+}
 \examples{
 test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")
 threshold_base_rate(test)
