@@ -59,7 +59,7 @@ read_rule <- function(rule) {
     ))
   }
   if (nrow(rule) == 0) abort_data("The rule has no rows. Check how it was filtered.")
-  if (vctrs::vec_duplicate_any(rule[c(group_columns(rule), "classifier")])) {
+  if (has_repeats(rule, unlist(find_rule_keys(rule)))) {
     abort_data(c(
       "The rule has more than one threshold for a group and classifier.",
       i = "Keep one row for each, as with {.fn subset}."
@@ -94,7 +94,7 @@ match_classifiers <- function(rule, classifiers) {
 
 # The rule's row for each row of `groups`, a list of columns, and `classifier`; NA if it has none.
 match_rule <- function(rule, groups, classifier, holder) {
-  columns <- group_columns(rule)
+  columns <- rule_groups(rule, groups, holder)
   absent <- setdiff(columns, names(groups))
   if (length(absent) > 0) {
     abort_call(c(
@@ -212,7 +212,7 @@ predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   check_lengths(list(
     kind = "scores", outputs = list(score = values), size = nrow(newdata) %||% length(values)
   ))
-  size <- if (length(group_columns(object)) > 0) length(values) else 1
+  size <- if (length(find_rule_keys(object)$groups) > 0) length(values) else 1
   classifier <- rep(match_classifiers(object, names(scores)), size)
   rows <- match_rule(object, as.list(newdata), classifier, "`newdata`")
   check_new_scores(object, rows, values)

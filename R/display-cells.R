@@ -1,17 +1,65 @@
 # Numbers, keys and metrics as people read them.
 
-format_fixed <- function(x, digits = 2) {
-  text <- trimws(formatC(as.double(x), digits = digits, format = "f", big.mark = ","))
-  sub("^-(0[.]?0*)$", "\\1", text)
+# `digits` may differ from value to value. By default each takes two, or as many more as it needs.
+format_fixed <- function(x, digits = needed_digits(list(x))) {
+  text <- sprintf("%.*f", as.integer(digits), as.double(x))
+  long <- which(abs(x) >= 999)
+  text[long] <- prettyNum(text[long], big.mark = ",", decimal.mark = ".", preserve.width = "none")
+  text <- sub("^-(0[.]?0*)$", "\\1", text)
+  sub(".", getOption("OutDec"), text, fixed = TRUE)
+}
+
+# Arithmetic that is exact on paper can miss by less than this many decimals.
+most_digits <- 12
+
+# For each place in these vectors, the decimals at which none shows as 0 or 1 unless it is, and the
+# two of `apart` show as different if they are.
+needed_digits <- function(values, least = 2, apart = NULL) {
+  targets <- lapply(values, \(x) list(abs(x), as.double(abs(x) > 0.5)))
+  pairs <- c(targets, if (!is.null(apart)) list(apart))
+  digits <- rep(least, length(values[[1]]))
+  merges <- function(pair, at) {
+    shown <- lapply(pair, \(x) sub("^-(0[.]0*)$", "\\1", sprintf("%.*f", digits[at], x[at])))
+    shown[[1]] == shown[[2]]
+  }
+  gaps <- lapply(pairs, \(pair) abs(pair[[1]] - pair[[2]]))
+  repeat {
+    short <- unique(unlist(Map(function(pair, gap) {
+      at <- which(gap > 10^-most_digits & gap <= 10^-digits)
+      at[merges(pair, at)]
+    }, pairs, gaps)))
+    if (length(short) == 0) {
+      return(digits)
+    }
+    digits[short] <- digits[short] + 1
+  }
+}
+
+# Two numbers that a sentence compares, as a list of their texts.
+format_compared <- function(first, second) {
+  pair <- list(first, second)
+  lapply(pair, format_fixed, needed_digits(pair, apart = pair))
+}
+
+# Rounds to significant digits: more of them where a value would become 1, or two would merge.
+round_apart <- function(x, digits) {
+  count <- \(digits) length(unique(signif(x, digits)))
+  distinct <- count(most_digits)
+  while (count(digits) < distinct) digits <- digits + 1
+  rounded <- signif(x, digits)
+  near <- which(abs(rounded) == 1)
+  if (length(near) > 0) rounded[near] <- round(x[near], needed_digits(list(x[near]), digits - 1))
+  rounded
 }
 
 # Counts are whole, unless weights or a shared tie made them fractions.
-format_amount <- function(x, digits = 2) {
+format_amount <- function(x, digits = NULL) {
   fractions <- abs(x[is.finite(x) & abs(x - round(x)) > 1e-9 * abs(x)])
   if (length(fractions) == 0) {
     return(format_fixed(x, 0))
   }
-  format_fixed(x, max(digits, 1 - floor(log10(max(fractions)))))
+  least <- max(digits %||% 2, 1 - floor(log10(max(fractions))))
+  format_fixed(x, if (is.null(digits)) needed_digits(list(x), least) else least)
 }
 
 # Only none is 0%, and only all is 100%.
@@ -23,16 +71,20 @@ format_percent <- function(share) {
 }
 
 # A dash between limits could be taken for a minus sign, so negative limits get a word.
-format_interval <- function(low, high, digits = 2) {
+format_interval <- function(low, high, digits) {
   key <- if (any(low < 0, na.rm = TRUE)) "table.signed_interval" else "table.interval"
   text <- say(key, format_fixed(low, digits), format_fixed(high, digits))
   replace(text, is.na(low) | is.na(high), NA)
 }
 
 # The cells for the rows of one metric, from whichever columns they have.
-format_estimates <- function(rows, digits = 2) {
+format_estimates <- function(rows, given = NULL) {
+  numbers <- .subset(rows, intersect(c("estimate", "conf.low", "conf.high", "sd"), names(rows)))
+  limits <- if (!is.null(numbers$conf.low)) numbers[c("conf.low", "conf.high")]
+  digits <- given %||% needed_digits(numbers, apart = limits)
   is_count <- identical(catalog[[metric_names[rows$metric[[1]]]]]$interval, "none")
-  cells <- (if (is_count) format_amount else format_fixed)(rows$estimate, digits)
+  estimate <- rows$estimate
+  cells <- if (is_count) format_amount(estimate, given) else format_fixed(estimate, digits)
   add <- function(key, values, text) {
     if (is.null(values)) cells else ifelse(is.na(values), cells, say(key, cells, text))
   }
@@ -40,35 +92,38 @@ format_estimates <- function(rows, digits = 2) {
   cells <- add("table.with_interval", low, format_interval(low, rows$conf.high, digits))
   cells <- add("table.with_sd", rows[["sd"]], format_fixed(rows$sd, digits))
   p <- rows[["p.value"]]
-  add("table.with_p", p, ifelse(p < 0.001, "< 0.001", paste("=", format_fixed(p, 3))))
+  add("table.with_p", p, format_p(p))
+}
+
+format_p <- function(p) {
+  text <- ifelse(p < 0.001, "< 0.001", paste("=", format_fixed(p, 3)))
+  replace(text, which(p > 0.999 & p < 1 - 10^-most_digits), "> 0.999")
 }
 
 format_key <- function(values) {
   if (inherits(values, "haven_labelled")) values <- haven::as_factor(values)
   is_plain_number <- is.numeric(values) && !is.object(values)
-  text <- if (is_plain_number) sprintf("%.7g", values) else as.character(values)
+  text <- if (is_plain_number) sprintf("%.15g", round_apart(values, 7)) else as.character(values)
   if (is_plain_number) {
     whole <- which(values == round(values) & abs(values) < 1e15)
     text[whole] <- sprintf("%.0f", values[whole])
   }
-  replace(text, is.na(text), "NA")
+  replace(valid_text(text), is.na(text), "NA")
 }
 
 # Our own columns and metrics have labels. The user's names stay as typed.
 column_labels <- function(names) {
+  names <- valid_text(names)
   keys <- paste0(ifelse(names %in% names(catalog), "metric.", "column."), names)
   known <- keys %in% names(phrases("en"))
   replace(names, known, say(keys[known]))
 }
 
 key_labels <- function(keys) {
-  ifelse(names(keys) %in% table_keys, column_labels(names(keys)), names(keys))
+  ifelse(is_table_key(names(keys)), column_labels(names(keys)), valid_text(names(keys)))
 }
 
-table_keys <- c(
-  "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
-  "class", "average", "folds"
-)
+is_table_key <- function(names) names %in% c(assessment_keys, "folds")
 
 # A name for each row of key columns, such as "site = A, logistic, threshold = 0.5".
 name_rows <- function(keys) {
@@ -77,13 +132,13 @@ name_rows <- function(keys) {
       return(format_key(values))
     }
     paste(if (label == name) name else tolower(label), "=", format_key(values))
-  }, keys, names(keys), key_labels(keys))
+  }, keys, valid_text(names(keys)), key_labels(keys))
   do.call(paste, c(unname(parts), sep = say("note.list")))
 }
 
 # "a, b, c and 4 more". `total` counts the items when only the first are given.
 list_some <- function(items, most = 5, total = length(items), separator = say("note.list")) {
-  shown <- paste(utils::head(items, most), collapse = separator)
+  shown <- paste(valid_text(as.character(utils::head(items, most))), collapse = separator)
   if (total > most) say("table.and_more", shown, format_count(total - most)) else shown
 }
 

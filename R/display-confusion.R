@@ -3,11 +3,12 @@
 #' Rows are the truth and columns the prediction, with the positive class first. Printing adds the
 #' totals. In R Markdown, a confusion matrix knits as a real table, with no chunk option.
 #'
-#' Both methods read the columns, so they work after `filter()`, `mutate()` or `bind_rows()`. Rows
+#' Both methods read the columns, so you can [change the result][hitmiss-results] first. Rows
 #' that no longer make whole matrices print as a tibble, as do more than 30 classes.
 #'
 #' @param x A result of [confusion_matrix()].
-#' @param ... Must be empty.
+#' @param ... For `print()`: `width`, a number of characters; other arguments of [print.default()]
+#'   are ignored. For `as.table()`: must be empty.
 #' @param n A whole number, or `Inf`: the most matrices to print. Knitting shows them all.
 #' @inheritParams metric_catalog
 #' @return `print()` returns `x`, invisibly. `as.table()` returns a table of `truth` by `predicted`,
@@ -20,7 +21,7 @@
 #' confusion
 #' as.table(confusion)[, , 1]
 print.hitmiss_confusion <- function(x, ..., n = 6, lang = NULL) {
-  check_no_dots(...)
+  local_print_options(...)
   check_whole_limit(n)
   rlang::local_options(hitmiss.lang = match_lang(lang))
   page <- confusion_page(x, n)
@@ -41,9 +42,8 @@ knit_confusion <- function(x, ...) {
 as.table.hitmiss_confusion <- function(x, ...) {
   check_no_dots(...)
   check_columns(x, cell_columns, "`as.table()`")
-  others <- setdiff(names(x), cell_columns)
-  leading <- intersect(others, names(x)[seq_len(match("truth", names(x)))])
-  found <- stack_matrices(x, leading) %||% stack_matrices(x, others)
+  placed <- placed_groups(x, "truth", "n")
+  found <- stack_matrices(x, unlist(find_confusion_keys(x, placed), use.names = FALSE))
   if (is.null(found)) {
     abort_data(c(
       "{.fn as.table} needs each cell once, and some rows have the same keys and classes.",
@@ -60,20 +60,29 @@ cell_columns <- c("truth", "predicted", "n")
 most_printed_classes <- 30
 
 classes_of <- function(x) {
-  in_order <- \(column) levels(column) %||% format_key(unique(column))
+  in_order <- \(column) format_key(levels(column) %||% unique(column))
   union(in_order(x$truth), in_order(x$predicted))
+}
+
+# Only the distinct values become text, since a matrix may have millions of cells.
+class_places <- function(column, classes) {
+  distinct <- vctrs::vec_unique(column)
+  match(format_key(distinct), classes)[vctrs::vec_match(column, distinct)]
 }
 
 # list(keys, classes, n), where `n` is truth by prediction by matrix. NULL if a cell is repeated.
 stack_matrices <- function(x, key_names) {
-  keys <- new_result(as.list(x)[key_names], nrow(x))
+  keys <- pick_columns(x, key_names)
   classes <- classes_of(x)
   set <- vctrs::vec_group_id(keys)
-  place <- cbind(match(format_key(x$truth), classes), match(format_key(x$predicted), classes), set)
-  if (vctrs::vec_duplicate_any(place)) {
+  size <- length(classes)
+  check_values(c(rows = size, columns = size, matrices = attr(set, "n")), "Keep fewer classes.")
+  column <- class_places(x$predicted, classes) + size * (as.vector(set) - 1)
+  place <- class_places(x$truth, classes) + size * (column - 1)
+  if (any(tabulate(place) > 1)) {
     return(NULL)
   }
-  n <- array(NA_real_, c(length(classes), length(classes), attr(set, "n")))
+  n <- array(NA_real_, c(size, size, attr(set, "n")))
   n[place] <- x$n
   list(keys = vctrs::vec_unique(keys), classes = classes, n = n)
 }

@@ -13,7 +13,7 @@ facts_block <- function(names, text) list(type = "facts", names = names, text = 
 
 new_page <- function(...) Filter(Negate(is.null), list(...))
 
-one_line <- function(text) gsub("[[:cntrl:]]", " ", text)
+one_line <- function(text) gsub("[[:cntrl:]]", " ", valid_text(as.character(text)))
 
 # A Chinese character takes two columns.
 text_width <- function(text) nchar(text, type = "width")
@@ -21,6 +21,28 @@ text_width <- function(text) nchar(text, type = "width")
 pad_text <- function(text, left = TRUE) {
   padding <- strrep(" ", max(text_width(text)) - text_width(text))
   if (left) paste0(text, padding) else paste0(padding, text)
+}
+
+# R hands these to the print method of each element of a list, and tibbles take the rest.
+forwarded_arguments <- c(
+  "digits", "quote", "na.print", "print.gap", "right", "max", "width", "useSource", "row.names",
+  "zero.print", "justify", "n", "max_extra_cols", "max_footer_lines"
+)
+
+# Checks a print method's dots, and follows their `width` until it returns.
+local_print_options <- function(..., .frame = parent.frame()) {
+  given <- rlang::names2(rlang::enexprs(...))
+  is_forwarded <- vapply(given, \(name) any(startsWith(forwarded_arguments, name)), NA)
+  if (!all(is_forwarded)) {
+    known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+    abort_unknown_argument(given[!is_forwarded][[1]], union(known, "width"))
+  }
+  if (!all(nzchar(given))) abort_call("Name each argument of {.fn print} after the first.")
+  width <- list(...)[["width"]]
+  if (!is.null(width)) {
+    if (!is_number(width)) abort_argument("width", "a number", width)
+    rlang::local_options(width = min(max(width, 10), 10000), .frame = .frame)
+  }
 }
 
 print_page <- function(page) {

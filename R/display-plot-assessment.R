@@ -24,7 +24,12 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
   rows <- estimate_rows(object)
   groups <- group_columns(rows)
   settings <- inner_keys(rows, c("reference", decision_keys))
-  telling <- telling_keys(rows, settings, c(groups, "classifier"))
+  telling <- telling_keys(
+    rows, c(settings, inner_keys(rows, "reference_threshold")), c(groups, "classifier")
+  )
+  # Stacked tables may have a key in only some rows, and a difference must not pass for a value.
+  is_partial <- \(name) anyNA(rows[[name]]) && !all(is.na(rows[[name]]))
+  telling <- union(Filter(is_partial, setdiff(settings, "threshold")), telling)
   if (length(inner_keys(rows, c("class", "average"))) > 0) {
     rows$.row <- class_rows(rows, lang)
     telling <- c(telling, ".row")
@@ -40,7 +45,7 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
 
   ggplot2::ggplot(rows, ggplot2::aes(.data$estimate, .data$.row)) +
     axis_anchors(rows, shared) +
-    estimate_layer(NULL, dodged = !identical(down, "classifier")) +
+    estimate_layer(NULL, nlevels(rows$.series), has_legend = !identical(down, "classifier")) +
     series_scales(
       rows$.series, say("plot.key.classifier", lang = lang),
       aesthetics = c("colour", "shape")
@@ -54,23 +59,24 @@ autoplot.hitmiss_assessment <- function(object, ..., lang = NULL) {
     ) +
     ggplot2::labs(
       x = estimate_title(rows, lang), y = NULL,
-      subtitle = if (length(constant) > 0) levels(key_factor(rows, constant, lang)),
-      caption = estimate_caption(rows, lang)
+      subtitle = if (length(constant) > 0) levels(key_factor(rows, constant, lang))
+    ) +
+    plot_caption(
+      describe_lines(rows, lang), estimate_caveats(rows, lang), unnamed_series(rows$.series, lang)
     ) +
     plot_theme(lang)
 }
 
 # The table with the ends of each line, `.low` and `.high`.
 estimate_rows <- function(x) {
-  spread <- if (any(c("sd", "folds") %in% names(x))) "sd" else interval_columns(x)
+  spread <- c(if (any(c("sd", "folds") %in% names(x))) "sd", interval_columns(x))
   check_drawable(x, c("estimate", spread), "metric")
-  rows <- plain_columns(x)
-  ends <- if (identical(spread, "sd")) {
-    list(rows$estimate - rows$sd, rows$estimate + rows$sd)
-  } else {
-    list(rows[["conf.low"]] %||% NA, rows[["conf.high"]] %||% NA)
-  }
-  rows[c("estimate", ".low", ".high")] <- lapply(c(list(rows$estimate), ends), as.double)
+  check_plot_size(c(estimates = nrow(x)), "estimates")
+  rows <- keys_first(x, find_assessment_keys(x))
+  rows$estimate <- as.double(rows$estimate)
+  column <- \(name) as.double(rows[[name]] %||% rep(NA, nrow(rows)))
+  rows$.low <- column("conf.low") %|% (rows$estimate - column("sd"))
+  rows$.high <- column("conf.high") %|% (rows$estimate + column("sd"))
   rows
 }
 
@@ -107,7 +113,7 @@ zero_line <- function() {
 }
 
 # An estimate with no interval gets a line of no length, which keeps its point in the plot.
-estimate_layer <- function(rows, dodged = TRUE) {
+estimate_layer <- function(rows, series, has_legend = TRUE) {
   ggplot2::geom_pointrange(
     ggplot2::aes(
       xmin = ifelse(is.na(.data$.low), .data$estimate, .data$.low),
@@ -117,30 +123,28 @@ estimate_layer <- function(rows, dodged = TRUE) {
       group = nlevels(.data$.series) + 1L - as.integer(.data$.series)
     ),
     rows,
-    position = if (dodged) ggplot2::position_dodge(width = 0.6) else "identity",
+    position = if (has_legend && series > 1) ggplot2::position_dodge(width = 0.6) else "identity",
     orientation = "y", size = 0.35, linewidth = 0.6, na.rm = TRUE,
-    show.legend = if (dodged) NA else FALSE # Otherwise the rows name the series.
+    show.legend = if (has_legend) NA else FALSE # Otherwise the rows name the series.
   )
 }
 
 estimate_title <- function(rows, lang) {
-  reference <- if (length(inner_keys(rows, "reference")) > 0) unique(key_text(rows$reference))
-  if (length(reference) == 1) {
-    return(say("plot.difference_from", reference, lang = lang))
+  has_reference <- length(inner_keys(rows, "reference")) > 0 && !anyNA(rows$reference)
+  if (!has_reference) {
+    is_mean <- "sd" %in% names(rows) && !anyNA(rows[["folds"]])
+    return(say(if (is_mean) "plot.mean" else "plot.estimate", lang = lang))
   }
-  key <- if ("sd" %in% names(rows)) "plot.mean" else "plot.estimate"
-  say(if (is.null(reference)) key else "plot.difference", lang = lang)
+  reference <- unique(key_text(rows$reference))
+  if (length(reference) > 1) {
+    return(say("plot.difference", lang = lang))
+  }
+  say("plot.difference_from", reference, lang = lang)
 }
 
-estimate_caption <- function(rows, lang) {
-  undefined <- sum(is.na(rows$estimate))
-  sentences <- c(
-    if ("sd" %in% names(rows)) {
-      say("plot.lines_sd", lang = lang)
-    } else if (!all(is.na(rows$.low))) {
-      say("plot.lines_interval", lang = lang)
-    },
-    if (undefined > 0) say("plot.undefined", format_count(undefined), lang = lang)
+describe_lines <- function(rows, lang) {
+  c(
+    if ("sd" %in% names(rows)) say("plot.lines_sd", lang = lang),
+    if (!all(is.na(rows[["conf.low"]]))) say("plot.lines_interval", lang = lang)
   )
-  if (length(sentences) > 0) paste(sentences, collapse = "\n")
 }

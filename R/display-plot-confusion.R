@@ -40,16 +40,15 @@ autoplot.hitmiss_confusion <- function(object, ..., lang = NULL) {
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
 
-decision_keys <- c("threshold", "top", "prop", "prevalence")
-
 # The cells, with their `.panel` and their `.share` of the row.
 heat_map_cells <- function(x, lang) {
   check_drawable(x, "n", c("truth", "predicted"))
-  keys <- c(group_columns(x), "classifier", inner_keys(x, decision_keys))
-  cells <- plain_columns(x, c(keys, "truth", "predicted", "n"))
+  check_plot_size(c(cells = nrow(x)), "cells")
+  keys <- unlist(find_confusion_keys(x), use.names = FALSE)
+  cells <- pick_columns(x, c(keys, "truth", "predicted", "n"))
   sides <- cells[c("truth", "predicted")]
-  classes <- unique(unlist(lapply(sides, \(side) levels(side) %||% key_text(unique(side)))))
-  sides <- lapply(sides, \(side) factor(key_text(side), classes))
+  classes <- classes_of(x)
+  sides <- lapply(sides, \(side) vctrs::new_factor(class_places(side, classes), classes))
   classes <- classes[tabulate(unlist(sides), length(classes)) > 0]
   cells[names(sides)] <- lapply(sides, factor, classes)
 
@@ -95,4 +94,6 @@ cell_layers <- function(cells, across, lang) {
 }
 
 # Weights, ties and a restated prevalence leave fractions.
-cell_text <- function(n) short_numbers(ifelse(abs(n) >= 100, round(n), signif(n, 3)))
+cell_text <- function(n) {
+  short_numbers(ifelse(abs(n) >= 100, round(n), vapply(n, round_apart, 0, 3)))
+}

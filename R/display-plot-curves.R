@@ -2,9 +2,9 @@
 #'
 #' Each has a colour per classifier and a panel per group, unless said otherwise.
 #'
-#' * [curve_metrics()]: each numeric column after `threshold`, in steps that follow the rows,
-#'   best score first. Metrics that lie between -1 and 1 share a panel per classifier, and take the
-#'   colours. Otherwise each has its own panel.
+#' * [curve_metrics()]: each metric, and any other number after `threshold`, in steps that follow
+#'   the rows, best score first. Metrics that lie between -1 and 1 share a panel per classifier, and
+#'   take the colours. Otherwise each has its own panel.
 #' * [curve_gain()]: recall, lift or precision against the share flagged. The dashed line is a
 #'   random order.
 #' * [curve_cost()]: the least expected cost. The dashed line is the better of flagging every case
@@ -52,13 +52,23 @@ autoplot.hitmiss_metrics <- function(object, ..., lang = NULL) {
       x = say("plot.key.threshold", lang = lang),
       y = if (length(metrics) == 1) metric_labels(metrics, lang) else say("plot.value", lang = lang)
     ) +
+    plot_caption(
+      undrawn_curves(points, c("threshold", ".value"), lang), unnamed_series(points$.series, lang)
+    ) +
     plot_theme(lang)
 }
 
 metric_columns <- function(x) {
   check_drawable(x, "threshold")
-  later <- names(x)[-seq_len(match("threshold", names(x)))]
-  metrics <- later[vapply(.subset(x, later), is.numeric, NA)]
+  numbers <- setdiff(names(x)[vapply(x, is.numeric, NA)], "threshold")
+  # A group may be called `tp`, but its values are no fractions.
+  is_metric <- \(name) !name %in% setdiff(group_columns(x), result_columns) || is_measure(x[[name]])
+  known <- Filter(is_metric, intersect(numbers, setdiff(names(metric_names), "prevalence")))
+  later <- setdiff(numbers, columns_before(x, "threshold"))
+  keys <- names(curve_keys(x, c("threshold", "threshold", known), "free"))
+  # `prevalence` is a metric too, unless it tells curves apart.
+  if (!rests_on(x, keys, "prevalence")) keys <- setdiff(keys, "prevalence")
+  metrics <- setdiff(intersect(numbers, c(known, later)), keys)
   if (length(metrics) == 0) {
     abort_data(c(
       "{.fn autoplot} needs a metric's column after {.field threshold}.",
@@ -106,7 +116,7 @@ autoplot.hitmiss_gain <- function(object, ..., metric = c("recall", "lift", "pre
 
 trace_gain <- function(x, metric = "recall", whole = FALSE) {
   trace <- trace_curves(x, c("prop", metric), if (metric == "recall") "climbing" else "free")
-  trace$points <- lead_in(trace, whole | starts_at_top(trace), y = if (metric == "recall") 0)
+  trace$points <- lead_in(trace, whole | trace$starts_at_top, y = if (metric == "recall") 0)
   trace
 }
 

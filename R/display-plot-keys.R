@@ -18,12 +18,12 @@ key_text <- function(values) {
     labels <- attr(values, "labels")
     values <- vctrs::vec_data(values)
     named <- names(labels)[match(values, labels)]
-    return(ifelse(is.na(named), key_text(values), named %||% NA))
+    return(ifelse(is.na(named), key_text(values), key_text(named %||% NA)))
   }
   if (is.double(values) && !is.object(values)) {
     return(trimws(formatC(values, digits = 15, format = "g")))
   }
-  text <- as.character(values)
+  text <- valid_text(as.character(values))
   replace(text, is.na(text), "NA")
 }
 
@@ -46,7 +46,7 @@ setting_text <- function(values) {
   if (!is.numeric(values)) {
     return(key_text(values))
   }
-  rounded <- ifelse(abs(values) >= 1000, round(values), signif(values, 4))
+  rounded <- ifelse(abs(values) >= 1000, round(values), round_apart(values, 4))
   key_text(if (length(unique(rounded)) == length(unique(values))) rounded else values)
 }
 
@@ -65,7 +65,12 @@ key_factor <- function(keys, names, lang, named = TRUE, separator = NULL) {
   } else {
     lapply(distinct, setting_text)
   }
-  labels <- do.call(paste, c(unname(text), sep = separator %||% say("plot.separator", lang = lang)))
+  # A setting that a row lacks, as after `bind_rows()`, is no part of its name.
+  for (name in setdiff(intersect(names, assessment_keys), c("classifier", "class"))) {
+    text[[name]][is.na(distinct[[name]])] <- NA
+  }
+  separator <- separator %||% say("plot.separator", lang = lang)
+  labels <- Reduce(\(first, second) join_notes(first, second, separator), text) %|% " "
   vctrs::new_factor(vctrs::vec_match(keys[names], distinct), make.unique(labels, " #"))
 }
 

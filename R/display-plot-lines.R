@@ -23,7 +23,11 @@ plot_curves <- function(trace, lang, behind = NULL, steps = FALSE, area = NULL, 
     (if (!in_legend) area_layer(keys, trace$area, area, lang)) +
     series_scales(keys$.series, layout$title, labels, c(aesthetics, if (band) "fill")) +
     panel_facets(keys$.panel) +
-    ggplot2::labs(caption = if ("sd" %in% names(points)) say("plot.band_sd", lang = lang)) +
+    plot_caption(
+      if ("sd" %in% names(points)) say("plot.band_sd", lang = lang),
+      undrawn_curves(points, axes, lang), caption_notes(trace$notes, lang),
+      unnamed_series(keys$.series, lang)
+    ) +
     plot_theme(lang)
 }
 

@@ -10,18 +10,20 @@
 #'
 #' @section Areas:
 #' The AUC or AP stands in the legend, or with several panels, in each panel that has up to six
-#' curves. It is computed from the rows drawn, and left out if an end of the curve is missing. Rows
-#' do not always show what was filtered out of them:
-#' * A gap in the middle of a curve looks like a tie, so the area is that of the line across it,
-#'   not the classifier's. Use `areas = FALSE` if you made one.
-#' * A PR curve whose first step flags more cases than any later one is taken to have lost its
-#'   start. If that step is a real tie at the best score, use `areas = TRUE`.
+#' curves. It is computed from the rows drawn, and left out if a filter or thinning has changed it.
+#'
+#' A gap in a curve's rows looks like a tie, so a curve carries a list of its ties as an attribute,
+#' and the session remembers those of its latest curves, for `bind_rows()`. A curve with ties that
+#' has lost that list has no area until you give `areas = TRUE`: one that was rebuilt from a text
+#' file, say, or made in another session and bound under another table.
 #'
 #' @section All plots:
-#' A plot is read from the table's columns, so you can filter, change and bind rows first. Columns
-#' before `classifier` are groups. Make a key a factor to set its order. Undefined values are not
-#' drawn, and infinite ones lie on the panel's edge. A long curve is thinned to within 0.001 of
-#' either axis. Colours are safe for colour-blind readers; with more than 30, there is no legend.
+#' A plot is read from the table's columns, so you can [change the result][hitmiss-results] first.
+#' Make a key a factor to set its order. Undefined values are not drawn, and infinite ones lie on
+#' the panel's edge. The caption counts the former, and gives the table's notes. A long curve is
+#' thinned to within 0.001 of either axis. Colours are safe for colour-blind readers; with more than
+#' 30, there is no legend. A plot past the [limits][hitmiss-limits] is refused;
+#' `options(hitmiss.plot_scale = 5)` allows five times as much, if you can wait.
 #'
 #' Chinese text is set in Noto Sans CJK TC (Debian: `fonts-noto-cjk`), or PingFang TC on macOS and
 #' Microsoft JhengHei on Windows. Save it with a ragg or cairo device, such as `cairo_pdf()`:
@@ -31,8 +33,8 @@
 #'
 #' @param object A tibble from [curve_roc()] or [curve_pr()], or from [average_over()] of one.
 #' @param ... Must be empty.
-#' @param areas `NULL` to give the areas of curves that look whole, `TRUE` if you know that they
-#'   are, or `FALSE` for none. An average has none.
+#' @param areas `NULL` to give the areas of curves that are known to be whole, `TRUE` if you know
+#'   that they are, or `FALSE` for none. An average has none.
 #' @param lang A string, `"en"` or `"zh-TW"`: the language of the labels. By default,
 #'   `getOption("hitmiss.lang", "en")`.
 #' @return A ggplot.
@@ -74,6 +76,7 @@ trace_or_average <- function(x, axes, trace_whole, areas) {
   trace <- trace_curves(x, c(axes[[1]], "estimate", "sd"))
   trace$points$conf.low <- pmax(trace$points$estimate - trace$points$sd, 0)
   trace$points$conf.high <- pmin(trace$points$estimate + trace$points$sd, 1)
+  trace$notes <- x[["note"]]
   trace
 }
 
@@ -98,7 +101,8 @@ prevalence_lines <- function(keys) {
 }
 
 area_text <- function(area, view, lang) {
-  ifelse(is.na(area), NA, say(paste0("plot.area.", view), sprintf("%.3f", area), lang = lang))
+  text <- format_fixed(area, needed_digits(list(area), 3))
+  ifelse(is.na(area), NA, say(paste0("plot.area.", view), text, lang = lang))
 }
 
 # The legend's labels, from a text (or NA) for each of `series`.

@@ -31,6 +31,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
   lang <- match_lang(lang)
   object <- check_tally(object)
   matrices <- matrices_shown(object)
+  check_board_size(object, matrices)
   traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
   views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices
   one_group <- nrow(object$groups) == 1
@@ -54,7 +55,8 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
     board_axis(ggplot2::scale_x_continuous, x_places, if (slanted) 45) +
     board_axis(ggplot2::scale_y_continuous, gather("y_places")) +
     ggplot2::facet_wrap(in_order, ncol = board$columns, scales = "free") +
-    ggplot2::labs(x = NULL, y = NULL, caption = gather("caption")) +
+    ggplot2::labs(x = NULL, y = NULL) +
+    plot_caption(gather("caption"), board_caveats(object, matrices, lang)) +
     plot_theme(lang) +
     ggplot2::theme(
       aspect.ratio = 1, legend.position = if (one_group && views %in% 3:4) "right" else "bottom",
@@ -66,6 +68,26 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL) {
 matrices_shown <- function(x) {
   count <- length(x$classifiers) * max(1, x$decision$size) * max(1, length(x$prevalence))
   if (has_decision(x) && count <= 3) count else 0
+}
+
+# From the tally's shape, before any result is computed.
+check_board_size <- function(x, matrices) {
+  groups <- c(groups = nrow(x$groups))
+  views <- matrices + if (has_scores(x)) 3 + (matrices == 0 && has_probabilities(x)) else 1
+  check_plot_size(c(groups, views = views), "panels")
+  classes <- max(length(x[["classes"]]), 1)
+  check_plot_size(c(groups, matrices = matrices, rows = classes, columns = classes), "cells")
+  series <- c(classifiers = length(x$classifiers), prevalences = max(length(x$prevalence), 1))
+  if (has_scores(x)) check_plot_size(c(groups, series, classes = classes, views = 3), "curves")
+}
+
+board_caveats <- function(x, matrices, lang) {
+  rlang::local_options(hitmiss.lang = lang)
+  c(
+    if (has_decision(x) && matrices == 0) say("plot.no_matrices"),
+    if (!is.null(x$prevalence)) say("plot.restated", list_some(format_percent(x$prevalence))),
+    if (x$dropped > 0) say("plot.dropped", format_count(x$dropped))
+  )
 }
 
 tally_traces <- function(x, with_gain) {
@@ -90,7 +112,7 @@ new_board <- function(x, lang, columns) {
   keys <- new_result(c(x$groups, list(classifier = character(nrow(x$groups)))))
   list(
     lang = lang, columns = columns, coloured = coloured,
-    group_of = \(keys) vctrs::vec_match(plain_columns(keys, groups), plain_columns(x$groups)),
+    group_of = \(keys) vctrs::vec_match(pick_columns(keys, groups), pick_columns(x$groups)),
     headings = if (length(groups) > 0) paste0(key_factor(keys, groups, lang), "\n") else ""
   )
 }

@@ -1,16 +1,17 @@
-# Reduces a table of curves to what is drawn. A trace is list(keys, points): a row per curve, with
-# its outline (see src/core/metrics/thinning.h), and the thinned rows, whose `.curve` is a row of `keys`.
+# Reduces a table of curves to what is drawn. A trace is list(keys, points): a row per curve, and
+# the thinned rows, whose `.curve` is a row of `keys`.
 
 thinning_share <- 0.001
 
-# `axes` names the x column, the y column, and any others that are drawn.
-trace_curves <- function(x, axes, course = "free") {
+# `axes` names the x column, the y column, and any others that are drawn. `inspect(values, sizes,
+# rows)` sees the curves before they are thinned, and gives more fields for the trace.
+trace_curves <- function(x, axes, course = "free", inspect = \(...) NULL) {
   check_drawable(x, axes)
-  inner <- inner_keys(x, c("prevalence", "class"))
-  keys <- plain_columns(x, c(group_columns(x), "classifier", setdiff(inner, axes)))
+  keys <- curve_keys(x, axes, course)
   values <- vctrs::new_data_frame(lapply(.subset(x, axes), as.double))
-  outline_of <- function(sizes) in_core(core_outline(values[[1]], values[[2]], sizes, course))
+  outline_of <- \(sizes) outline_curves(values[[1]], values[[2]], sizes, course)
 
+  rows <- NULL
   runs <- key_runs(keys)
   outline <- if (!vctrs::vec_duplicate_any(runs$key)) outline_of(runs$times)
   if (is.null(outline) || !all(outline$in_order == 1)) {
@@ -22,26 +23,18 @@ trace_curves <- function(x, axes, course = "free") {
     check_separate_curves(curve[rows], values[if (course == "free") 1 else 1:2])
     outline <- outline_of(runs$times)
   }
+  check_plot_size(c(curves = nrow(runs$key)), "curves")
+  # Other curves share their ends, so that two of them cannot pass for one.
+  if (axes[[1]] %in% c("threshold", "predicted")) tell_of_passed_columns(x, names(keys), "a line")
 
   kept <- in_core(core_thin(values, runs$times, thinning_share, thread_count()))
   points <- vctrs::vec_slice(values, kept)
   points$.curve <- findInterval(kept - 1, cumsum(runs$times)) + 1L
-  outline$size <- runs$times
-  list(
-    keys = runs$key, points = points, outline = outline,
+  c(inspect(values, runs$times, rows), list(
+    keys = runs$key, points = points, starts_at_top = starts_at_top(outline, runs$times),
     first = vctrs::vec_slice(points, !duplicated(points$.curve)),
     last = vctrs::vec_slice(points, !duplicated(points$.curve, fromLast = TRUE))
-  )
-}
-
-# Like `vctrs::vec_unrep()`, which on a long curve costs more than all of the thinning.
-key_runs <- function(keys) {
-  starts <- lapply(keys, function(key) {
-    is_flat <- typeof(key) %in% c("character", "double", "integer") && is.null(dim(key))
-    in_core(core_run_starts(if (is_flat) key else vctrs::vec_group_id(key)))
-  })
-  starts <- sort(unique(unlist(starts, use.names = FALSE)))
-  list(key = vctrs::vec_slice(keys, starts), times = as.integer(diff(c(starts, nrow(keys) + 1))))
+  ))
 }
 
 # No curve comes back to a point, so a repeat shows two curves under the same keys. They would be
@@ -61,14 +54,6 @@ check_separate_curves <- function(curve, values) {
 # The points with their curves' keys. `keys` may have gained columns since the trace was made.
 keyed_points <- function(points, keys) {
   new_result(c(slice_columns(keys, points$.curve), points))
-}
-
-# Whether each curve's first row can be its best score's. One that flags more than any later step
-# may be what a filter left.
-starts_at_top <- function(trace) {
-  outline <- trace$outline
-  fits <- outline$first_step <= outline$widest_later_step * (1 + 1e-6) | outline$size == 1
-  fits & !is.na(fits)
 }
 
 # Starts the chosen curves at x = 0, at the height of their first row or at `y`.
@@ -93,24 +78,33 @@ stair_points <- function(points, x, forward = FALSE) {
 
 is_near <- function(x, y) abs(x - y) < 1e-9
 
-# These two give a trace with `area`, which is NA unless the curve is known or seen to be whole.
+# A trace with each curve's `area`, which is NA if it may have a gap, and whether it `has_head`.
+# `whole` vouches that every leap is a tie.
+trace_with_area <- function(x, kind, whole) {
+  course <- curve_kinds[[kind]]$course
+  trace_curves(x, c(curve_kinds[[kind]]$axes, interval_columns(x)), course, \(values, sizes, rows) {
+    threshold <- if (is.null(rows)) x[["threshold"]] else x[["threshold"]][rows]
+    gaps <- if (!whole) doubtful_steps(x, values[[1]], values[[2]], threshold, sizes, kind)$rows
+    starts <- cumsum(sizes) - sizes + 1
+    area <- in_core(core_curve_areas(values[[1]], values[[2]], sizes, course))
+    list(area = replace(area, findInterval(gaps, starts), NA), has_head = !starts %in% gaps)
+  })
+}
+
 trace_roc <- function(x, whole = FALSE) {
-  trace <- trace_curves(x, c("fpr", "tpr", interval_columns(x)), "climbing")
-  whole <- whole | (trace$first$fpr == 0 & trace$first$tpr == 0 &
-    is_near(trace$last$fpr, 1) & is_near(trace$last$tpr, 1))
-  trace$area <- ifelse(whole, trace$outline$area, NA)
+  trace <- trace_with_area(x, "roc", whole)
+  has_ends <- trace$first$fpr == 0 & trace$first$tpr == 0 &
+    is_near(trace$last$fpr, 1) & is_near(trace$last$tpr, 1)
+  trace$area <- ifelse(has_ends, trace$area, NA)
   trace
 }
 
 trace_pr <- function(x, whole = FALSE) {
   check_drawable(x, "prevalence")
-  trace <- trace_curves(x, c("recall", "precision", interval_columns(x)), "precision")
-  # Rows lost from before a precision of 0 or 1 had that precision too, and leave the area as it is.
-  has_head <- starts_at_top(trace) | trace$first$precision %in% 0:1 | is.na(trace$first$recall)
-  # Few scores often tie at the top; in a long curve it is the sign of a filter, which cuts all.
-  if (any(!has_head & trace$outline$size > 20)) has_head[] <- FALSE
-  has_tail <- is_near(trace$last$recall, 1) & is_near(trace$last$precision, trace$keys$prevalence)
-  trace$area <- ifelse(whole | (has_head & has_tail), trace$outline$area, NA)
-  trace$points <- lead_in(trace, whole | has_head)
+  trace <- trace_with_area(x, "pr", whole)
+  has_tail <- is_near(trace$last$recall, 1) &
+    (whole | is_near(trace$last$precision, trace$keys$prevalence))
+  trace$area <- ifelse(has_tail, trace$area, NA)
+  trace$points <- lead_in(trace, trace$has_head)
   trace
 }

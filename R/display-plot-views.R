@@ -14,11 +14,16 @@ curve_views <- function(x, traces, board) {
   both <- join_notes(areas$roc, areas$pr, say("plot.separator", lang = lang))
   labels <- labels_with_areas(series, if (in_legend) both else NA, lang, nlevels(series) <= 8)
   title <- say(paste0("plot.key.", board$coloured[[1]]), lang = lang)
-  marks <- if (has_decision(x)) operating_points(x, board)
+  rates <- if (has_decision(x)) operating_rates(x)
+  marks <- if (has_decision(x)) operating_points(rates, board)
   panels <- vctrs::vec_rbind(!!!unname(lapply(keys, board_panels, board)))
 
   list(
-    panels = panels, caption = if (!is.null(marks)) say("plot.operating_point", lang = lang),
+    panels = panels,
+    caption = c(
+      if (!is.null(marks)) say("plot.operating_point", lang = lang), estimate_caveats(rates, lang),
+      undrawn_curves(traces$roc$points, c("fpr", "tpr"), lang), unnamed_series(series, lang)
+    ),
     layers = c(
       list(
         ggplot2::geom_blank(data = diagonals(panels$.panel)),
@@ -53,13 +58,13 @@ view_lines <- function(trace, keys, view) {
   )
 }
 
-operating_points <- function(x, board) {
-  rates <- assess(
-    x, "fpr", "recall", "precision",
-    ci = NULL, average = if (x$kind == "classes") "none"
-  )
+operating_rates <- function(x) {
+  assess(x, "fpr", "recall", "precision", ci = NULL, average = if (x$kind == "classes") "none")
+}
+
+operating_points <- function(rates, board) {
   rate <- split(rates$estimate, rates$metric)
-  keys <- vctrs::vec_slice(plain_columns(rates), rates$metric == "recall")
+  keys <- vctrs::vec_slice(pick_columns(rates), rates$metric == "recall")
   points <- vctrs::data_frame(
     .panel = c(on_board(keys, board, "roc")$.panel, on_board(keys, board, "pr")$.panel),
     .series = rep(key_factor(keys, board$coloured, board$lang), 2),
@@ -109,8 +114,9 @@ metric_view <- function(x, board) {
   named <- named_places(nlevels(down), 15)
   list(
     panels = panels, y_places = rlang::set_names(origin - named, levels(down)[named]),
+    caption = c(estimate_caveats(rows, board$lang), unnamed_series(shown$.series, board$lang)),
     layers = list(
-      ggplot2::geom_blank(data = corners), estimate_layer(shown),
+      ggplot2::geom_blank(data = corners), estimate_layer(shown, nlevels(shown$.series)),
       series_scales(
         shown$.series, say("plot.key.classifier", lang = board$lang),
         aesthetics = c("colour", "shape")

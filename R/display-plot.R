@@ -62,7 +62,22 @@ plot_theme <- function(lang) {
     )
 }
 
+# What ggplot2 draws in about a minute; ?hitmiss-limits states them.
+plot_limits <- c(panels = 200, curves = 2000, estimates = 1e4, cells = 1e6)
+
+# `factors` are counts, named for what they count, whose product is the number of `what`.
+check_plot_size <- function(factors, what) {
+  scale <- getOption("hitmiss.plot_scale", 1)
+  if (!is_number(scale) || scale <= 0) abort_argument("hitmiss.plot_scale", "above 0", scale)
+  check_product(
+    factors, plot_limits[[what]] * scale, paste(what, "in one plot"),
+    "Plot fewer rows of a result, merge groups with {.fn average_over} or {.fn tally_pool}, or raise
+     the option {.code hitmiss.plot_scale} from {getOption('hitmiss.plot_scale', 1)}."
+  )
+}
+
 panel_facets <- function(panel, ...) {
+  check_plot_size(c(panels = nlevels(panel)), "panels")
   if (any(levels(panel) != "")) ggplot2::facet_wrap(".panel", ...)
 }
 
@@ -105,11 +120,6 @@ check_drawable <- function(x, numbers, others = NULL) {
       ))
     }
   }
-}
-
-# A bare data frame of these columns, free of a dplyr grouping or a result's class.
-plain_columns <- function(x, names = base::names(x)) {
-  vctrs::new_data_frame(.subset(x, names), n = nrow(x))
 }
 
 interval_columns <- function(x) {

@@ -6,12 +6,15 @@
 #' A difference also shows its p-value. A mean over folds shows its standard deviation in place of
 #' an interval. Printing and knitting put labels over the columns, and the notes under the table.
 #'
-#' @param result A data frame from [assess()], [assess_difference()] or [average_over()]. The
-#'   columns before `metric` identify the rows of the table.
-#' @param ... Must be empty.
-#' @param digits A whole number: how many decimals to show. Whole counts have none.
+#' @param result A data frame from [assess()], [assess_difference()] or [average_over()]. Its
+#'   [keys][hitmiss-results], and any other columns before `metric`, identify the table's rows.
+#' @param ... Must be empty. `print()` takes `width`, a number of characters, and ignores the other
+#'   arguments of [print.default()].
+#' @param digits A whole number of decimals, or a vector of them named by metric. Where you give
+#'   none, a cell has two, or as many more as it needs: no interval shows with zero width, and no
+#'   value as 0 or 1 that is not. Whole counts have no decimals.
 #' @inheritParams metric_catalog
-#' @return A tibble: the columns before `metric`; `folds`, if `result` has it; a character column
+#' @return A tibble: the keys; `folds`, if `result` has it; a character column
 #'   per metric, named as in `result`; and `note`, if there is any. Notes follow `lang`,
 #'   whatever the language of `result`.
 #' @export
@@ -19,10 +22,10 @@
 #' test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
 #' test |> at_threshold(0.5) |> assess(sensitivity, specificity, auc) |> format_metrics()
 #' test |> assess_difference(auc) |> format_metrics(digits = 3)
+#' test |> assess(auc, brier) |> format_metrics(digits = c(brier = 3))
 format_metrics <- function(result, ..., digits = 2, lang = NULL) {
   check_no_dots(...)
   check_given(missing(result), "result", "a table from assess()")
-  check_whole_number(digits, 0, 15)
   lang <- match_lang(lang)
   rlang::local_options(hitmiss.lang = lang)
   if (!is.data.frame(result)) {
@@ -31,19 +34,42 @@ format_metrics <- function(result, ..., digits = 2, lang = NULL) {
   limits <- c("conf.low", "conf.high")
   needed <- c("metric", "estimate", if (any(limits %in% names(result))) limits)
   check_columns(result, needed, "`format_metrics()`")
-  rows <- vctrs::vec_unique(new_result(as.list(result)))
-  rows$metric <- as.character(rows$metric)
-  leading <- names(rows)[seq_len(match("metric", names(rows)) - 1)]
-  keys <- rows[union(leading, intersect("folds", names(rows)))]
+  for (name in intersect(c("estimate", limits, "sd", "p.value"), names(result))) {
+    as_numbers(result[[name]], paste0("`", name, "`"))
+  }
+  rows <- vctrs::vec_unique(pick_columns(result))
+  rows$metric <- valid_text(as.character(rows$metric))
+  keys <- rows[c(row_keys(rows), intersect("folds", names(rows)))]
   row <- vctrs::vec_group_id(keys)
   check_one_value_each(row, rows$metric)
+  tell_of_passed_columns(rows, names(keys), "a row of the table")
 
   blank <- rep("", attr(row, "n"))
   places <- split(seq_along(row), factor(rows$metric, unique(rows$metric)))
-  cells <- lapply(places, \(at) replace(blank, row[at], format_estimates(rows[at, ], digits)))
+  digits <- digits_by_metric(if (!missing(digits)) digits, names(places))
+  cells <- Map(function(at, given) {
+    replace(blank, row[at], format_estimates(rows[at, ], given))
+  }, places, digits)
   names(cells) <- utils::tail(make.unique(c("note", names(keys), names(cells))), length(cells))
   columns <- c(vctrs::vec_unique(keys), cells, list(note = row_notes(rows, row, places)))
   structure(new_result(columns, length(blank), "hitmiss_table"), lang = lang)
+}
+
+# A list with each metric's digits, or NULL where they are left to the cells.
+digits_by_metric <- function(digits, metrics) {
+  if (is.null(names(digits))) {
+    if (!is.null(digits)) check_whole_number(digits, 0, 15)
+    return(rep(list(digits), length(metrics)))
+  }
+  for (count in digits) check_whole_number(count, 0, 15, "digits")
+  wrong <- names(digits)[!names(digits) %in% metrics | duplicated(names(digits))]
+  if (length(wrong) > 0) {
+    abort_call(c(
+      "{.arg digits} must name metrics of {.arg result}, each once, and has {.val {wrong}}.",
+      i = "The metrics are {.val {metrics}}."
+    ))
+  }
+  unname(as.list(digits)[metrics])
 }
 
 check_one_value_each <- function(row, metric) {
@@ -74,7 +100,7 @@ row_notes <- function(rows, row, places) {
 #' @param n A whole number, or `Inf`: the most rows to print. Knitting shows them all.
 #' @export
 print.hitmiss_table <- function(x, ..., n = 30) {
-  check_no_dots(...)
+  local_print_options(...)
   check_whole_limit(n)
   print_page(table_page(x, n))
   invisible(x)
@@ -83,16 +109,25 @@ print.hitmiss_table <- function(x, ..., n = 30) {
 #' @rawNamespace S3method(knitr::knit_print, hitmiss_table, knit_table)
 knit_table <- function(x, ...) knit_page(table_page(x, Inf))
 
+# A group stands before `classifier`, or holds what no cell of a metric does.
+find_table_groups <- function(columns) {
+  holds_cells <- \(column) {
+    is.character(column) && all(grepl("^(-?([0-9]|Inf)|NA|$)", valid_text(column)))
+  }
+  is_leading <- names(columns) %in% setdiff(group_columns(columns), names(metric_names))
+  is_leading | !vapply(columns, holds_cells, NA)
+}
+
 table_page <- function(x, most) {
   rlang::local_options(hitmiss.lang = match_lang(attr(x, "lang")))
-  shown <- utils::head(new_result(as.list(x), nrow(x)), most)
+  shown <- utils::head(pick_columns(x), most)
   columns <- shown[names(shown) != "note"]
   cells <- lapply(columns, format_key)
-  for (name in intersect(c("threshold", "class", "average"), names(cells))) {
+  for (name in intersect(assessment_keys[-1], names(cells))) {
     cells[[name]][is.na(columns[[name]])] <- ""
   }
   if (!is.null(cells[["average"]])) cells$average <- column_labels(sub("^none$", "", cells$average))
-  is_key <- names(columns) %in% c(table_keys, if (!is.null(x[["classifier"]])) group_columns(x))
+  is_key <- is_table_key(names(columns)) | find_table_groups(columns)
   noted <- which(!is.na(shown[["note"]]))
   notes <- shown[["note"]][noted]
   if (any(is_key) && length(noted) > 0) {

@@ -4,7 +4,7 @@
 #' decision, and how many rows were dropped. Long lists are cut short.
 #'
 #' @param x A tally.
-#' @param ... Must be empty.
+#' @param ... `width`, a number of characters. Other arguments of [print.default()] are ignored.
 #' @inheritParams metric_catalog
 #' @return `x`, invisibly.
 #' @seealso [summary.hitmiss_tally()] for the results.
@@ -12,7 +12,7 @@
 #' @examples
 #' tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |> at_threshold(0.5)
 print.hitmiss_tally <- function(x, ..., lang = NULL) {
-  check_no_dots(...)
+  local_print_options(...)
   x <- check_tally(x)
   check_contents(x)
   rlang::local_options(hitmiss.lang = match_lang(lang))
@@ -63,7 +63,8 @@ class_facts <- function(x) {
 }
 
 describe_scores <- function(x) {
-  span <- if (is.null(x$levels)) format_key(signif(score_range(x), 3)) else x$levels[score_range(x)]
+  span <- score_range(x)
+  span <- if (is.null(x$levels)) format_key(round_apart(span, 3)) else x$levels[span]
   text <- say(paste0("tally.", x$direction), span[[1]], span[[2]])
   if (is.null(x$digits)) text else say("tally.rounded", text, x$digits)
 }
@@ -71,7 +72,8 @@ describe_scores <- function(x) {
 describe_groups <- function(groups) {
   values <- lapply(unname(utils::head(groups, 5)), format_key)
   listed <- list_some(do.call(paste, c(values, sep = " / ")), total = nrow(groups))
-  say("tally.groups", format_count(nrow(groups)), paste(names(groups), collapse = " / "), listed)
+  names <- paste(valid_text(names(groups)), collapse = " / ")
+  say("tally.groups", format_count(nrow(groups)), names, listed)
 }
 
 describe_decision <- function(x) {

@@ -24,5 +24,9 @@ phrases <- function(lang) {
 say <- function(key, ..., lang = NULL) {
   text <- unname(phrases(match_lang(lang))[key])
   stopifnot("Every key needs a line in inst/lang" = !anyNA(text[!is.na(key)]))
-  if (...length() == 0) text else sprintf(text, ...)
+  if (...length() == 0) {
+    return(text)
+  }
+  slots <- lapply(list(...), \(slot) if (is.character(slot)) valid_text(slot) else slot)
+  do.call(sprintf, c(list(text), slots))
 }

@@ -11,6 +11,7 @@
 #' | Classes | 100,000 |
 #' | Values in one result | 100 million |
 #' | Rows that [rebalance()] adds | 50 million, or ten times those of `data` if that is more |
+#' | One plot | 200 panels; 2,000 curves; 10,000 estimates; 1 million cells |
 #' | Resamples | 1 million |
 #' | Resampled values for one group and classifier | 1 billion |
 #'

@@ -6,12 +6,12 @@ grid_steps <- 1000
 grid_slack <- 1e-12
 
 average_curve <- function(result, over, kind) {
-  optional <- intersect(c("prevalence", "class"), names(result))
-  names <- c(group_columns(result), "classifier", optional)
-  unit <- vctrs::vec_group_id(pick_columns(result, names))
-  units <- vctrs::vec_slice(pick_columns(result, names), !duplicated(unit))
+  axes <- curve_kinds[[kind]]$axes
+  keys <- curve_keys(result, axes, curve_kinds[[kind]]$course, over)
+  unit <- vctrs::vec_group_id(keys)
+  units <- vctrs::vec_slice(keys, !duplicated(unit))
   folds <- units[over]
-  keys <- units[setdiff(names, over)]
+  keys <- units[setdiff(names(units), over)]
   set <- match_across_folds(keys, if (kind == "pr") "prevalence", folds)
   averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
   if (kind == "pr") averaged$prevalence <- set_means(keys$prevalence, set)
@@ -21,39 +21,69 @@ average_curve <- function(result, over, kind) {
     c(curves = length(set), points = length(grid)), "Average fewer groups or classifiers at a time."
   )
   wanted <- list(unit = rep(seq_along(set), each = length(grid)), x = rep(grid, length(set)))
-  read <- if (kind == "roc") read_roc else read_pr
-  heights <- read(result, unit, wanted, folds)
+  points <- sorted_points(result, unit, kind)
+  heights <- (if (kind == "roc") read_roc else read_pr)(points, wanted, folds)
+  is_lost <- is.na(heights$y) & points$sizes[wanted$unit] > 0
+  notes <- note_where(heights$is_guess, new_note("curve_unchecked"))
+  notes[is_lost] <- new_note("curve_cut")
   cell <- (set[wanted$unit] - 1L) * length(grid) + seq_along(grid)
-  axis <- rlang::set_names(list(rep(grid, max(set))), if (kind == "roc") "fpr" else "recall")
+  axis <- rlang::set_names(list(rep(grid, max(set))), axes[[1]])
+  means <- fold_means(heights$y, cell, folds, wanted$unit, notes)
   new_result(
-    c(repeat_columns(averaged, length(grid)), axis, fold_means(heights, cell, folds, wanted$unit)),
+    c(repeat_columns(averaged, length(grid)), axis, means),
     class = c(paste0("hitmiss_", kind), "hitmiss_curve")
   )
 }
 
-read_roc <- function(result, unit, wanted, folds) {
-  points <- sorted_points(unit, result$fpr, result$tpr, result$tpr)
+# These two give list(y, is_guess) at each place wanted.
+read_roc <- function(points, wanted, folds) {
   check_one_curve(points$unit, points$y, folds)
   before <- count_before(points, wanted$unit, wanted$x + grid_slack)
   left <- point_within(points, before, wanted$unit)
   right <- point_within(points, before + 1L, wanted$unit)
   gap <- wanted$x - points$x[left]
   slope <- (points$y[right] - points$y[left]) / (points$x[right] - points$x[left])
-  points$y[left] + ifelse(gap <= grid_slack, 0, gap * slope)
+  y <- points$y[left] + ifelse(gap <= grid_slack, 0, gap * slope)
+  # The last row left may be part of the way up a step.
+  y[which(is.na(right) & y < 1 - grid_slack)] <- NA
+  read_across(points, right, y)
 }
 
-read_pr <- function(result, unit, wanted, folds) {
-  points <- sorted_points(unit, result$recall, result$precision, -result$precision)
+read_pr <- function(points, wanted, folds) {
   # Recall over precision is the number flagged, per positive.
   check_one_curve(points$unit, points$x / points$y, folds)
   reaching <- count_before(points, wanted$unit, wanted$x - grid_slack) + 1L
-  points$y[point_within(points, reaching, wanted$unit)]
+  reaching <- point_within(points, reaching, wanted$unit)
+  read_across(points, reaching, points$y[reaching])
 }
 
-# The defined points of each unit, from the best score to the worst.
-sorted_points <- function(unit, x, y, tie_break) {
-  rows <- order(unit, x, tie_break, na.last = NA, method = "radix")
-  list(unit = unit[rows], x = x[rows], y = y[rows])
+# Heights `y` that were read in the steps that lead to `rows`.
+read_across <- function(points, rows, y) {
+  y[rows %in% points$gaps] <- NA
+  list(y = y, is_guess = rows %in% points$guesses)
+}
+
+# The defined points of each unit, from the best score to the worst. The steps that lead to `gaps`
+# have lost rows, and those that lead to `guesses` may have.
+sorted_points <- function(result, unit, kind) {
+  axes <- .subset(result, curve_kinds[[kind]]$axes)
+  rows <- order(
+    unit, axes[[1]], axes[[2]],
+    decreasing = c(FALSE, FALSE, kind == "pr"), na.last = NA, method = "radix"
+  )
+  x <- axes[[1]][rows]
+  y <- axes[[2]][rows]
+  sizes <- tabulate(unit[rows], max(unit))
+  doubtful <- doubtful_steps(result, x, y, result[["threshold"]][rows], sizes, kind)
+  gaps <- doubtful$rows
+  if (!doubtful$are_gaps) {
+    has_head <- kind == "roc" | starts_at_top(outline_curves(x, y, sizes, "precision"), sizes)
+    gaps <- intersect(gaps, (cumsum(sizes) - sizes + 1)[sizes > 0 & !has_head])
+  }
+  list(
+    unit = unit[rows], x = x, y = y, sizes = sizes,
+    gaps = gaps, guesses = setdiff(doubtful$rows, gaps)
+  )
 }
 
 # `rising` never falls along one curve, so a fall shows two curves under the same keys.

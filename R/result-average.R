@@ -4,6 +4,10 @@
 #' interval: folds share training rows, so their spread does not give one. If any fold is undefined,
 #' the mean is `NA` and the note names the fold; [tally_pool()] still gives a pooled value.
 #'
+#' A fold's notes on its value are passed on, with the number of folds that have them. In repeated
+#' cross-validation, a fold is named by two columns, such as tidymodels' `id` and `id2`: put both in
+#' `by` and in `over`.
+#'
 #' Thresholds that every fold has are averaged one by one. Those that a rule chose fold by fold are
 #' taken as one decision: its `threshold` is `NA`, and the note gives their range.
 #'
@@ -11,7 +15,9 @@
 #' rate, at the top of any vertical step. A PR curve is read at the first threshold that reaches
 #' each recall, as in average precision, so its points are never joined by straight lines. Its
 #' `prevalence` is the folds' mean, unless [at_prevalence()] set it. To show part of a curve, filter
-#' after averaging.
+#' after averaging: where rows were filtered out of a fold's curve, the mean is `NA` with a note.
+#' A curve that was read from a text file no longer tells a gap from a tie; its steps are read as
+#' ties, with a note.
 #'
 #' @param result A data frame from [assess()], [assess_difference()], [curve_roc()] or [curve_pr()],
 #'   of a tally that has the folds in `by`.
@@ -19,7 +25,7 @@
 #' @return A tibble, which `autoplot()` draws. It has the other keys of `result`; then `metric`,
 #'   `fpr` or `recall`; then the mean (`estimate`), the standard deviation across folds (`sd`), the
 #'   number of `folds`, and a `note`.
-#' @seealso `vignette("comparing")`
+#' @seealso `vignette("comparing")`, and [hitmiss-results] for how the keys are found.
 #' @export
 #' @examples
 #' scored <- transform(pima_scores, fold = rep_len(1:5, 332))
@@ -31,9 +37,9 @@ average_over <- function(result, over) {
   kind <- averaged_kind(result)
   check_given(missing(over), "over", "the column of folds, as in `average_over(result, fold)`")
   over <- read_over(rlang::enquo(over), result)
-  groups <- setdiff(group_columns(result), over)
   averaged <- switch(kind, table = average_table(result, over), average_curve(result, over, kind))
   averaged$note <- write_notes(averaged$note)
+  groups <- setdiff(group_columns(averaged), assessment_keys)
   if (length(groups) == 0) {
     return(averaged)
   }
@@ -74,20 +80,19 @@ averaged_kind <- function(result) {
 }
 
 read_over <- function(quo, result) {
-  groups <- group_columns(result)
+  groups <- setdiff(names(result), c(result_columns, "classifier"))
+  groups <- union(setdiff(group_columns(result), c(assessment_keys, "metric")), groups)
   over <- rlang::try_fetch(names(tidyselect::eval_select(quo, result)), error = \(error) NULL)
   if (length(over) == 0 || !all(over %in% groups)) {
     abort_call(c(
       "{.arg over} must pick group columns of {.arg result}, and {.code {rlang::as_label(quo)}}
        does not.",
-      i = if (length(groups) > 0) "Its groups, before {.field classifier}, are {.field {groups}}.",
+      i = if (length(groups) > 0) "The columns that may be are {.field {valid_text(groups)}}.",
       i = if (length(groups) == 0) "It has none. Tally the folds apart, as with {.code by = fold}."
     ))
   }
   over
 }
-
-pick_columns <- function(x, names) new_result(as.list(x)[names], nrow(x))
 
 # Numbers the distinct combinations of two vectors or data frames, in order of appearance.
 joint_id <- function(first, second) {
@@ -95,22 +100,25 @@ joint_id <- function(first, second) {
 }
 
 average_table <- function(result, over) {
-  key_names <- names(result)[seq_len(match("metric", names(result)))]
-  keys <- pick_columns(result, setdiff(key_names, over))
+  keys <- pick_columns(result, c(setdiff(row_keys(result, over), over), "metric"))
   folds <- pick_columns(result, over)
   cuts <- intersect(c("threshold", "reference_threshold"), names(keys))
+  is_late <- "prevalence" %in% setdiff(names(keys), columns_before(result, "metric"))
+  if (is_late && describes_folds(keys, "prevalence", cuts, folds)) keys$prevalence <- NULL
   set <- match_across_folds(keys, cuts, folds)
   repeated <- anyDuplicated(joint_id(set, folds))
   if (repeated > 0) abort_repeated_fold(folds, repeated)
 
-  means <- fold_means(result$estimate, set, folds, fold_notes = read_notes(result[["note"]]))
+  notes <- value_notes(read_notes(result[["note"]] %||% rep(NA, nrow(result))))
+  means <- fold_means(result$estimate, set, folds, fold_notes = notes)
   averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
   for (name in cuts) {
     span <- set_ranges(keys[[name]], set)
     varies <- (span$low != span$high) %in% TRUE
     averaged[[name]] <- replace(span$low, varies, NA)
     if (name == "threshold") {
-      told <- new_note("folds_thresholds", signif(span$low, 4), signif(span$high, 4))
+      ends <- matrix(round_apart(c(span$low, span$high), 4), ncol = 2)
+      told <- new_note("folds_thresholds", ends[, 1], ends[, 2])
       means$note <- join_notes(means$note, note_where(varies, told))
     }
   }
@@ -133,6 +141,12 @@ match_across_folds <- function(keys, loose, folds) {
   joint_id(family, replace(exact, own & !family %in% crowded, 0L))
 }
 
+# Whether a column differs from fold to fold yet parts no fold's rows, like one from a join.
+describes_folds <- function(keys, name, loose, folds) {
+  set <- match_across_folds(keys[names(keys) != name], loose, folds)
+  !anyDuplicated(joint_id(set, folds)) && max(joint_id(set, keys[[name]])) > max(set)
+}
+
 abort_repeated_fold <- function(folds, row) {
   abort_data(c(
     "{.arg result} holds the same result more than once for {describe_folds(folds, row)}.",
@@ -142,7 +156,8 @@ abort_repeated_fold <- function(folds, row) {
 }
 
 describe_folds <- function(folds, rows) {
-  parts <- Map(sprintf, "%s = %s", names(folds), lapply(slice_columns(folds, rows), as.character))
+  values <- lapply(slice_columns(folds, rows), format_key)
+  parts <- Map(sprintf, "%s = %s", valid_text(names(folds)), values)
   do.call(paste, c(unname(parts), sep = ", "))
 }
 
@@ -168,23 +183,48 @@ set_means <- function(values, set) {
 }
 
 # list(estimate, sd, folds, note) for each set. `fold_of` gives each value's row of `folds`.
-fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes = NULL) {
+fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes) {
   sizes <- tabulate(set)
   estimate <- set_means(as.double(values), set)
   sd <- nan_as_na(sqrt(as.vector(rowsum((values - estimate[set])^2, set)) / (sizes - 1)))
 
-  blame <- function(marked, key) {
+  # The first fold of each `kind` in a set speaks for the rest.
+  blame <- function(marked, key, kind = \(notes) logical(length(notes))) {
     rows <- which(marked)
-    counts <- tabulate(set[rows], length(sizes))
-    at <- which(counts > 0)
-    first <- rows[match(at, set[rows])]
-    told <- new_note(key, counts[at], sizes[at], describe_folds(folds, fold_of[first]))
-    replace(rep(NA_character_, length(sizes)), at, join_notes(told, fold_notes[first]))
+    alike <- joint_id(set[rows], kind(fold_notes[rows]))
+    first <- rows[!duplicated(alike)]
+    told <- for_distinct_rows(
+      list(tabulate(alike, length(first)), sizes[set[first]], fold_of[first]),
+      \(count, size, fold) new_note(key, count, size, describe_folds(folds, fold))
+    )
+    join_within(join_notes(told, fold_notes[first]), set[first], length(sizes))
   }
   notes <- list(
     blame(is.na(values), "folds_undefined"), blame(is.infinite(values), "folds_infinite"),
-    blame(has_note(fold_notes, "small_group"), "folds_small"),
+    blame(is.finite(values) & !is.na(fold_notes), "folds_noted", note_kinds),
     note_where(sizes == 1, new_note("folds_one_fold"))
   )
   list(estimate = estimate, sd = sd, folds = sizes, note = Reduce(join_notes, notes))
+}
+
+# `write(...)` of these vectors, once per combination: a curve repeats its notes at each point.
+for_distinct_rows <- function(columns, write) {
+  rows <- vctrs::new_data_frame(rlang::set_names(columns, seq_along(columns)))
+  id <- vctrs::vec_group_id(rows)
+  do.call(write, slice_columns(columns, !duplicated(id)))[id]
+}
+
+# Notes that differ only in their numbers and names are of one kind.
+note_kinds <- function(notes) gsub("\037[^\002\003]*", "", notes)
+
+# The notes of each of `count` sets, joined.
+join_within <- function(notes, set, count) {
+  joined <- rep(NA_character_, count)
+  while (length(set) > 0) {
+    first <- !duplicated(set)
+    joined[set[first]] <- join_notes(joined[set[first]], notes[first])
+    notes <- notes[!first]
+    set <- set[!first]
+  }
+  joined
 }

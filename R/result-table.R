@@ -4,8 +4,12 @@ new_result <- function(columns, size = NULL, class = NULL) {
   columns <- columns[!vapply(columns, is.null, NA)]
   size <- size %||% vctrs::vec_size(columns[[1]])
   if (length(columns) == 0) names(columns) <- character()
-  vctrs::new_data_frame(columns, n = size, class = c(class, "tbl_df", "tbl"))
+  result <- vctrs::new_data_frame(columns, n = size, class = c(class, "tbl_df", "tbl"))
+  if ("hitmiss_curve" %in% class) with_ties(result) else result
 }
+
+# A bare tibble of these columns, free of a dplyr grouping or a result's class.
+pick_columns <- function(x, names = base::names(x)) new_result(.subset(x, names), nrow(x))
 
 slice_columns <- function(columns, rows) lapply(columns, vctrs::vec_slice, rows)
 
@@ -27,6 +31,3 @@ check_columns <- function(x, needed, what) {
     ))
   }
 }
-
-# Results are read from their columns: those before `classifier` are the groups.
-group_columns <- function(x) names(x)[seq_len(match("classifier", names(x)) - 1)]

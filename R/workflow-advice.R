@@ -127,7 +127,9 @@ baseline_sentences <- function(prevalence, lang) {
   shares <- c(prevalence, 1 - prevalence)
   flag_all <- \(beta) (1 + beta^2) * prevalence / (beta^2 * prevalence + 1)
   tell <- \(key, value) say(paste0("advice.baseline.", key), value, lang = lang)
-  number <- \(value) format(signif(value, 3), scientific = FALSE, decimal.mark = ".")
+  number <- function(value) {
+    format(round_apart(value, 3), digits = 15, scientific = FALSE, decimal.mark = ".")
+  }
   c(
     accuracy = tell("majority", format_percent(max(shares))),
     precision = tell("random", format_percent(prevalence)),
@@ -158,6 +160,7 @@ print.hitmiss_advice <- function(x, ...) {
   if (!is_whole_advice(x)) {
     return(NextMethod())
   }
+  local_print_options(...)
   print_page(advice_page(x))
   invisible(x)
 }
@@ -166,7 +169,7 @@ print.hitmiss_advice <- function(x, ...) {
 knit_advice <- function(x, ...) if (is_whole_advice(x)) knit_page(advice_page(x)) else print(x)
 
 is_whole_advice <- function(x) {
-  identical(setdiff(names(x), "prevalence"), c("metric", "advice", "reason")) && nrow(x) > 0 &&
+  setequal(setdiff(names(x), "prevalence"), c("metric", "advice", "reason")) && nrow(x) > 0 &&
     all(x$advice %in% c("use", "avoid"))
 }
 

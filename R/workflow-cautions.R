@@ -52,9 +52,8 @@ decision_cautions <- function(x, rows) {
 
 majority_cautions <- function(accuracy, share, class) {
   is_beaten <- round(accuracy$estimate - share, 12) <= 0
-  caution <- function(name, holds) {
-    new_caution(name, holds, format_fixed(accuracy$estimate), class, format_fixed(share))
-  }
+  shown <- format_compared(accuracy$estimate, share)
+  caution <- \(name, holds) new_caution(name, holds, shown[[1]], class, shown[[2]])
   c(
     caution("majority", is_beaten),
     caution("near_majority", !is_beaten & accuracy$conf.low <= share)

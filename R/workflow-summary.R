@@ -61,7 +61,7 @@ summary.hitmiss_tally <- function(object, ..., lang = NULL) {
 
 #' @export
 print.hitmiss_summary <- function(x, ...) {
-  check_no_dots(...)
+  local_print_options(...)
   print_page(x$page)
   invisible(x)
 }
@@ -104,8 +104,7 @@ summarise_two <- function(x) {
 split_metrics <- function(metrics) split(metrics, factor(metrics$metric, unique(metrics$metric)))
 
 keys_of <- function(rows) {
-  leading <- names(rows)[seq_len(match("metric", names(rows)) - 1)]
-  new_result(as.list(rows)[setdiff(leading, c("class", "average"))])
+  pick_columns(rows, setdiff(columns_before(rows, "metric"), c("class", "average")))
 }
 
 # The keys that tell points apart, or else the classifier.
@@ -175,7 +174,7 @@ read_auc <- function(auc, keys, sentence = "reading.auc") {
   }
   if (nrow(units) > most_detailed_points) {
     ends <- known[c(which.min(auc$estimate[known]), which.max(auc$estimate[known]))]
-    values <- format_fixed(auc$estimate[ends])
+    values <- format_compared(auc$estimate[ends[[1]]], auc$estimate[ends[[2]]])
     names <- point_names(units, ends)
     return(say("reading.range", values[[1]], names[[1]], values[[2]], names[[2]]))
   }

@@ -28,10 +28,12 @@ deviation either side of the mean, and is not an interval.
 }
 \section{All plots}{
 
-A plot is read from the table's columns, so you can filter, change and bind rows first. Columns
-before \code{classifier} are groups. Make a key a factor to set its order. Undefined values are not
-drawn, and infinite ones lie on the panel's edge. A long curve is thinned to within 0.001 of
-either axis. Colours are safe for colour-blind readers; with more than 30, there is no legend.
+A plot is read from the table's columns, so you can \link[=hitmiss-results]{change the result} first.
+Make a key a factor to set its order. Undefined values are not drawn, and infinite ones lie on
+the panel's edge. The caption counts the former, and gives the table's notes. A long curve is
+thinned to within 0.001 of either axis. Colours are safe for colour-blind readers; with more than
+30, there is no legend. A plot past the \link[=hitmiss-limits]{limits} is refused;
+\code{options(hitmiss.plot_scale = 5)} allows five times as much, if you can wait.
 
 Chinese text is set in Noto Sans CJK TC (Debian: \code{fonts-noto-cjk}), or PingFang TC on macOS and
 Microsoft JhengHei on Windows. Save it with a ragg or cairo device, such as \code{cairo_pdf()}:

@@ -14,8 +14,8 @@
 
 \item{...}{Must be empty.}
 
-\item{areas}{\code{NULL} to give the areas of curves that look whole, \code{TRUE} if you know that they
-are, or \code{FALSE} for none. An average has none.}
+\item{areas}{\code{NULL} to give the areas of curves that are known to be whole, \code{TRUE} if you know
+that they are, or \code{FALSE} for none. An average has none.}
 
 \item{lang}{A string, \code{"en"} or \code{"zh-TW"}: the language of the labels. By default,
 \code{getOption("hitmiss.lang", "en")}.}
@@ -36,22 +36,22 @@ precision (AP).
 \section{Areas}{
 
 The AUC or AP stands in the legend, or with several panels, in each panel that has up to six
-curves. It is computed from the rows drawn, and left out if an end of the curve is missing. Rows
-do not always show what was filtered out of them:
-\itemize{
-\item A gap in the middle of a curve looks like a tie, so the area is that of the line across it,
-not the classifier's. Use \code{areas = FALSE} if you made one.
-\item A PR curve whose first step flags more cases than any later one is taken to have lost its
-start. If that step is a real tie at the best score, use \code{areas = TRUE}.
-}
+curves. It is computed from the rows drawn, and left out if a filter or thinning has changed it.
+
+A gap in a curve's rows looks like a tie, so a curve carries a list of its ties as an attribute,
+and the session remembers those of its latest curves, for \code{bind_rows()}. A curve with ties that
+has lost that list has no area until you give \code{areas = TRUE}: one that was rebuilt from a text
+file, say, or made in another session and bound under another table.
 }
 
 \section{All plots}{
 
-A plot is read from the table's columns, so you can filter, change and bind rows first. Columns
-before \code{classifier} are groups. Make a key a factor to set its order. Undefined values are not
-drawn, and infinite ones lie on the panel's edge. A long curve is thinned to within 0.001 of
-either axis. Colours are safe for colour-blind readers; with more than 30, there is no legend.
+A plot is read from the table's columns, so you can \link[=hitmiss-results]{change the result} first.
+Make a key a factor to set its order. Undefined values are not drawn, and infinite ones lie on
+the panel's edge. The caption counts the former, and gives the table's notes. A long curve is
+thinned to within 0.001 of either axis. Colours are safe for colour-blind readers; with more than
+30, there is no legend. A plot past the \link[=hitmiss-limits]{limits} is refused;
+\code{options(hitmiss.plot_scale = 5)} allows five times as much, if you can wait.
 
 Chinese text is set in Noto Sans CJK TC (Debian: \code{fonts-noto-cjk}), or PingFang TC on macOS and
 Microsoft JhengHei on Windows. Save it with a ragg or cairo device, such as \code{cairo_pdf()}:

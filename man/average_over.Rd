@@ -23,6 +23,10 @@ interval: folds share training rows, so their spread does not give one. If any f
 the mean is \code{NA} and the note names the fold; \code{\link[=tally_pool]{tally_pool()}} still gives a pooled value.
 }
 \details{
+A fold's notes on its value are passed on, with the number of folds that have them. In repeated
+cross-validation, a fold is named by two columns, such as tidymodels' \code{id} and \code{id2}: put both in
+\code{by} and in \code{over}.
+
 Thresholds that every fold has are averaged one by one. Those that a rule chose fold by fold are
 taken as one decision: its \code{threshold} is \code{NA}, and the note gives their range.
 
@@ -30,7 +34,9 @@ Curves are averaged vertically, in steps of 0.001. A ROC curve is read at each f
 rate, at the top of any vertical step. A PR curve is read at the first threshold that reaches
 each recall, as in average precision, so its points are never joined by straight lines. Its
 \code{prevalence} is the folds' mean, unless \code{\link[=at_prevalence]{at_prevalence()}} set it. To show part of a curve, filter
-after averaging.
+after averaging: where rows were filtered out of a fold's curve, the mean is \code{NA} with a note.
+A curve that was read from a text file no longer tells a gap from a tie; its steps are read as
+ties, with a note.
 }
 \examples{
 scored <- transform(pima_scores, fold = rep_len(1:5, 332))
@@ -39,5 +45,5 @@ folds |> assess(auc, brier) |> average_over(fold)
 folds |> curve_roc() |> average_over(fold)
 }
 \seealso{
-\code{vignette("comparing")}
+\code{vignette("comparing")}, and \link{hitmiss-results} for how the keys are found.
 }

@@ -10,12 +10,15 @@ format_metrics(result, ..., digits = 2, lang = NULL)
 \method{print}{hitmiss_table}(x, ..., n = 30)
 }
 \arguments{
-\item{result}{A data frame from \code{\link[=assess]{assess()}}, \code{\link[=assess_difference]{assess_difference()}} or \code{\link[=average_over]{average_over()}}. The
-columns before \code{metric} identify the rows of the table.}
+\item{result}{A data frame from \code{\link[=assess]{assess()}}, \code{\link[=assess_difference]{assess_difference()}} or \code{\link[=average_over]{average_over()}}. Its
+\link[=hitmiss-results]{keys}, and any other columns before \code{metric}, identify the table's rows.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty. \code{print()} takes \code{width}, a number of characters, and ignores the other
+arguments of \code{\link[=print.default]{print.default()}}.}
 
-\item{digits}{A whole number: how many decimals to show. Whole counts have none.}
+\item{digits}{A whole number of decimals, or a vector of them named by metric. Where you give
+none, a cell has two, or as many more as it needs: no interval shows with zero width, and no
+value as 0 or 1 that is not. Whole counts have no decimals.}
 
 \item{lang}{A string, \code{"en"} or \code{"zh-TW"}: the language of labels and sentences. By default,
 \code{getOption("hitmiss.lang", "en")}.}
@@ -25,7 +28,7 @@ columns before \code{metric} identify the rows of the table.}
 \item{n}{A whole number, or \code{Inf}: the most rows to print. Knitting shows them all.}
 }
 \value{
-A tibble: the columns before \code{metric}; \code{folds}, if \code{result} has it; a character column
+A tibble: the keys; \code{folds}, if \code{result} has it; a character column
 per metric, named as in \code{result}; and \code{note}, if there is any. Notes follow \code{lang},
 whatever the language of \code{result}.
 }
@@ -41,4 +44,5 @@ an interval. Printing and knitting put labels over the columns, and the notes un
 test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")
 test |> at_threshold(0.5) |> assess(sensitivity, specificity, auc) |> format_metrics()
 test |> assess_difference(auc) |> format_metrics(digits = 3)
+test |> assess(auc, brier) |> format_metrics(digits = c(brier = 3))
 }

@@ -16,6 +16,7 @@ call that is past one of these limits is refused before it starts that work.
    Classes \tab 100,000 \cr
    Values in one result \tab 100 million \cr
    Rows that \code{\link[=rebalance]{rebalance()}} adds \tab 50 million, or ten times those of \code{data} if that is more \cr
+   One plot \tab 200 panels; 2,000 curves; 10,000 estimates; 1 million cells \cr
    Resamples \tab 1 million \cr
    Resampled values for one group and classifier \tab 1 billion \cr
 }

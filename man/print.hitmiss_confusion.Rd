@@ -12,7 +12,8 @@
 \arguments{
 \item{x}{A result of \code{\link[=confusion_matrix]{confusion_matrix()}}.}
 
-\item{...}{Must be empty.}
+\item{...}{For \code{print()}: \code{width}, a number of characters; other arguments of \code{\link[=print.default]{print.default()}}
+are ignored. For \code{as.table()}: must be empty.}
 
 \item{n}{A whole number, or \code{Inf}: the most matrices to print. Knitting shows them all.}
 
@@ -28,7 +29,7 @@ Rows are the truth and columns the prediction, with the positive class first. Pr
 totals. In R Markdown, a confusion matrix knits as a real table, with no chunk option.
 }
 \details{
-Both methods read the columns, so they work after \code{filter()}, \code{mutate()} or \code{bind_rows()}. Rows
+Both methods read the columns, so you can \link[=hitmiss-results]{change the result} first. Rows
 that no longer make whole matrices print as a tibble, as do more than 30 classes.
 }
 \examples{

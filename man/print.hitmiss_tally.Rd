@@ -9,7 +9,7 @@
 \arguments{
 \item{x}{A tally.}
 
-\item{...}{Must be empty.}
+\item{...}{\code{width}, a number of characters. Other arguments of \code{\link[=print.default]{print.default()}} are ignored.}
 
 \item{lang}{A string, \code{"en"} or \code{"zh-TW"}: the language of labels and sentences. By default,
 \code{getOption("hitmiss.lang", "en")}.}

@@ -1,4 +1,4 @@
-// What plots need from long curves. `sizes` gives the rows of each curve, one after another.
+// What readers of long curves need. `sizes` gives the rows of each curve, one after another.
 
 #include <algorithm>
 #include <cmath>
@@ -31,6 +31,24 @@ std::vector<double> run_starts(const Value* values, std::size_t size) {
   return starts;
 }
 
+// Calls `body(curve, start, x, y, size)` for each curve.
+template <typename Body>
+void for_each_curve(SEXP x, SEXP y, const std::vector<int>& sizes, Body body) {
+  const std::size_t rows = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+  const double* across = bridge::reals(x, rows);
+  const double* up = bridge::reals(y, rows);
+  for (std::size_t curve = 0, start = 0; curve < sizes.size(); ++curve) {
+    const auto size = static_cast<std::size_t>(sizes[curve]);
+    body(curve, start, across + start, up + start, size);
+    start += size;
+  }
+}
+
+hitmiss::Course course_named(const std::string& name) {
+  if (name == "climbing") return hitmiss::Course::climbing;
+  return name == "precision" ? hitmiss::Course::precision : hitmiss::Course::free;
+}
+
 }  // namespace
 
 // The rows, counted from 1, at which a key of text, doubles or integers may change.
@@ -61,22 +79,46 @@ SEXP core_thin(SEXP columns, const std::vector<int>& sizes, double share, int th
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_outline(SEXP x, SEXP y, const std::vector<int>& sizes, const std::string& course) {
-  const std::size_t rows = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
-  const double* across = bridge::reals(x, rows);
-  const double* up = bridge::reals(y, rows);
-  hitmiss::Course kind = hitmiss::Course::free;
-  if (course == "climbing") kind = hitmiss::Course::climbing;
-  if (course == "precision") kind = hitmiss::Course::precision;
-  const bridge::Columns values({"in_order", "area", "first_step", "widest_later_step"},
+  const hitmiss::Course kind = course_named(course);
+  const bridge::Columns values({"in_order", "pauses", "first_step", "widest_later_step"},
                                sizes.size());
-  for (std::size_t curve = 0, start = 0; curve < sizes.size(); ++curve) {
-    const auto size = static_cast<std::size_t>(sizes[curve]);
-    const hitmiss::Outline outline = hitmiss::outline_curve(across + start, up + start, size, kind);
+  for_each_curve(x, y, sizes, [&](std::size_t curve, std::size_t /*start*/, auto... rows) {
+    const hitmiss::Outline outline = hitmiss::outline_curve(rows..., kind);
     values.data[0][curve] = outline.in_order ? 1 : 0;
-    values.data[1][curve] = outline.area;
+    values.data[1][curve] = outline.pauses ? 1 : 0;
     values.data[2][curve] = outline.first_step;
     values.data[3][curve] = outline.widest_later_step;
-    start += size;
+  });
+  return values.list;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_curve_areas(SEXP x, SEXP y, const std::vector<int>& sizes,
+                                     const std::string& course) {
+  const hitmiss::Course kind = course_named(course);
+  std::vector<double> areas(sizes.size());
+  for_each_curve(x, y, sizes, [&](std::size_t curve, std::size_t /*start*/, auto... rows) {
+    areas[curve] = hitmiss::curve_area(rows..., kind);
+  });
+  return areas;
+}
+
+// list(row, place), with rows counted from 1.
+// [[Rcpp::export(rng = false)]]
+SEXP core_leaps(SEXP x, SEXP y, const std::vector<int>& sizes, const std::string& course,
+                int long_size) {
+  const hitmiss::Course kind = course_named(course);
+  std::vector<hitmiss::Leap> leaps;
+  for_each_curve(x, y, sizes, [&](std::size_t /*curve*/, std::size_t start, auto... rows) {
+    for (const auto& leap :
+         hitmiss::find_leaps(rows..., kind, static_cast<std::size_t>(long_size))) {
+      leaps.push_back({start + leap.row + 1, leap.place});
+    }
+  });
+  const bridge::Columns values({"row", "place"}, leaps.size());
+  for (std::size_t at = 0; at < leaps.size(); ++at) {
+    values.data[0][at] = static_cast<double>(leaps[at].row);
+    values.data[1][at] = leaps[at].place;
   }
   return values.list;
 }

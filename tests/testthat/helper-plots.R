@@ -34,3 +34,6 @@ expect_draws <- function(plot) {
   testthat::expect_s3_class(plot, "ggplot")
   testthat::expect_silent(print(plot))
 }
+
+# As in a new session.
+forget_ties <- function() assign("tables", NULL, session_ties)

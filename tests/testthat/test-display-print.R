@@ -89,3 +89,39 @@ test_that("many matrices are cut short, and fractions are kept", {
   tied <- at_top(tally_scores(truth = c(1, 1, 0, 0), score = c(9, 5, 5, 5)), 2)
   expect_printed(confusion_matrix(tied), "1 1.33 0.67 2.00")
 })
+
+test_that("print methods take what R forwards", {
+  tally <- at_threshold(pima_report_tally())
+  table <- format_metrics(assess(tally))
+  all <- list(
+    tally, table, summary(tally), confusion_matrix(tally), suggest_metrics(tally, "balance"),
+    ci_analytic(), assess(tally)
+  )
+  expect_identical(printed_lines(all, digits = 3, quote = FALSE, max = 99), printed_lines(all))
+  expect_length(printed_lines(table, width = Inf), 2)
+  expect_lte(max(nchar(printed_lines(tally, width = 40))), 40)
+  expect_identical(getOption("width"), 80L)
+  expect_refused(print(table, width = "wide"), "a number")
+  expect_refused(print(table, 3), "Name each")
+})
+
+test_that("names in another encoding are shown by their bytes", {
+  rows <- data.frame(y = c(0, 1, 0, 0), s = 1:4 / 5, g = rep(c("Nice", "Orl\xe9ans"), each = 2))
+  for (group in list(rows$g, factor(rows$g, unique(rows$g)))) {
+    x <- tally_scores(
+      truth = rows$y, score = rlang::set_names(list(rows$s), "mod\xe8le"),
+      by = rlang::set_names(list(group), "r\xe9gion")
+    ) |> at_threshold()
+    result <- assess(x, auc)
+    shown <- list(x, summary(x), format_metrics(result), confusion_matrix(x))
+    for (one in shown) suppressMessages(expect_printed(one, "Orl<e9>ans"))
+    expect_match(dimnames(as.table(shown[[4]]))$matrix[[2]], "r<e9>gion = Orl<e9>ans, mod<e8>le")
+    expect_match(average_over(result, 1)$note, "r<e9>gion = Orl<e9>ans")
+    expect_refused(average_over(result, fold), "r<e9>gion")
+    expect_refused(average_over(rbind(result, result), 1), "r<e9>gion")
+    for (one in list(x, result, curve_pr(x), shown[[4]])) {
+      expect_match(as.character(autoplot(one)$data$.panel), "r<e9>gion: Orl<e9>ans", all = FALSE)
+    }
+  }
+  expect_draws(autoplot(result))
+})

@@ -82,3 +82,33 @@ test_that("groups of any type become panels", {
     expect_equal(panel_labels(plot), paste("g:", labels[[place]]))
   }
 })
+
+test_that("a plot past a limit is refused, by its cause", {
+  rows <- data.frame(y = 0:1, s = 1:2000 / 2000, g = rep(1:1000, each = 2))
+  refuses <- \(x, text) expect_error(autoplot(x), text, class = "hitmiss_error_limit")
+  for (result in plottable(tally_scores(rows, y, s, by = g))) refuses(result, "panels in one plot")
+  classes <- tally_classes(truth = 1:3000, predicted = 1:3000)
+  refuses(classes, "9,000,000 cells")
+  refuses(assess(classes, ci = NULL), "estimates in one plot")
+  withr::local_options(hitmiss.plot_scale = 0.001)
+  refuses(curve_roc(plotted_classes()), "3 curves")
+  refuses(confusion_matrix(plotted_classes(40)), "1,600 cells")
+})
+
+test_that("a caption keeps the notes, and says what is not drawn", {
+  caption <- \(x, ...) gsub("\n", " ", autoplot(x, ...)$labels$caption)
+  small <- at_top(pima_tally(), 400)
+  expect_match(caption(assess(small, recall)), "Recall: The group has only 332 cases")
+  expect_match(caption(assess(small, recall), lang = "zh-TW"), "^[^a-z]*332[^a-z]*$")
+  expect_match(caption(small), "only 332 cases")
+  noted <- dplyr::mutate(assess(pima_tally()), note = letters[1:4])
+  expect_match(caption(noted), "AUC: a Average precision: b Further notes (2)", fixed = TRUE)
+  rows <- data.frame(y = c(0, 1, 0, 0, 1), s = c(1:4, NA), g = c(1, 1, 2, 2, 2))
+  x <- tally_scores(rows, y, s, by = g, na_rm = TRUE)
+  expect_match(caption(curve_roc(x)), "undefined, and not drawn: 1")
+  expect_match(caption(average_over(curve_roc(x), g)), "such as g = 2")
+  expect_match(caption(at_threshold(x, 1:4)), "matrices are too many.*missing values: 1")
+  expect_match(caption(at_prevalence(pima_tally(), 0.02)), "prevalence of 2%")
+  expect_match(caption(curve_roc(plotted_classes(31))), "31 colours")
+  for (result in plottable(pima_tally())[1:8]) expect_length(caption(result), 0)
+})

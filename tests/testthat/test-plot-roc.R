@@ -39,19 +39,71 @@ test_that("a curve that has lost an end has no area", {
   expect_equal(legend_labels(autoplot(dplyr::filter(pr, classifier == "tree"))), "tree (AP 0.571)")
 })
 
-test_that("a curve with a gap in its middle has the area of the line drawn", {
+test_that("a curve with a gap has no area, and one with a tie has", {
   roc <- curve_roc(tally_of(c(1, 1, 0, 0), 4:1))
-  expect_equal(legend_labels(autoplot(roc)), "score (AUC 1.000)")
-  expect_equal(legend_labels(autoplot(roc[-3, ])), "score (AUC 0.875)")
+  tied <- curve_roc(tally_of(c(1, 1, 0, 0), c(3, 2, 2, 1)))
+  expect_equal(roc[-3, ]$tpr, tied$tpr)
+  expect_equal(legend_labels(autoplot(roc[-3, ])), "score")
+  expect_equal(legend_labels(autoplot(tied)), "score (AUC 0.875)")
+  stump <- curve_pr(tally_of(c(1, 1, 0, 0), c(2, 2, 2, 1)))
+  expect_equal(legend_labels(autoplot(stump)), "score (AP 0.667)")
+})
+
+test_that("whatever rows are left, an area that is shown is the classifier's", {
+  withr::local_seed(1)
+  shown <- 0
+  for (round in 1:60) {
+    size <- sample(c(6, 15, 80), 1)
+    truth <- c(0, 1, stats::rbinom(size, 1, 0.4))
+    score <- round(truth + stats::rnorm(size + 2), sample(c(0, 1, 9), 1))
+    x <- tally_scores(truth = truth, score = score, weights = if (round %% 3 == 0) seq_along(truth))
+    areas <- assess(x, auc, average_precision, ci = NULL)$estimate
+    for (place in 1:2) {
+      curve <- list(curve_roc, curve_pr)[[place]](x)
+      area_of <- \(rows) list(trace_roc, trace_pr)[[place]](curve[rows, ])$area
+      expect_equal(area_of(TRUE), areas[[place]])
+      thinned <- unique(c(seq(1, nrow(curve), 2), nrow(curve)))
+      found <- c(area_of(-sample(nrow(curve), 1)), area_of(thinned))
+      expect_equal(found[!is.na(found)], rep(areas[[place]], sum(!is.na(found))))
+      shown <- shown + sum(!is.na(found))
+    }
+  }
+  expect_lt(shown, 120)
+})
+
+test_that("whole curves keep their areas through binding, changing and saving", {
+  tree <- \(rows) tally_scores(pima_scores[rows, ], diabetes, tree, positive = "Yes")
+  areas <- sapply(list(1:150, 151:332), \(rows) assess(tree(rows), auc, average_precision)$estimate)
+  for (place in 1:2) {
+    curve_of <- list(curve_roc, curve_pr)[[place]]
+    area_of <- \(curve) list(trace_roc, trace_pr)[[place]](curve)$area
+    first <- curve_of(tree(1:150))
+    second <- dplyr::mutate(curve_of(tree(151:332)), classifier = "later")
+    expect_equal(area_of(dplyr::bind_rows(first, second)), areas[place, ])
+    expect_equal(area_of(rbind(first, second[-3, ])), c(areas[place, 1], NA))
+    expect_equal(area_of(dplyr::mutate(first, threshold = 100 * threshold)), areas[place, 1])
+    forget_ties()
+    expect_equal(area_of(unserialize(serialize(first, NULL))), areas[place, 1])
+    expect_equal(area_of(rbind(first, second)), c(areas[place, 1], NA))
+  }
+})
+
+test_that("the list of ties does not make equal rows differ", {
+  both <- curve_pr(pima_tally())
+  alone <- curve_pr(tally_scores(pima_scores, diabetes, tree, positive = "Yes"))
+  expect_true(all.equal(both[both$classifier == "tree", ], alone))
+  expect_identical(both[both$classifier == "tree", ], alone)
 })
 
 test_that("`areas` settles what the rows cannot", {
-  stump <- curve_pr(tally_scores(truth = c(1, 1, 0, 0), score = c(2, 2, 2, 1)))
-  expect_equal(legend_labels(autoplot(stump)), "score")
-  expect_equal(legend_labels(autoplot(stump, areas = TRUE)), "score (AP 0.667)")
   roc <- curve_roc(pima_tally())
   expect_equal(legend_labels(autoplot(roc, areas = FALSE)), c("logistic", "tree"))
   expect_error(autoplot(roc, areas = "yes"), "areas", class = "hitmiss_error")
+  attr(roc, "hitmiss_ties") <- NULL
+  forget_ties()
+  expect_equal(legend_labels(autoplot(roc)), c("logistic (AUC 0.866)", "tree"))
+  expect_equal(legend_labels(autoplot(roc, areas = TRUE))[[2]], "tree (AUC 0.776)")
+  expect_equal(legend_labels(autoplot(roc[roc$fpr < 0.5, ], areas = TRUE)), c("logistic", "tree"))
 })
 
 test_that("shuffled, grouped, relabelled and bound rows draw the same curves", {

@@ -140,3 +140,77 @@ test_that("average_over() refuses what it cannot average", {
     expect_refused(average_over(result, fold), "more than once for fold = 1")
   }
 })
+
+test_that("a filtered curve is averaged only where its rows still tell", {
+  filters <- list(
+    \(x, row) x >= 0.8, \(x, row) x <= 0.4, \(x, row) x < 0.3 | x > 0.6, \(x, row) row %% 3 != 0
+  )
+  for (curve in list(curve_roc(fold_tally), curve_pr(fold_tally))) {
+    whole <- average_over(curve, fold)
+    expect_true(all(is.na(whole$note)))
+    for (keeps in filters) {
+      part <- curve[keeps(curve[["fpr"]] %||% curve$recall, seq_len(nrow(curve))), ]
+      found <- merge(average_over(part, fold), whole, by = setdiff(names(whole)[1:3], "estimate"))
+      found <- found[found$folds.x == 4, ]
+      lost <- is.na(found$estimate.x)
+      expect_true(any(lost) && !all(lost))
+      expect_equal(found$estimate.x[!lost], found$estimate.y[!lost])
+      expect_identical(grepl("Rows are missing", found$note.x), lost)
+    }
+  }
+  found <- average_over(subset(curve_pr(fold_tally), recall >= 0.8), fold)
+  expect_true(all(is.na(found$estimate[found$recall < 0.8])))
+  expect_false(anyNA(found$estimate[found$recall > 0.99]))
+})
+
+test_that("a curve from a text file keeps its values, and says where it may have a gap", {
+  for (curve in list(curve_roc(fold_tally), curve_pr(fold_tally))) {
+    whole <- average_over(curve, fold)
+    lines <- utils::capture.output(utils::write.csv(curve, row.names = FALSE))
+    read <- utils::read.csv(text = lines)
+    forget_ties()
+    found <- average_over(read, fold)
+    untied <- found$classifier == "logistic"
+    expect_equal(found$estimate[untied], whole$estimate[untied])
+    expect_true(all(is.na(found$note[untied])))
+    expect_equal(found$estimate[!untied][500:1000], whole$estimate[!untied][500:1000])
+    expect_match(found$note[!untied][[500]], "read as a tie")
+  }
+  late <- average_over(subset(read, recall >= 0.8 & classifier == "logistic"), fold)
+  expect_true(all(is.na(late$estimate[late$recall < 0.8])))
+})
+
+test_that("folds' notes on the value travel, and those on the interval do not", {
+  table <- assess(fold_tally, ece)
+  expect_match(table$note, "No interval")
+  expect_identical(average_over(table, fold)$note, rep(NA_character_, 2))
+  table$note[c(1, 3, 5)] <- c("Mine.", write_notes(new_note("small_group", 7:8)))
+  expect_identical(average_over(table, fold)$note, c(paste(
+    "Noted in 1 of 4 folds, such as fold = 1. Mine.",
+    "Noted in 2 of 4 folds, such as fold = 2. The group has only 7 cases, and is flagged whole."
+  ), NA))
+})
+
+test_that("the vignette's recipe finds every fold, repeated or not", {
+  withr::local_seed(1)
+  rows <- data.frame(
+    type = pima_scores$diabetes, .pred_Yes = pima_scores$logistic, .config = "glm", .row = 1:332,
+    id = rep(c("Repeat1", "Repeat2"), each = 332), id2 = c(replicate(2, sample(rep_len(1:5, 332))))
+  )
+  recipe <- function(predictions) {
+    predictions |>
+      tally_scores(
+        type, .pred_Yes,
+        positive = "Yes", by = any_of(c("id", "id2")), classifier = .config, id = .row
+      ) |>
+      assess(auc) |>
+      average_over(any_of(c("id", "id2")))
+  }
+  areas <- sapply(split(rows, ~ id + id2), function(fold) {
+    ill <- fold$type == "Yes"
+    mean(outer(fold$.pred_Yes[ill], fold$.pred_Yes[!ill], ">"))
+  })
+  expect_equal(unlist(recipe(rows)[3:5]), c(estimate = mean(areas), sd = sd(areas), folds = 10))
+  once <- transform(rows[1:332, ], id = id2, id2 = NULL)
+  expect_identical(recipe(once)$folds, 5L)
+})

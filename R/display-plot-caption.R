@@ -1,0 +1,49 @@
+# A plot's caption: how to read it, what it leaves out, and the caveats of its numbers.
+
+# ggplot2 does not wrap a caption. This many characters fit a plot six inches wide.
+caption_width <- 80
+most_caption_notes <- 2
+
+# Each sentence starts a line.
+plot_caption <- function(...) {
+  rlang::local_options(width = caption_width)
+  lines <- trimws(unlist(lapply(one_line(c(...)), wrap_text)))
+  ggplot2::labs(caption = if (length(lines) > 0) paste(lines, collapse = "\n"))
+}
+
+# The first note of the first kinds, each after the metrics that have it.
+caption_notes <- function(notes, lang, metric = NULL) {
+  if (all(is.na(notes))) {
+    return(NULL)
+  }
+  rlang::local_options(hitmiss.lang = lang)
+  notes <- as.character(notes)
+  distinct <- unique(notes[!is.na(notes)])
+  read <- read_notes(distinct)
+  at <- utils::head(which(!duplicated(note_kinds(read))), most_caption_notes)
+  shown <- distinct[at]
+  text <- write_notes(read[at])
+  if (!is.null(metric)) text <- describe_notes(as.character(metric), text[match(notes, shown)])
+  hidden <- length(distinct) - length(shown)
+  c(text, if (hidden > 0) say("plot.more_notes", format_count(hidden)))
+}
+
+# Undefined estimates are counted, since they have no number to qualify.
+estimate_caveats <- function(rows, lang) {
+  undefined <- is.na(rows$estimate)
+  c(
+    if (any(undefined)) say("plot.undefined", format_count(sum(undefined)), lang = lang),
+    caption_notes(rows[["note"]][!undefined], lang, rows$metric[!undefined])
+  )
+}
+
+undrawn_curves <- function(points, axes, lang) {
+  drawn <- points$.curve[vctrs::vec_detect_complete(points[axes])]
+  count <- length(unique(points$.curve)) - length(unique(drawn))
+  if (count > 0) say("plot.undefined_curves", format_count(count), lang = lang)
+}
+
+unnamed_series <- function(series, lang) {
+  count <- nlevels(series)
+  if (count > most_legend_entries) say("plot.no_legend", format_count(count), lang = lang)
+}
