@@ -51,7 +51,9 @@ index_groups <- function(columns) {
   check_group_names(names(columns))
   for (name in names(columns)) {
     if (rlang::is_bare_list(columns[[name]]) || !is.null(dim(columns[[name]]))) {
-      abort_data("The group {.field {name}} must be a vector, not {describe(columns[[name]])}.")
+      abort_data(
+        "The group {.field {valid_text(name)}} must be a vector, not {describe(columns[[name]])}."
+      )
     }
   }
   index <- if (length(columns) == 1) rank_codes(columns[[1]])

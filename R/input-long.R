@@ -103,7 +103,9 @@ abort_unpaired <- function(keys, case, slot, model, models) {
   abort_data(c(
     "The case {describe_case(keys, rows[[1]])} is missing for {.val {models}}.",
     i = "Keep the cases that every model scored, or leave out {.arg id} and the paired tests.",
-    i = if (length(case) == max(case)) "No case has two models: is {.arg classifier} an identifier?"
+    i = if (length(case) > 1 && !anyDuplicated(case)) {
+      "No case has two models: is {.arg classifier} an identifier?"
+    }
   ))
 }
 

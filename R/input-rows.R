@@ -87,7 +87,7 @@ check_lengths <- function(rows) {
   wrong <- which(sizes != rows$size)[1]
   if (!is.na(wrong)) {
     abort_data(c(
-      "{names(sizes)[[wrong]]} must have one value per row.",
+      "{valid_text(names(sizes))[[wrong]]} must have one value per row.",
       x = "It has {format_count(sizes[[wrong]])}, for {format_count(rows$size)} rows.",
       i = "Without {.arg data}, give several classifiers as {.code list(a = p1, b = p2)}."[
         sizes[[wrong]] > rows$size

@@ -27,7 +27,8 @@ metric_bullet <- function(name) {
   if (key %in% names(metric_synonyms)) {
     return(c(i = paste0("Did you mean `", metric_synonyms[[key]], "`?")))
   }
-  did_you_mean(name, names(metric_names), within = nchar(name) / 3)
+  # Two letters that changed places are two edits.
+  did_you_mean(name, names(metric_names), within = max(nchar(name) / 3, if (nchar(name) > 4) 2))
 }
 
 abort_unknown_metric <- function(name, label = name, env = emptyenv()) {

@@ -38,6 +38,8 @@ test_that("names in Latin-1 are matched, and shown by their bytes", {
   expect_refused(tally_scores(rows, y, !!paste0(town, "x")), paste0("mean `", shown))
   expect_refused(tally_scores(rows, y, s, classifier = m, id = case), shown, "two values")
   expect_refused(tally_scores(rows, y, s, direction = town), shown)
+  groups <- stats::setNames(list(1:3), town)
+  expect_refused(tally_of(0:1, 1:2, by = groups), shown, "one value per row")
   x <- tally_scores(rows, y, c(s, !!town))
   expect_refused(assess(x, !!town), shown)
   expect_identical(assess_difference(x, auc, reference = town)$reference, shown)

@@ -40,12 +40,12 @@ test_that("a zero weight equals a dropped row, whatever else the row holds", {
   rows <- draw_rows(3)
   extra <- data.frame(y = c(1, 7, NA), s = c(5, 0.5, NA), s2 = 0, w = 0, k = 1, g = "z")
   tally <- \(rows) tally_scores(rows, y, c(s, s2), by = g, weights = w)
-  expect_identical(tally(rbind(extra, rows)), tally(rows))
+  expect_identical(tally(rbind(extra, rows)), with_weightless(tally(rows), 3))
 })
 
 test_that("scaling the weights changes no rate and no rate's interval", {
   rows <- draw_rows(4)
-  rates <- setdiff(catalog_calls(), c("tp", "fp", "fn", "tn", "positives", "negatives"))
+  rates <- setdiff(catalog_calls(), c("tp", "fp", "fn", "tn", "positives", "negatives", "total"))
   scaled <- \(scale) everything_of(tally_scores(rows, y, s, weights = w * scale), rates)
   for (scale in c(1e-40, 0.3, 1e40)) expect_close(scaled(scale), scaled(1), 1e-9)
 })
