@@ -82,7 +82,12 @@ averaged_kind <- function(result) {
 read_over <- function(quo, result) {
   groups <- setdiff(names(result), c(result_columns, "classifier"))
   groups <- union(setdiff(group_columns(result), c(assessment_keys, "metric")), groups)
-  over <- rlang::try_fetch(names(tidyselect::eval_select(quo, result)), error = \(error) NULL)
+  select <- \() names(tidyselect::eval_select(quo, result))
+  # tidyselect picks a name in another encoding rightly, but R warns as it checks it.
+  over <- rlang::try_fetch(
+    if (all(validEnc(names(result)))) select() else suppressWarnings(select()),
+    error = \(error) NULL
+  )
   if (length(over) == 0 || !all(over %in% groups)) {
     abort_call(c(
       "{.arg over} must pick group columns of {.arg result}, and {.code {rlang::as_label(quo)}}
