@@ -1,14 +1,6 @@
 # Expressions for dbplyr to translate, written so that every engine computes what R would.
 # dbplyr adds no parentheses, so each is a function call or brings its own.
 
-sql_engine <- function(connection) {
-  classes <- list(
-    sqlite = "SQLiteConnection", duckdb = "duckdb_connection",
-    postgres = c("PqConnection", "PostgreSQL", "PostgreSQLConnection")
-  )
-  c(names(Filter(\(class) inherits(connection, class), classes)), "other")[[1]]
-}
-
 # SQLite has no logical type: there, R's logical stands for a type that is not known yet.
 is_boolean <- function(remote, name) is.logical(remote$types[[name]]) && remote$engine != "sqlite"
 
@@ -16,13 +8,22 @@ sql_unboolean <- function(remote, name) {
   if (is_boolean(remote, name)) call("as.integer", as.symbol(name)) else as.symbol(name)
 }
 
-# On PostgreSQL, as.numeric() is a decimal of 15 digits.
 sql_double <- function(remote, x) {
-  call(if (remote$engine == "postgres") "FLOAT8" else "as.numeric", x)
+  type <- remote[["double"]]
+  if (is.null(type)) call("as.numeric", x) else call("CAST", call("%AS%", x, dbplyr::sql(type)))
 }
 
 # dbplyr would write a number with too few digits.
-sql_literal <- function(remote, value) sql_double(remote, sprintf("%.17g", value))
+sql_literal <- function(remote, value) sql_number(remote, sprintf("%.17g", value))
+
+# `digits` is never a user's text. Ready SQL spares dbplyr a slow translation.
+sql_number <- function(remote, digits) {
+  type <- remote[["double"]]
+  if (is.null(type)) {
+    return(sql_double(remote, digits))
+  }
+  dbplyr::sql(sprintf("CAST('%s' AS %s)", digits, type))
+}
 
 # A column as the doubles that collecting it would give.
 sql_numbers <- function(remote, name) {
@@ -37,7 +38,12 @@ sql_numbers <- function(remote, name) {
   ))
 }
 
-# Where NaN exists it is greater than every number, and so is its negation.
+# For an engine in which NaN equals itself. The value keeps its type.
+sql_nan_as_null <- function(remote, x) {
+  sql_only_when(call("!=", sql_double(remote, x), sql_literal(remote, NaN)), x)
+}
+
+# For doubles only. Where NaN exists it is greater than every number, and so is its negation.
 sql_is_missing <- function(x) bquote((is.null(.(x)) | (.(x) > 0L & -.(x) > 0L)))
 
 # The arithmetic of round_scores(). ROUND() differs from engine to engine.
@@ -91,6 +97,15 @@ sql_amount_state <- function(remote, x, whole) {
 sql_sum <- function(x) bquote(sum(.(x), na.rm = TRUE))
 
 sql_max <- function(x) bquote(max(.(x), na.rm = TRUE))
+
+# In halves, since R and SQLite limit how deep an expression may nest.
+sql_all <- function(conditions) {
+  if (length(conditions) == 1) {
+    return(conditions[[1]])
+  }
+  half <- seq_len(length(conditions) %/% 2)
+  bquote((.(sql_all(conditions[half])) & .(sql_all(conditions[-half]))))
+}
 
 sql_when <- function(condition, yes, no) bquote(case_when(.(condition) ~ .(yes), TRUE ~ .(no)))
 

@@ -1,6 +1,13 @@
 # Turns long data into a row per case, with an output per model, inside the database.
 
+# Each model takes a column and two aggregates, and PostgreSQL allows a query 1,664 columns.
+most_remote_models <- 500
+
 widen_remote <- function(remote, na_rm) {
+  size <- fetch_distinct_count(dplyr::select(remote$table, !!remote$classifier), remote)
+  if (size > most_remote_models) abort_many_models(size)
+  remote$has_rows <- size > 0
+
   # Models are told apart by number, so that their names never enter a query.
   numbered <- dplyr::mutate(
     dplyr::distinct(dplyr::select(remote$table, !!remote$classifier)),
@@ -19,7 +26,7 @@ widen_remote <- function(remote, na_rm) {
   outputs <- lapply(of_model, \(is_model) sql_max(sql_only_when(is_model, output)))
   names(outputs) <- paste0("hitmiss_model", seq_along(outputs))
   is_single <- lapply(of_model, \(is_model) call("==", sql_sum(sql_when(is_model, 1L, 0L)), 1L))
-  is_whole <- sql_when(Reduce(\(a, b) call("&", a, b), is_single), 1L, 0L)
+  is_whole <- sql_when(sql_all(is_single), 1L, 0L)
   shared <- c(remote$groups, remote$id, remote$truth, remote$counts, remote$weights)
   wide <- sql_totals(long, shared, c(outputs, is_whole = is_whole))
   check_remote_cases(remote, long, wide, names(models$numbers))
@@ -31,9 +38,20 @@ widen_remote <- function(remote, na_rm) {
   remote
 }
 
+abort_many_models <- function(size) {
+  abort_limit(c(
+    "{.arg classifier} has {format_count(size)} values; with {.arg id}, the limit for a database
+     table is {most_remote_models}.",
+    i = "Check that {.arg classifier} names the models, and {.arg id} the cases.",
+    i = "Leave out {.arg id} if you need no paired test, or {.fn dplyr::collect} the rows."
+  ))
+}
+
+# An unsigned integer is collected as a double, but its negation wraps around.
 id_is_missing <- function(remote, name) {
   x <- as.symbol(name)
-  if (rlang::is_bare_double(remote$types[[name]])) sql_is_missing(x) else call("is.null", x)
+  is_double <- rlang::is_bare_double(remote$types[[name]])
+  if (is_double) sql_is_missing(sql_double(remote, x)) else call("is.null", x)
 }
 
 # Each model's numbers, in the models' order, and how many rows lack a model or an id.

@@ -3,7 +3,9 @@
 # Of scores, only the classifiers in `wanted` are real. The others are 0 or NA, which is enough to
 # drop a row for all of them.
 read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$outputs)) {
-  if (remote$kind == "scores" && is.null(digits)) probe_size(remote, wanted)
+  if (remote$kind == "scores" && is.null(digits) && !may_be_stream(remote)) {
+    remote <- probe_size(remote, wanted)
+  }
   totals <- fetch_totals(totals_query(remote, digits, wanted), remote)
   check_stray_text(totals, remote)
   for (arg in amount_args(remote)) check_amount_totals(totals, arg)
@@ -11,7 +13,7 @@ read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$
     states <- totals[[paste0(arg, "_state")]] %||% rep(amount_states[["usable"]], nrow(totals))
     states == amount_states[[state]]
   }
-  totals <- vctrs::vec_slice(totals, !in_state("counts", "zero") & !in_state("weights", "zero"))
+  totals <- vctrs::vec_slice(totals, !in_state("counts", "zero"))
 
   columns <- function(names) lapply(names, \(name) totals[[name]])
   rows <- list(
@@ -22,7 +24,9 @@ read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$
     squares = totals[["square"]], dropped = remote$dropped %||% 0
   )
   if (!is.null(rows$weights)) rows$weights[in_state("weights", "missing")] <- NA
-  uncounted <- in_state("counts", "missing")
+  # As in memory, a row that weighs nothing is left out before anything in it counts as missing.
+  rows <- drop_weightless(rows)
+  uncounted <- in_state("counts", "missing")[!in_state("weights", "zero")]
   if (any(uncounted)) drop_uncounted(rows, uncounted, na_rm) else rows
 }
 
@@ -141,15 +145,31 @@ fetch_totals <- function(query, remote) {
   totals <- fetch(utils::head(query, most_totals() + 1L))
   if (nrow(totals) > most_totals()) abort_many_totals(remote)
   # Spark gives one row of NA for an empty result that has a date.
-  vctrs::vec_slice(totals, !is.na(totals$rows))
+  totals <- vctrs::vec_slice(totals, !is.na(totals$rows))
+  if (nrow(totals) == 0 && isTRUE(remote$has_rows)) abort_used_up()
+  totals
+}
+
+abort_used_up <- function() {
+  abort_engine(c(
+    "The table gave rows to one query, and none to the next.",
+    i = "A stream, such as an Arrow {.cls RecordBatchReader}, can be read only once.",
+    i = "Store its rows first with {.fn dplyr::compute}."
+  ))
 }
 
 # A limit applies only after every row is grouped. Unrounded scores show in the first rows.
 probe_size <- function(remote, wanted) {
   keys <- unname(c(remote$groups, remote$classifier, remote$truth, remote$outputs[wanted]))
   first <- utils::head(dplyr::select(remote$table, !!!keys), 2L * most_totals())
-  size <- dplyr::summarise(dplyr::distinct(first), rows = !!sql_double(remote, quote(n())))
-  if (fetch(size)$rows > most_totals()) abort_many_totals(remote)
+  size <- fetch_distinct_count(first, remote)
+  if (size > most_totals()) abort_many_totals(remote)
+  if (size > 0) remote$has_rows <- TRUE
+  remote
+}
+
+fetch_distinct_count <- function(table, remote) {
+  fetch(dplyr::summarise(dplyr::distinct(table), rows = !!sql_double(remote, quote(n()))))$rows
 }
 
 abort_many_totals <- function(remote) {

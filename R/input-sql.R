@@ -2,26 +2,28 @@
 # The result is a list:
 # * table: a lazy table of just those columns, under names of our own, so that no name clashes.
 # * types: that table with no rows, collected.
-# * engine: see sql_engine().
+# * engine, double: see local_source().
 # * truth, counts, weights, classifier: a column's name in `table`, or NULL.
 # * outputs, groups, id: such names, each named as the user knows it.
+# * has_rows: TRUE once a query has found some.
+# It is good until `frame` ends.
 
-read_remote <- function(data, quos, kind) {
+local_remote <- function(data, quos, kind, frame = parent.frame()) {
   arg <- output_arg(kind)
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
   check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
   grouping <- dplyr::group_vars(data)
-  data <- plain_table(data)
-  columns <- fetch(utils::head(data, 0))
+  source <- local_source(data, frame)
+  columns <- source$types
 
   single <- function(arg) {
     quo <- single_column(quos[[arg]] %||% rlang::quo(NULL), columns, arg)
-    if (!is.null(quo)) list(remote_expression(quo, columns, arg))
+    if (!is.null(quo)) list(remote_expression(quo, source, arg))
   }
   outputs <- name_classifiers(expand_columns(quos$output, columns, arg), arg)
   has_id <- !is.null(quos$id) && !rlang::quo_is_null(quos$id)
   roles <- list(
-    truth = single("truth"), outputs = lapply(outputs, remote_expression, columns, arg),
+    truth = single("truth"), outputs = lapply(outputs, remote_expression, source, arg),
     groups = lapply(group_names(quos$by, columns, grouping), as.symbol),
     counts = single("counts"), weights = single("weights"), classifier = single("classifier"),
     id = if (has_id) lapply(select_names(quos$id, columns, "id"), as.symbol)
@@ -33,24 +35,18 @@ read_remote <- function(data, quos, kind) {
     rlang::set_names(paste0("hitmiss_", role, seq_along(parts)), names(parts))
   }, roles, names(roles))
   expressions <- rlang::set_names(do.call(c, unname(roles)), unlist(remote))
-  remote$table <- in_database(dplyr::transmute(data, !!!expressions), untranslated)
+  remote$table <- in_database(dplyr::transmute(source$table, !!!expressions), untranslated)
   remote$types <- fetch(utils::head(remote$table, 0), untranslated)
-  remote$engine <- sql_engine(dbplyr::remote_con(data))
+  remote$engine <- source$engine
+  remote$double <- source$double
   remote$kind <- kind
   check_remote_types(remote)
+  if (length(number_columns(remote)) > 0) check_exact(source)
   with_exact_text(remote)
 }
 
-# A grouping would change what `mean(x)` means, and an order is not allowed in a subquery.
-plain_table <- function(data) {
-  data <- dplyr::ungroup(data)
-  if (length(dbplyr::op_sort(data)) == 0) {
-    return(data)
-  }
-  in_database(dplyr::tbl(dbplyr::remote_con(data), dbplyr::sql_render(data)))
-}
-
-remote_expression <- function(quo, columns, arg) {
+remote_expression <- function(quo, source, arg) {
+  columns <- source$types
   name <- named_column(quo, columns)
   if (!is.null(name)) {
     return(as.symbol(name))
@@ -63,7 +59,7 @@ remote_expression <- function(quo, columns, arg) {
       i = "For a column whose name is in a variable, use {.fn all_of}."
     ))
   }
-  quo
+  faithful_expression(quo, source)
 }
 
 # The columns that must hold numbers, named for messages.

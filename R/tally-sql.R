@@ -6,15 +6,23 @@
 #' `vignette("large-data")` shows Parquet files, PostgreSQL, Spark and chunks.
 #'
 #' hitmiss is tested on SQLite, DuckDB, PostgreSQL and Spark. It only reads, and makes no table. A
-#' lost connection or an interrupt is an error, never a partial tally.
+#' lost connection or an interrupt is an error, never a partial tally. From a `pool::dbPool()` it
+#' borrows one connection for the whole call. Scores, counts and weights need an engine that returns
+#' double-precision numbers whole; hitmiss asks it for a few, and refuses one that does not.
 #'
 #' @section What differs from a data frame:
 #' * Expressions must translate to SQL, and follow the engine's rules. In SQLite, for one, a
 #'   comparison gives 0 or 1, and one integer divided by another is an integer.
+#' * In the arguments of a tally, as in R, a comparison with `NaN` is missing, `as.numeric()` gives
+#'   a double, and a number that is compared keeps all its digits. An earlier `mutate()` or
+#'   `filter()` has no such help: there DuckDB, PostgreSQL and Spark take `NaN >= 90` to be true.
 #' * `paired` is `FALSE` unless you set it. Each classifier's scores then get a query of their own,
 #'   so the table must not change meanwhile. With `paired = TRUE`, and for predicted labels, one
 #'   query returns every combination of the classifiers' outputs.
 #' * With `id`, the database first matches each case's rows, which takes several more passes.
+#'   `classifier` may then have up to 500 values.
+#' * A stream, such as an Arrow `RecordBatchReader` given to DuckDB, can be read only once. A call
+#'   that needs more passes is an error; store the rows first with [dplyr::compute()].
 #' * [tally_classes()] takes `predicted`, but not `probs`.
 #'
 #' @section Too many distinct scores:
@@ -39,8 +47,7 @@
 NULL
 
 tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_rm) {
-  local_exact_doubles(data)
-  remote <- read_remote(data, quos, kind)
+  remote <- local_remote(data, quos, kind)
   if (!is.null(remote$id)) remote <- widen_remote(remote, na_rm)
   paired <- paired %||% FALSE
   tally_of <- function(wanted) {
@@ -55,6 +62,7 @@ tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_
 
   # Scores have far more combinations than values, so each classifier is grouped on its own.
   tally <- tally_of(1)
+  remote$has_rows <- TRUE
   for (place in classifiers[-1]) {
     other <- tally_of(place)
     if (!identical(tally_outline(other), tally_outline(tally))) abort_changed()
@@ -71,8 +79,8 @@ tally_classes_sql <- function(data, quos, na_rm) {
       i = "For one class against the rest: {.code tally_scores(data, truth == \"a\", prob_a)}."
     ))
   }
-  local_exact_doubles(data)
-  tally_class_rows(read_totals(read_remote(data, quos, "classes"), na_rm), na_rm)
+  remote <- local_remote(data, quos, "classes")
+  tally_class_rows(read_totals(remote, na_rm), na_rm)
 }
 
 # What two tallies of the same rows share, whatever their scores.
@@ -86,21 +94,4 @@ abort_changed <- function() {
     "The table's rows changed between two queries.",
     i = "Filter it to rows that are final, or tally a snapshot made by {.fn dplyr::compute}."
   ))
-}
-
-# PostgreSQL may be set to send doubles cut short. The setting is restored when the caller returns.
-local_exact_doubles <- function(data, frame = parent.frame()) {
-  connection <- dbplyr::remote_con(data)
-  if (sql_engine(connection) != "postgres") {
-    return(invisible())
-  }
-  before <- in_database(DBI::dbGetQuery(connection, "SHOW extra_float_digits"))[[1]]
-  if (as.integer(before) > 0) {
-    return(invisible())
-  }
-  set <- \(value) DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
-  in_database(set(3))
-  # If the connection is lost, so is the setting, and the first error is the one to report.
-  restore <- as.call(list(\() try(set(before), silent = TRUE)))
-  do.call(on.exit, list(restore, add = TRUE), envir = frame)
 }

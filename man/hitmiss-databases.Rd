@@ -11,17 +11,25 @@ table's \code{collect()}: counts exactly, and weighted sums up to floating-point
 }
 \details{
 hitmiss is tested on SQLite, DuckDB, PostgreSQL and Spark. It only reads, and makes no table. A
-lost connection or an interrupt is an error, never a partial tally.
+lost connection or an interrupt is an error, never a partial tally. From a \code{pool::dbPool()} it
+borrows one connection for the whole call. Scores, counts and weights need an engine that returns
+double-precision numbers whole; hitmiss asks it for a few, and refuses one that does not.
 }
 \section{What differs from a data frame}{
 
 \itemize{
 \item Expressions must translate to SQL, and follow the engine's rules. In SQLite, for one, a
 comparison gives 0 or 1, and one integer divided by another is an integer.
+\item In the arguments of a tally, as in R, a comparison with \code{NaN} is missing, \code{as.numeric()} gives
+a double, and a number that is compared keeps all its digits. An earlier \code{mutate()} or
+\code{filter()} has no such help: there DuckDB, PostgreSQL and Spark take \code{NaN >= 90} to be true.
 \item \code{paired} is \code{FALSE} unless you set it. Each classifier's scores then get a query of their own,
 so the table must not change meanwhile. With \code{paired = TRUE}, and for predicted labels, one
 query returns every combination of the classifiers' outputs.
 \item With \code{id}, the database first matches each case's rows, which takes several more passes.
+\code{classifier} may then have up to 500 values.
+\item A stream, such as an Arrow \code{RecordBatchReader} given to DuckDB, can be read only once. A call
+that needs more passes is an error; store the rows first with \code{\link[dplyr:compute]{dplyr::compute()}}.
 \item \code{\link[=tally_classes]{tally_classes()}} takes \code{predicted}, but not \code{probs}.
 }
 }

@@ -1,4 +1,4 @@
-# The database that test-database.R runs on. `make test-engines` sets the option to other engines.
+# The database that the tests run on. `make test-engines` sets the option to other engines.
 # An engine is a list of its name, a connection, and upload(rows, name), which gives a lazy table.
 local_engine <- function(frame = parent.frame()) {
   engine <- getOption("hitmiss.test_engine")
@@ -53,4 +53,14 @@ expect_error_as_collected <- function(table, tally) {
   expected <- expect_error(tally(rows), class = "hitmiss_error")
   actual <- expect_error(tally(table), class = "hitmiss_error")
   expect_identical(c(actual$message, actual$body), c(expected$message, expected$body))
+}
+
+# What SQLite makes of a CSV file with gaps.
+scores_with_text <- function(connection) {
+  DBI::dbExecute(connection, "CREATE TABLE imported (y INTEGER, s REAL)")
+  DBI::dbExecute(
+    connection,
+    "INSERT INTO imported VALUES (1, 0.9), (0, 0.2), (1, 'NA'), (0, 0.3), (0, ''), (1, 0.8)"
+  )
+  dplyr::tbl(connection, "imported")
 }

@@ -15,14 +15,6 @@ test_that("several classifiers are paired only on request", {
   expect_as_collected(table, \(d) tally_scores(d, y, c(q, grade), paired = TRUE, by = site))
 })
 
-test_that("rounding agrees with R to the last bit", {
-  for (digits in c(0, 2, 15)) {
-    expect_as_collected(table, \(d) {
-      tally_scores(d, y, c(p, corner, grade), digits = digits, paired = TRUE)
-    })
-  }
-})
-
 test_that("expressions and selections mean what they do in memory", {
   least <- 3
   expect_as_collected(table, \(d) {
@@ -33,7 +25,7 @@ test_that("expressions and selections mean what they do in memory", {
   })
   expect_identical(
     assess(tally_scores(table, grade >= 3, q > 0.5, positive = TRUE, digits = 1), auc),
-    assess(tally_scores(rows, grade >= 3, q > 0.5), auc)
+    assess(tally_scores(rows, grade >= 3, q > 0.5, digits = 1), auc)
   )
 })
 
@@ -46,12 +38,16 @@ test_that("a grouping acts as `by`, and an order is harmless", {
   expect_as_collected(utils::head(dplyr::arrange(table, p), 50), \(d) tally_scores(d, y, q))
 })
 
-test_that("counts are exact, and weights agree to 1e-12", {
-  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k))
-  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k * 1000L))
-  expect_as_collected(table, \(d) tally_scores(d, y, q, weights = k))
-  expect_as_collected(table, \(d) tally_scores(d, y, q, weights = w, by = site), 1e-12)
-  expect_as_collected(table, \(d) tally_scores(d, y, q, counts = k, weights = w), 1e-12)
+test_that("a row that weighs nothing is left out, whatever it lacks", {
+  light <- engine$upload(data.frame(
+    y = c(1L, 0L, NA, 2L, 1L, 0L, 1L), s = c(4, 3, 2, 1, NA, 1, 1),
+    k = c(1L, 2L, 3L, NA, 5L, 0L, NA), w = c(10, 30, 0, 0, 0, 0, 1)
+  ), "light")
+  expect_as_collected(light, \(d) tally_scores(d, y, s, weights = w))
+  expect_as_collected(light, \(d) tally_scores(d, y, s, counts = k, weights = w, na_rm = TRUE))
+  expect_as_collected(light, \(d) tally_classes(d, y, y, counts = k, weights = w, na_rm = TRUE))
+  expect_error_as_collected(light, \(d) tally_scores(d, y, s, counts = k, weights = w))
+  expect_error_as_collected(dplyr::filter(light, w == 0), \(d) tally_scores(d, y, s, weights = w))
 })
 
 test_that("missing values are counted, or dropped for every classifier", {
@@ -111,44 +107,6 @@ test_that("names with quotes, spaces or Chinese stay names", {
   })
 })
 
-test_that("dates are groups, also of no rows", {
-  days <- engine$upload(data.frame(rows[c("y", "q")], day = as.Date("2024-02-27") + 0:3), "days")
-  expect_as_collected(days, \(d) tally_scores(d, y, q, by = day))
-  none <- dplyr::filter(days, y > 1)
-  expect_error(tally_scores(none, y, q, by = day), "no rows", class = "hitmiss_error")
-})
-
-long <- rbind(
-  data.frame(rows[c("case", "y", "site", "k")], model = "it's \\ new", s = rows$gappy_p),
-  data.frame(rows[c("case", "y", "site", "k")], model = "\u820a", s = rows$q)
-)
-
-test_that("long data is tallied with and without pairing", {
-  strays <- long[1:3, ]
-  strays$case[1] <- NA
-  strays$model[2:3] <- c(NA, " ")
-  strays$k <- 2L
-  table <- engine$upload(rbind(long, strays), "long_rows")
-  by_model <- function(d, ...) tally_scores(d, y, s, classifier = model, by = site, counts = k, ...)
-  expect_as_collected(table, \(d) by_model(d, na_rm = TRUE))
-  expect_as_collected(table, \(d) by_model(d, id = case, paired = TRUE, digits = 2, na_rm = TRUE))
-  expect_error_as_collected(table, \(d) by_model(d, id = case))
-  expect_as_collected(table, \(d) {
-    tally_labels(d, y, k > 1, classifier = model, id = case, paired = TRUE, na_rm = TRUE)
-  })
-})
-
-test_that("a case that is missing, repeated or of two classes is named", {
-  row <- which(is.na(long$site))[[1]]
-  two_truths <- long
-  two_truths$y[row] <- 1L - long$y[row]
-  for (faulty in list(long[-row, ], rbind(long, long[row, ]), two_truths)) {
-    expect_error_as_collected(engine$upload(faulty, "faulty"), \(d) {
-      tally_scores(d, y, s, classifier = model, id = case, by = site, na_rm = TRUE)
-    })
-  }
-})
-
 test_that("no table is left behind", {
   before <- DBI::dbListTables(engine$connection)
   tally_scores(table, y, c(p, q), digits = 2, weights = w)
@@ -163,19 +121,5 @@ if (engine$name %in% c("sqlite", "duckdb")) {
       tally_scores(dplyr::tbl(engine$connection, "cased"), y, s, positive = "Yes"),
       "letter case", class = "hitmiss_error"
     )
-  })
-}
-
-if (engine$name != "sqlite") {
-  test_that("single precision, decimals and NaN are read as collect() reads them", {
-    typed <- dplyr::tbl(engine$connection, dbplyr::sql(
-      "SELECT y, CAST(q + 0.05 AS REAL) AS single, CAST(q AS DECIMAL(5, 2)) AS fixed,
-       CASE WHEN grade = 1 THEN CAST('NaN' AS REAL) ELSE grade END AS nan FROM predictions"
-    ))
-    expect_as_collected(typed, \(d) tally_scores(d, y, single))
-    expect_as_collected(typed, \(d) {
-      tally_scores(d, y, c(single, fixed, nan), digits = 1, paired = FALSE, na_rm = TRUE)
-    })
-    expect_error_as_collected(typed, \(d) tally_scores(d, y, fixed, weights = nan))
   })
 }
