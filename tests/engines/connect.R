@@ -1,5 +1,10 @@
 # Starts each engine privately, and stops it when `frame` ends. Needs conda-forge's R.
 
+# The last duckdb whose as.numeric() is a decimal. install.R puts it beside conda's environment.
+old_duckdb <- list(version = "1.4.4")
+old_duckdb$prefix <- paste0(Sys.getenv("CONDA_PREFIX"), "-duckdb-", old_duckdb$version)
+old_duckdb$library <- file.path(old_duckdb$prefix, "lib", "R", "library")
+
 local_duckdb <- function(frame = parent.frame()) {
   connection <- DBI::dbConnect(duckdb::duckdb())
   withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE), frame)
@@ -30,11 +35,8 @@ local_postgres <- function(frame = parent.frame()) {
   settings <- paste0("-c listen_addresses='' -c fsync=off -k ", shQuote(folder))
   run("pg_ctl", "start", "--wait", "--log", file.path(folder, "log"), "-o", settings)
   withr::defer(run("pg_ctl", "stop", "--mode=immediate"), frame)
-  function(user = "owner") {
-    DBI::dbConnect(
-      RPostgres::Postgres(), host = folder, dbname = "postgres", user = user,
-      check_interrupts = TRUE
-    )
+  function(user = "owner", driver = RPostgres::Postgres(), open = DBI::dbConnect, ...) {
+    open(driver, host = folder, dbname = "postgres", user = user, check_interrupts = TRUE, ...)
   }
 }
 

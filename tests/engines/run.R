@@ -1,5 +1,6 @@
 # Runs the database tests on real engines. An engine that does not start is an error.
-# Usage: Rscript tests/engines/run.R [duckdb|postgres|spark]...
+# Usage: Rscript tests/engines/run.R [duckdb|old-duckdb|postgres|spark|spark-all]...
+# spark-all takes several minutes, so it runs only when named: do that after changing a query.
 
 source("scripts/test-report.R")
 source("tests/engines/connect.R")
@@ -7,12 +8,19 @@ source("tests/testthat/helper-database.R")
 
 starters <- list(
   duckdb = \(frame) dbi_engine("duckdb", local_duckdb(frame)),
+  "old-duckdb" = function(frame) {
+    loadNamespace("duckdb", lib.loc = c(old_duckdb$library, .libPaths()))
+    stopifnot(getNamespaceVersion("duckdb") == old_duckdb$version)
+    dbi_engine("duckdb", local_duckdb(frame))
+  },
   postgres = function(frame) {
     connect <- local_postgres(frame)
     connection <- withr::local_db_connection(connect(), .local_envir = frame)
     c(dbi_engine("postgres", connection), connect = connect)
   },
   spark = function(frame) {
+    # Short queries never repay Java's optimising compiler.
+    withr::local_envvar(JAVA_TOOL_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     connection <- local_spark(frame = frame)
     upload <- function(rows, name) {
       sparklyr::sdf_copy_to(connection, rows, name, overwrite = TRUE)
@@ -21,12 +29,56 @@ starters <- list(
   }
 )
 
-test_engine <- function(name) {
-  cat("==", name, "\n")
-  withr::local_options(hitmiss.test_engine = starters[[name]](environment()))
-  rbind(run_tests("tests/testthat", "^database$"), run_tests("tests/engines"))
+# The engine of each run, and patterns for its files in tests/testthat and in tests/engines.
+types <- "^database-types$"
+everything <- "^database(-long|-types)?$"
+plans <- list(
+  duckdb = list(engine = "duckdb", shared = everything, own = "failures|sessions|streams"),
+  "old-duckdb" = list(engine = "old-duckdb", shared = types),
+  postgres = list(engine = "postgres", shared = everything, own = "failures|sessions"),
+  spark = list(engine = "spark", shared = types, own = "failures"),
+  "spark-all" = list(engine = "spark", shared = everything, own = "failures")
+)
+
+test_plan <- function(plan) {
+  withr::local_options(hitmiss.test_engine = starters[[plan$engine]](environment()))
+  shared <- run_tests("tests/testthat", plan$shared)
+  rbind(shared, if (!is.null(plan$own)) run_tests("tests/engines", plan$own))
+}
+
+# Each engine has its own R: one cannot load two versions of duckdb, and some tests only wait.
+start_apart <- function(name) {
+  results <- tempfile()
+  process <- processx::process$new(
+    file.path(R.home("bin"), "Rscript"), c("tests/engines/run.R", name, "--to", results),
+    stdout = tempfile(), stderr = "2>&1"
+  )
+  list(name = name, process = process, results = results)
+}
+
+finish <- function(run) {
+  run$process$wait()
+  cat("==", run$name, "\n")
+  writeLines(readLines(run$process$get_output_file()))
+  if (file.exists(run$results)) readRDS(run$results) else data.frame(failed = TRUE, skipped = FALSE)
+}
+
+test_apart <- function(names) {
+  runs <- lapply(names, start_apart)
+  # An interrupt, unlike a kill, lets a run stop its server.
+  on.exit({
+    for (run in runs) if (run$process$is_alive()) run$process$interrupt()
+    for (run in runs) run$process$wait(20000)
+  })
+  do.call(rbind, lapply(runs, finish))
 }
 
 names <- commandArgs(trailingOnly = TRUE)
-names <- if (length(names) > 0) match.arg(names, names(starters), TRUE) else names(starters)
-report_and_quit(do.call(rbind, lapply(names, test_engine)))
+if (identical(names[2], "--to")) {
+  tests <- test_plan(plans[[names[[1]]]])
+  saveRDS(tests, names[[3]])
+} else if (length(names) > 0) {
+  report_and_quit(test_apart(match.arg(names, names(plans), several.ok = TRUE)))
+} else {
+  report_and_quit(test_apart(setdiff(names(plans), "spark-all")))
+}

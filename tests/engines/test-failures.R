@@ -12,11 +12,22 @@ endless <- function(connection) {
   dplyr::tbl(connection, dbplyr::sql(paste("SELECT id % 2 AS y, id % 7 AS s FROM", numbers)))
 }
 
-# Signals a process of this test run while `table` is being tallied.
+# Signals a process of this test run while `table` is being tallied. The wait starts when the long
+# query is sent, since writing it can take any time on a busy machine.
 expect_stopped <- function(table, signal, process, message) {
   force(table)
-  sender <- processx::process$new("sh", c("-c", paste("sleep 8; kill", signal, process)))
-  withr::defer(sender$kill())
+  frame <- environment()
+  send_soon <- function(query) {
+    if (grepl("GROUP BY", query, fixed = TRUE)) {
+      sender <- processx::process$new("sh", c("-c", paste("sleep 3; kill", signal, process)))
+      withr::defer(sender$kill(), frame)
+    }
+  }
+  fetch <- hitmiss:::fetch
+  testthat::local_mocked_bindings(.package = "hitmiss", fetch = function(query, ...) {
+    send_soon(dbplyr::sql_render(query))
+    fetch(query, ...)
+  })
   expect_error(tally_scores(table, "y", "s", digits = 1), message, class = "hitmiss_error")
 }
 
