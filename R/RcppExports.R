@@ -133,8 +133,8 @@ core_quantiles <- function(replicates, times, levels, threads) {
     .Call(`_hitmiss_core_quantiles`, replicates, times, levels, threads)
 }
 
-core_count_scores <- function(score, positive, group, groups, sums, whole, lower, keep_places, threads) {
-    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, sums, whole, lower, keep_places, threads)
+core_count_scores <- function(score, positive, group, groups, sums, whole, lower, keep, threads) {
+    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, sums, whole, lower, keep, threads)
 }
 
 core_add_tables <- function(plans, new_groups, groups, weighted, threads) {

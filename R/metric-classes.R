@@ -53,7 +53,7 @@ pooled_plan <- function(x) {
   stacked <- bind_entries(rep(list(entries[c("group", "truth", "sums")]), classes))
   is_own <- stacked$truth == rep(seq_len(classes), each = length(entries$truth))
   cases <- entry_cases(stacked, x$groups, core_mask_equal(is_own, 1L, thread_count()))
-  counted <- count_scores(bind_entries(entries$scores), cases, keep_places = TRUE)
+  counted <- count_scores(bind_entries(entries$scores), cases, keep = TRUE)
   x$ledger$places <- list(counted$places)
   plan <- new_plan(x, tables = list(counted$table))
   plan$layers <- classes

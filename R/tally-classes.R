@@ -119,7 +119,7 @@ seen_classes <- function(truth, predicted) {
 reduce_probs <- function(probs, truth, cases) {
   counted <- lapply(seq_along(probs), function(class) {
     cases$positive <- core_mask_equal(truth, class, thread_count())
-    count_scores(probs[[class]], cases, keep_places = TRUE)
+    count_scores(probs[[class]], cases, keep = TRUE)
   })
   list(
     tables = lapply(counted, `[[`, "table"),

@@ -42,20 +42,31 @@ new_cases <- function(size, groups, sums, positive = NULL) {
 
 fits_integer <- function(cases) total_cases(cases) <= .Machine$integer.max
 
-count_scores <- function(score, cases, direction = "higher", keep_places = FALSE) {
+count_scores <- function(score, cases, direction = "higher", keep = FALSE) {
   in_core(core_count_scores(
     score, cases$positive, cases$group, cases$groups, cases$sums, cases$whole,
-    direction == "lower", keep_places, thread_count()
+    direction == "lower", keep, thread_count()
   ))
 }
 
 reduce_scores <- function(scores, cases, direction, paired) {
-  counted <- unname(lapply(scores, count_scores, cases, direction, keep_places = paired))
-  ledger <- if (paired) {
-    truth <- core_mask_codes(cases$positive, cases$size, 1L, 2L)
-    count_ledger(truth, lapply(counted, `[[`, "places"), cases)
+  if (!paired) {
+    return(list(tables = lapply(unname(scores), \(x) count_scores(x, cases, direction)$table)))
   }
-  list(tables = lapply(counted, `[[`, "table"), ledger = ledger)
+  # Sorting the first score puts the rows in the ledger's order, which saves sorting them again.
+  others <- lapply(unname(scores[-1]), count_scores, cases, direction, keep = TRUE)
+  places <- lapply(others, `[[`, "places")
+  sums <- Filter(length, cases$sums)
+  has_more <- cases$groups > 1 || length(sums) > 0
+  first <- count_scores(scores[[1]], cases, direction, c(places, list(seq_len(cases$size))[has_more]))
+  if (has_more) {
+    rows <- first$ordered[[length(first$ordered)]]
+    cases[c("group", "sums")] <- list(cases$group[rows], lapply(sums, `[`, rows))
+  }
+  list(
+    tables = lapply(c(list(first), others), `[[`, "table"),
+    ledger = count_ledger(first$ordered[[1]], first$ordered[1 + seq_along(scores)], cases)
+  )
 }
 
 # Long rows with no `id`: each model's groups are tallied as groups of their own, then parted.

@@ -402,8 +402,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_scores
-SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, bool keep_places, int threads);
-RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keep_placesSEXP, SEXP threadsSEXP) {
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, SEXP keep, int threads);
+RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keepSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
@@ -413,9 +413,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< bool >::type keep_places(keep_placesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type keep(keepSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, sums, whole, lower, keep_places, threads));
+    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, sums, whole, lower, keep, threads));
     return rcpp_result_gen;
 END_RCPP
 }

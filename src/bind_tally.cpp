@@ -88,11 +88,12 @@ Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Wor
 
 }  // namespace
 
-// One classifier's table, and with `keep_places` each row's place in it. `whole` promises that the
-// cases total no more than an integer holds.
+// One classifier's `table`. `keep` is FALSE; TRUE, for each row's place in it; or a list of integer
+// columns, which come back as `ordered` in a ledger's order, after each row's class and place.
+// `whole` promises that the cases total no more than an integer holds.
 // [[Rcpp::export(rng = false)]]
 SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole,
-                       bool lower, bool keep_places, int threads) {
+                       bool lower, SEXP keep, int threads) {
   hitmiss::ScoredRows rows;
   rows.size = bridge::length(score);
   rows.score = bridge::column(score, rows.size);
@@ -101,6 +102,8 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
   rows.group = groups > 1 ? bridge::integers(group, rows.size) : nullptr;
   rows.groups = groups;
   const hitmiss::RowSums per_row = bridge::row_sums(sums, rows.size);
+  const bool keep_order = TYPEOF(keep) == VECSXP;
+  const bool keep_places = keep_order || Rcpp::as<bool>(keep);
   const hitmiss::Workers workers = bridge::workers(threads);
   if (!per_row.cases && !keep_places) {
     rows.weight = per_row.weight.reals;
@@ -114,8 +117,21 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
       new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
                 whole, static_cast<bool>(per_row.weight), output);
   Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
-  hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
-  return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
+  if (!keep_order) {
+    if (keep_places) hitmiss::touch_pages(places.begin(), rows.size * sizeof(int), workers);
+    hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
+    return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
+  }
+
+  Rcpp::List ordered = Rcpp::List::create(bridge::allocate<INTSXP>(rows.size), places);
+  hitmiss::OrderedColumns columns{INTEGER(ordered[0]), places.begin(), {}};
+  for (SEXP column : Rcpp::List(keep)) {
+    Rcpp::IntegerVector in_order = bridge::allocate<INTSXP>(rows.size);
+    columns.columns.emplace_back(bridge::integers(column, rows.size), in_order.begin());
+    ordered.push_back(in_order);
+  }
+  hitmiss::sum_scores_in_order(sorted, per_row, output, columns);
+  return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("ordered") = ordered);
 }
 
 // The sum of some plans' units, where `new_groups` has each plan's units' groups among `groups`.
@@ -154,8 +170,19 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
   for (R_xlen_t at = 0; at < Rf_xlength(columns); ++at) {
     inputs.push_back(bridge::integers(VECTOR_ELT(columns, at), rows));
   }
-  const hitmiss::Combinations combinations(inputs, rows, workers);
+  const hitmiss::RowSums per_row = bridge::row_sums(sums, rows);
+  const auto with_sums = [&](SEXP distinct, std::size_t size, auto total) {
+    ClassOutput output;
+    const Rcpp::List totals = new_sums(size, whole, static_cast<bool>(per_row.weight), output);
+    workers.for_each(size, rows / 8,
+                     [=](std::size_t at, std::size_t) { output.set(at, total(at)); });
+    return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("sums") = totals);
+  };
+  if (hitmiss::is_rising(inputs, rows, workers)) {
+    return with_sums(columns, rows, [=](std::size_t at) { return per_row[at]; });
+  }
 
+  const hitmiss::Combinations combinations(inputs, rows, workers);
   Rcpp::List distinct(inputs.size());
   std::vector<int*> outputs;
   for (R_xlen_t at = 0; at < distinct.size(); ++at) {
@@ -163,13 +190,6 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
     outputs.push_back(INTEGER(distinct[at]));
   }
   combinations.write_columns(outputs, workers);
-
-  const hitmiss::RowSums per_row = bridge::row_sums(sums, rows);
-  ClassOutput output;
-  const Rcpp::List totals =
-      new_sums(combinations.size(), whole, static_cast<bool>(per_row.weight), output);
-  workers.for_each(combinations.size(), rows, [&](std::size_t at, std::size_t) {
-    output.set(at, combinations.total(at, per_row));
-  });
-  return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("sums") = totals);
+  return with_sums(distinct, combinations.size(),
+                   [&](std::size_t at) { return combinations.total(at, per_row); });
 }

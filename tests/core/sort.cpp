@@ -126,6 +126,41 @@ Counted count_weighted(const Rows& rows, const Workers& workers) {
                                   });
 }
 
+namespace {
+
+void check_order(const Rows& rows, const Counted& expected, const Workers& workers) {
+  const std::size_t size = rows.score.size();
+  std::vector<std::array<int, 4>> wanted(size);
+  std::vector<int> other(size);
+  for (std::size_t row = 0; row < size; ++row) {
+    other[row] = static_cast<int>(1 + row * 7919 % 1009);
+    wanted[row] = {rows.group[row], rows.truth[row], expected.places[row], other[row]};
+  }
+  std::sort(wanted.begin(), wanted.end());
+
+  std::vector<std::vector<int>> found(4, std::vector<int>(size));
+  const hitmiss::OrderedColumns ordered{
+      found[1].data(),
+      found[2].data(),
+      {{other.data(), found[3].data()}, {rows.group.data(), found[0].data()}}};
+  require_same_cases(count<hitmiss::KeyedRow>(rows, {nullptr, rows.score.data()}, workers,
+                                              [&](auto& sorted, const auto& output, int*) {
+                                                hitmiss::sum_scores_in_order(sorted, {}, output,
+                                                                             ordered);
+                                              }),
+                     expected);
+  for (std::size_t row = 0; row < size; ++row) {
+    require(wanted[row] == std::array{found[0][row], found[1][row], found[2][row], found[3][row]},
+            "a ledger's order");
+  }
+  require(hitmiss::is_rising({found[0].data(), found[1].data(), found[2].data(), found[3].data()},
+                             size, workers) ==
+              (std::adjacent_find(wanted.begin(), wanted.end()) == wanted.end()),
+          "whether rows repeat");
+}
+
+}  // namespace
+
 void check_sort(const Rows& rows, const Workers& workers) {
   const Counted expected = count_slowly(rows);
   require_same_cases(count_plain(rows, {nullptr, rows.score.data()}, workers), expected);
@@ -133,6 +168,7 @@ void check_sort(const Rows& rows, const Workers& workers) {
     const std::vector<int> whole(rows.score.begin(), rows.score.end());
     require_same_cases(count_plain(rows, {whole.data()}, workers), expected);
   }
+  check_order(rows, expected, workers);
   const Counted weighted = count_weighted(rows, workers);
   require_same_cases(weighted, expected);
   require(weighted.weight == expected.weight && weighted.square == expected.square, "the weights");

@@ -1,8 +1,33 @@
 #include "core/counting/combinations.h"
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <utility>
 
 namespace hitmiss {
+
+bool is_rising(const std::vector<const int*>& columns, std::size_t rows, const Workers& workers) {
+  constexpr std::size_t kBlock = 1024;
+  std::atomic<bool> rising{true};
+  workers.run_ranges(rows, 4 * kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (begin = std::max<std::size_t>(begin, 1); begin < end && rising; begin += kBlock) {
+      const std::size_t size = std::min(kBlock, end - begin);
+      std::array<int, kBlock> steps{};  // The first difference from the row before.
+      int falls = 0;
+      with_vectors([&] {
+        for (const int* column : columns) {
+          for_each_lane(0, size, [&, before = column + begin - 1](std::size_t at) {
+            steps[at] |= (before[at + 1] - before[at]) & -static_cast<int>(steps[at] == 0);
+          });
+        }
+        for_each_lane(0, size, [&](std::size_t at) { falls |= steps[at] <= 0 ? 1 : 0; });
+      });
+      if (falls != 0) rising = false;
+    }
+  });
+  return rising;
+}
 
 Combinations::Combinations(std::vector<const int*> columns, std::size_t rows,
                            const Workers& workers)

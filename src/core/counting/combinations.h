@@ -10,6 +10,9 @@
 
 namespace hitmiss {
 
+// Whether each row comes after the one before it, so that the rows are their own combinations.
+bool is_rising(const std::vector<const int*>& columns, std::size_t rows, const Workers& workers);
+
 // The distinct rows of some columns of positive integers, in dictionary order.
 class Combinations {
  public:

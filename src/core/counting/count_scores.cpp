@@ -6,14 +6,15 @@ namespace hitmiss {
 namespace {
 
 // Sorted rows are scattered in memory, so their sums are fetched this far ahead.
-constexpr std::ptrdiff_t kLookAhead = 24;
+constexpr std::size_t kLookAhead = 24;
 
 void prefetch(const Column& column, std::size_t row) {
   if (column) column.visit([row](const auto* values) { __builtin_prefetch(values + row); });
 }
 
 // With no tie, each item is a row of the table.
-void write_distinct(const Key* items, const Bucket bucket, const KeyCodec codec,
+template <typename Item>
+void write_distinct(const Item* items, const Bucket bucket, const KeyCodec codec,
                     const TableOutput& table) {
   with_vectors([items, size = bucket.scores, top_bit = bucket.top_bit, codec,
                 scores = table.score + bucket.first_score,
@@ -28,7 +29,8 @@ void write_distinct(const Key* items, const Bucket bucket, const KeyCodec codec,
   });
 }
 
-void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec,
+template <typename Item>
+void write_tied(const Item* items, const Bucket bucket, const KeyCodec codec,
                 const TableOutput& table) {
   int* negatives = table.classes[0].whole_cases;
   int* positives = table.classes[1].whole_cases;
@@ -38,7 +40,7 @@ void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec,
   int run_positives = 0;
   // Rewriting the current score's totals at every row avoids a branch that ties would mislead.
   for (std::size_t at = 0; at < bucket.size(); ++at) {
-    const Key item = items[at];
+    const Item item = items[at];
     const bool fresh = (item.key ^ previous) > 1;
     const int keep = static_cast<int>(fresh) - 1;
     previous = item.key;
@@ -51,56 +53,142 @@ void write_tied(const Key* items, const Bucket bucket, const KeyCodec codec,
   }
 }
 
-// `sums_of(item, end, place)` gives the sums of an item whose score has that place.
+template <typename Item>
+void write_counts(const Item* items, const Bucket& bucket, const KeyCodec& codec,
+                  const TableOutput& table) {
+  (bucket.scores < bucket.size() ? write_tied<Item> : write_distinct<Item>)(items, bucket, codec,
+                                                                            table);
+}
+
+// `sums_of(at)` gives the sums of one item.
 template <typename Item, typename SumsOf>
-void sum_items(SortedRows<Item>& sorted, const TableOutput table, SumsOf sums_of) {
-  sorted.drain(table.score, [&](const Bucket bucket, const Item* item) {
-    const Item* end = item + bucket.size();
-    std::size_t place = bucket.first_score;
-    for (; item < end; ++place) {
-      const Item first = *item;
-      Sums negatives;
-      Sums positives;
-      for (; item < end && (item->key ^ first.key) <= 1; ++item) {
-        // Multiplying by 0 or 1 is exact, and cheaper than a branch on the class.
-        const auto is_positive = static_cast<double>(static_cast<int>(item->key & 1));
-        const Sums sums = sums_of(item, end, place);
-        positives += sums.part(is_positive);
-        negatives += sums.part(1 - is_positive);
-      }
-      table.score[place] = sorted.score(bucket, first);
-      table.classes[0].set(place, negatives);
-      table.classes[1].set(place, positives);
+void write_sums(const Item* items, const Bucket bucket, const KeyCodec codec,
+                const TableOutput table, SumsOf sums_of) {
+  for (std::size_t at = 0, place = bucket.first_score; at < bucket.size(); ++place) {
+    const std::uint64_t key = items[at].key;
+    Sums negatives;
+    Sums positives;
+    for (; at < bucket.size() && (items[at].key ^ key) <= 1; ++at) {
+      // Multiplying by 0 or 1 is exact, and cheaper than a branch on the class.
+      const auto is_positive = static_cast<double>(static_cast<int>(items[at].key & 1));
+      const Sums sums = sums_of(at);
+      positives += sums.part(is_positive);
+      negatives += sums.part(1 - is_positive);
     }
+    table.score[place] = codec.score(bucket.top_bit | key >> 1);
+    table.classes[0].set(place, negatives);
+    table.classes[1].set(place, positives);
+  }
+}
+
+std::size_t row_ahead(const KeyedRow* items, std::size_t at, std::size_t size) {
+  return items[std::min(at + kLookAhead, size - 1)].row;
+}
+
+void write_rows(const KeyedRow* items, const Bucket& bucket, const KeyCodec& codec,
+                const RowSums& per_row, const TableOutput& table) {
+  if (!per_row.cases && !per_row.weight) return write_counts(items, bucket, codec, table);
+  write_sums(items, bucket, codec, table, [=, size = bucket.size()](std::size_t at) {
+    prefetch(per_row.cases, row_ahead(items, at, size));
+    prefetch(per_row.weight, row_ahead(items, at, size));
+    return per_row[items[at].row];
   });
+}
+
+// Calls body(item's index, its score's place from 1).
+template <typename Body>
+void for_each_place(const KeyedRow* items, const Bucket bucket, Body body) {
+  auto place = static_cast<int>(bucket.first_score + 1);
+  std::uint64_t previous = items[0].key;
+  for (std::size_t at = 0; at < bucket.size(); ++at) {
+    place += (items[at].key ^ previous) > 1 ? 1 : 0;
+    previous = items[at].key;
+    body(at, place);
+  }
+}
+
+// A bucket's items, with those of each score in the order of `column`.
+std::vector<KeyedRow> settle_ties(const KeyedRow* items, std::size_t size, const int* column) {
+  std::vector<KeyedRow> settled(items, items + size);
+  Buffer<KeyedRow> scratch;
+  for (std::size_t begin = 0, end = 1; begin < size; begin = end++) {
+    const std::uint64_t score = items[begin].key & ~std::uint64_t{1};
+    while (end < size && (items[end].key ^ score) <= 1) ++end;
+    if (end - begin == 1) continue;
+    for (std::size_t at = begin; at < end; ++at) {
+      settled[at].key =
+          static_cast<std::uint64_t>(column[items[at].row]) << 1 | (items[at].key & 1);
+    }
+    radix_sort(&settled[begin], end - begin, scratch.reserve(end - begin));
+    for (std::size_t at = begin; at < end; ++at) settled[at].key = score | (settled[at].key & 1);
+  }
+  return settled;
+}
+
+void write_in_order(const KeyedRow* items, const Bucket bucket, const OrderedColumns& ordered) {
+  // Two counters in registers; an array indexed by the class would wait for its own stores.
+  const auto new_cursor = [&] {
+    return [items, negative = bucket.class_start[0],
+            positive = bucket.class_start[1]](std::size_t at) mutable {
+      const std::size_t is_positive = items[at].key & 1;
+      const std::size_t row = negative + ((positive - negative) & -is_positive);
+      positive += is_positive;
+      negative += 1 - is_positive;
+      return row;
+    };
+  };
+  for_each_place(items, bucket,
+                 [=, next = new_cursor(), truth = ordered.truth, places = ordered.place](
+                     std::size_t at, int place) mutable {
+                   const std::size_t row = next(at);
+                   truth[row] = 2 - static_cast<int>(items[at].key & 1);
+                   places[row] = place;
+                 });
+  for (const auto& [given, in_order] : ordered.columns) {
+    auto next = new_cursor();
+    for (std::size_t at = 0; at < bucket.size(); ++at) {
+      __builtin_prefetch(given + row_ahead(items, at, bucket.size()));
+      in_order[next(at)] = given[items[at].row];
+    }
+  }
 }
 
 }  // namespace
 
 void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
   sorted.drain(table.score, [&](const Bucket& bucket, const Key* items) {
-    (bucket.scores < bucket.size() ? write_tied : write_distinct)(items, bucket, sorted.codec(),
-                                                                  table);
+    write_counts(items, bucket, sorted.codec(), table);
   });
 }
 
 void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
-  sum_items(sorted, table, [](const KeyedWeight* item, const KeyedWeight*, std::size_t) {
-    return Sums{1, item->weight, item->weight * item->weight};
+  sorted.drain(table.score, [&](const Bucket& bucket, const KeyedWeight* items) {
+    write_sums(items, bucket, sorted.codec(), table, [items](std::size_t at) {
+      return Sums{1, items[at].weight, items[at].weight * items[at].weight};
+    });
   });
 }
 
 void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
                 int* places) {
-  sum_items(sorted, table, [=](const KeyedRow* item, const KeyedRow* end, std::size_t place) {
-    if (end - item > kLookAhead) {
-      const std::size_t ahead = item[kLookAhead].row;
-      prefetch(per_row.cases, ahead);
-      prefetch(per_row.weight, ahead);
-      if (places != nullptr) __builtin_prefetch(places + ahead, 1);
-    }
-    if (places != nullptr) places[item->row] = static_cast<int>(place + 1);
-    return per_row[item->row];
+  sorted.drain(table.score, [&](const Bucket& bucket, const KeyedRow* items) {
+    write_rows(items, bucket, sorted.codec(), per_row, table);
+    if (places == nullptr) return;
+    for_each_place(items, bucket, [items, places, size = bucket.size()](std::size_t at, int place) {
+      __builtin_prefetch(places + row_ahead(items, at, size), 1);
+      places[items[at].row] = place;
+    });
+  });
+}
+
+void sum_scores_in_order(SortedRows<KeyedRow>& sorted, const RowSums& per_row,
+                         const TableOutput& table, const OrderedColumns& ordered) {
+  sorted.find_class_starts();
+  sorted.drain(table.score, [&](const Bucket& bucket, const KeyedRow* items) {
+    write_rows(items, bucket, sorted.codec(), per_row, table);
+    if (bucket.scores == bucket.size()) return write_in_order(items, bucket, ordered);
+    write_in_order(settle_ties(items, bucket.size(), ordered.columns[0].first).data(), bucket,
+                   ordered);
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "core/base/sums.h"
 #include "core/counting/sorted_rows.h"
@@ -38,8 +40,19 @@ void count_scores(SortedRows<Key>& sorted, const TableOutput& table);
 // For rows that are each one case with a weight.
 void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table);
 
-// Sums the rows' sums. `places`, unless null, gets each row's place in the table, from 1.
+// Also gives each row's place in the table, from 1, unless `places` is null.
 void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
                 int* places);
+
+// Columns of the rows, put in a ledger's order: by group, class, score, then the first of
+// `columns`.
+struct OrderedColumns {
+  int* truth;  // 1 is positive, and 2 negative.
+  int* place;
+  std::vector<std::pair<const int*, int*>> columns;  // Each as given, and in order.
+};
+
+void sum_scores_in_order(SortedRows<KeyedRow>& sorted, const RowSums& per_row,
+                         const TableOutput& table, const OrderedColumns& ordered);
 
 }  // namespace hitmiss

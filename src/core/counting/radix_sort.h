@@ -16,10 +16,13 @@ struct Key {
   std::uint64_t key;
 };
 
+// Sorting is bound by the memory that it moves, and padding would add a third.
+#pragma pack(push, 4)
 struct KeyedRow {
   std::uint64_t key;
-  std::uint64_t row;
+  std::uint32_t row;
 };
+#pragma pack(pop)
 
 // Carrying the weight through the sort saves fetching it from a scattered row afterwards.
 struct KeyedWeight {

@@ -215,6 +215,31 @@ const Item* SortedRows<Item>::items_of(const Bucket& bucket, Buffer<Item>& scrat
   return items;
 }
 
+template <typename Item>
+void SortedRows<Item>::find_class_starts() {
+  std::vector<Buffer<Item>> scratch(workers_.threads());
+  std::vector<std::size_t> positives(buckets_.size());
+  for_each_run([&](std::size_t begin, std::size_t end, std::size_t worker) {
+    for (std::size_t at = begin; at < end; ++at) {
+      const Item* items = items_of(buckets_[at], scratch[worker]);
+      std::size_t count = 0;
+      for_each_unrolled(0, buckets_[at].size(),
+                        [&](std::size_t item) { count += items[item].key & 1; });
+      positives[at] = count;
+    }
+  });
+  const std::size_t each = splitters_.buckets();
+  std::size_t next = 0;
+  for (std::size_t first = 0; first < buckets_.size(); first += each) {
+    for (const std::size_t side : {1, 0}) {
+      for (std::size_t at = first; at < first + each; ++at) {
+        buckets_[at].class_start[side] = next;
+        next += side == 1 ? positives[at] : buckets_[at].size() - positives[at];
+      }
+    }
+  }
+}
+
 template class SortedRows<Key>;
 template class SortedRows<KeyedRow>;
 template class SortedRows<KeyedWeight>;

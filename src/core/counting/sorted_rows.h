@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -33,6 +34,7 @@ struct Bucket {
   std::size_t first_score = 0;  // How many distinct scores come before it.
   std::size_t scores = 0;       // How many it holds.
   std::uint64_t top_bit = 0;
+  std::array<std::size_t, 2> class_start{};  // Of the negatives, then the positives.
 
   std::size_t size() const { return end - begin; }
 };
@@ -58,9 +60,8 @@ class SortedRows {
     return bucket < buckets_.size() ? buckets_[bucket].first_score : distinct_;
   }
 
-  double score(const Bucket& bucket, const Item& item) const {
-    return codec_.score(bucket.top_bit | item.key >> 1);
-  }
+  // Sets where each bucket's classes start, if each group's positives come before its negatives.
+  void find_class_starts();
 
   // Calls body(bucket, its items) for each bucket that has rows, on the workers' threads, to write
   // `output`. This spends the items: unless `output` lies over them, their pages are given back as
