@@ -113,8 +113,8 @@ core_repeat <- function(values, sizes) {
     .Call(`_hitmiss_core_repeat`, values, sizes)
 }
 
-core_draw_cells <- function(cells, prevalences, terms, threads) {
-    .Call(`_hitmiss_core_draw_cells`, cells, prevalences, terms, threads)
+core_draw_cells <- function(cells, prevalences, marginals, terms, threads) {
+    .Call(`_hitmiss_core_draw_cells`, cells, prevalences, marginals, terms, threads)
 }
 
 core_pair_cells <- function(plan_list, threads) {
@@ -145,8 +145,20 @@ core_count_combinations <- function(columns, sums, whole, threads) {
     .Call(`_hitmiss_core_count_combinations`, columns, sums, whole, threads)
 }
 
-core_variance <- function(plan_list, term, size, factors, shifts, threads) {
-    .Call(`_hitmiss_core_variance`, plan_list, term, size, factors, shifts, threads)
+core_spread <- function(plan_list, summand, size, factors, shifts, convention, threads) {
+    .Call(`_hitmiss_core_spread`, plan_list, summand, size, factors, shifts, convention, threads)
+}
+
+core_matrix_spread <- function(sets, slope_vector, by_class, convention, threads) {
+    .Call(`_hitmiss_core_matrix_spread`, sets, slope_vector, by_class, convention, threads)
+}
+
+core_nudge_cells <- function(cells, prevalences, terms) {
+    .Call(`_hitmiss_core_nudge_cells`, cells, prevalences, terms)
+}
+
+core_nudge <- function() {
+    .Call(`_hitmiss_core_nudge`)
 }
 
 core_best_point <- function(plan_list, name, levels, threads) {

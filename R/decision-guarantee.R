@@ -15,10 +15,10 @@ certify <- function(x, plan, constraint, confidence) {
       "{.arg confidence} guarantees a constraint: add {.code subject_to = recall >= 0.9}."
     )
   }
-  if (x$weighted || plan$restated) {
+  check_simple_sample(x, "The guarantee of `confidence`", "Leave out {.arg confidence}, and judge the rule on other rows.")
+  if (plan$restated) {
     abort_call(c(
-      "{.arg confidence} rests on exact tests of counts, so it cannot be used with
-       {.arg weights} or {.fn at_prevalence}.",
+      "{.arg confidence} rests on exact tests of counts, so it cannot follow {.fn at_prevalence}.",
       i = "Leave out one or the other."
     ))
   }

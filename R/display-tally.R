@@ -1,7 +1,7 @@
 #' Print a tally
 #'
-#' Shows the classifiers, the classes and their sizes, the direction of the scores, the groups, the
-#' decision, and how many rows were dropped. Long lists are cut short.
+#' Shows the classifiers, the classes and their sizes, the direction of the scores, the groups, any
+#' clusters and strata, the decision, and how many rows were dropped. Long lists are cut short.
 #'
 #' @param x A tally.
 #' @param ... `width`, a number of characters. Other arguments of [print.default()] are ignored.
@@ -25,6 +25,7 @@ tally_facts <- function(x, remark = NULL) {
   facts <- c(
     classifiers = list_some(x$classifiers, 8),
     class_facts(x),
+    design_facts(x),
     scores = if (x$kind == "scores") describe_scores(x),
     groups = if (length(x$groups) > 0) describe_groups(x$groups),
     decision = if (x$kind == "scores") paste0(describe_decision(x), remark),
@@ -60,6 +61,18 @@ class_facts <- function(x) {
   } else {
     c(cases = total, positive = classes[[1]], negative = classes[[2]])
   }
+}
+
+design_facts <- function(x) {
+  design <- x$design
+  describe <- function(count, names) {
+    if (length(names) > 0) say("tally.units", format_count(count), paste(valid_text(names), collapse = " / "))
+  }
+  c(
+    clusters = describe(length(design$stratum), design$cluster) %||%
+      if (has_recurring_ids(x)) write_notes(new_note("recurring_id")),
+    strata = describe(length(design$sampled), design$strata)
+  )
 }
 
 describe_scores <- function(x) {

@@ -41,7 +41,7 @@ select_names <- function(quo, data, arg) {
     abort_call(
       c(
         "{.arg {arg}} must select columns of {.arg data}.",
-        i = if (arg == "by") "To group by a computed value, make it a column first."
+        i = if (arg %in% c("by", "cluster", "strata")) "For a computed value, make a column first."
       ),
       parent = error
     )

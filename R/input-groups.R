@@ -21,6 +21,21 @@ read_groups <- function(quo, data) {
   as.list(groups)
 }
 
+# The columns that identify a case, cluster or stratum, as a named list, or NULL.
+read_keys <- function(quo, data, arg) {
+  if (is.null(quo) || is_left_out(quo, data)) {
+    return(NULL)
+  }
+  keys <- if (is.null(data)) {
+    evaluate_column(quo, NULL, arg) %||% abort_null(quo, arg)
+  } else {
+    lapply(select_names(quo, data, arg), \(name) .subset2(data, name))
+  }
+  keys <- if (is.data.frame(keys) || rlang::is_bare_list(keys)) as.list(keys) else list(keys)
+  if (length(keys) == 0) abort_call("{.arg {arg}} selects no column.")
+  rlang::set_names(keys, ifelse(rlang::names2(keys) == "", arg, rlang::names2(keys)))
+}
+
 # Names that results use beside the groups.
 result_columns <- c(
   "classifier", "reference", "threshold", "reference_threshold", "top", "prop", "prevalence",
@@ -84,11 +99,11 @@ warn_of_twins <- function(text, what = "classes") {
 }
 
 # "North" beside "north " is more often a slip than two places.
-warn_of_twin_groups <- function(keys) {
+warn_of_twin_groups <- function(keys, what = "groups") {
   for (name in names(keys)) {
     if (is.character(keys[[name]]) || is.factor(keys[[name]])) {
       text <- unique(valid_text(as.character(unique(keys[[name]]))))
-      warn_of_twins(text, paste0("groups in `", valid_text(name), "`"))
+      warn_of_twins(text, paste0(what, " in `", valid_text(name), "`"))
     }
   }
 }

@@ -6,7 +6,8 @@ check_long_arguments <- function(quos, paired) {
   if (has_id && !has_classifier) {
     abort_call(c(
       "{.arg id} pairs the cases of long data, so it needs {.arg classifier}.",
-      i = "Name the column of models in {.arg classifier}, or leave {.arg id} out."
+      i = "Name the column of models in {.arg classifier}, or leave {.arg id} out.",
+      i = "If rows that share it are one person or unit, give it as {.arg cluster}."
     ))
   }
   if (has_classifier && !has_id && isTRUE(paired)) {
@@ -15,20 +16,6 @@ check_long_arguments <- function(quos, paired) {
       i = "Name the columns that do so, as in {.code id = .row}."
     ))
   }
-}
-
-read_id <- function(quo, data) {
-  if (rlang::quo_is_null(quo)) {
-    return(NULL)
-  }
-  if (!is.null(data)) {
-    columns <- select_names(quo, data, "id")
-    if (length(columns) == 0) abort_call("{.arg id} selects no column.")
-    return(lapply(columns, \(name) .subset2(data, name)))
-  }
-  id <- evaluate_column(quo, NULL, "id")
-  if (!is.data.frame(id) && !rlang::is_bare_list(id)) id <- list(id)
-  rlang::set_names(as.list(id), ifelse(rlang::names2(id) == "", "id", rlang::names2(id)))
 }
 
 plain_classifier <- function(rows) {
@@ -81,6 +68,7 @@ widen_rows <- function(rows, na_rm) {
   rows <- slice_rows(rows, row_of[, 1])
   rows$outputs <- lapply(seq_along(models), \(place) vctrs::vec_slice(output, row_of[, place]))
   names(rows$outputs) <- models
+  rows$recurring <- recurring_in_rows(rows)
   rows
 }
 
@@ -111,13 +99,14 @@ abort_unpaired <- function(keys, case, slot, model, models) {
 
 # `partner` is each row's counterpart in the first model.
 check_cases_agree <- function(rows, keys, partner) {
-  for (arg in c("truth", "counts", "weights")) {
-    values <- rows[[arg]]
-    if (is.null(values)) next
+  shared <- list("`truth`" = rows$truth, "`counts`" = rows$counts, "`weights`" = rows$weights)
+  shared <- c(Filter(length, shared), key_columns(rows))
+  for (what in names(shared)) {
+    values <- shared[[what]]
     row <- which(!vctrs::vec_equal(values, vctrs::vec_slice(values, partner), na_equal = TRUE))[1]
     if (!is.na(row)) {
       abort_data(c(
-        "The case {describe_case(keys, row)} has two values of {.arg {arg}}:
+        "The case {describe_case(keys, row)} has two values of {what}:
          {.val {first_few(values[c(partner[[row]], row)])}}.",
         i = "Check that {.arg id} and {.arg by} identify the same case for every model."
       ))

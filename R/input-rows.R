@@ -5,11 +5,14 @@
 # * counts, weights: numbers, or NULL.
 # * squares: NULL, or each row's summed squared weights; `weights` is then a sum too.
 # * classifier, id: for long data, a vector and a list of vectors.
+# * cluster, strata: lists of vectors. From a survey: each row's stratum's `sampled` units, and
+#   `survey`, which lists what is `unused`.
 # * probs: for many classes, a named list with a vector per class.
 # * dropped: how many rows were left out for missing values.
 # * weightless: NULL, or how many cases were left out for a weight of zero.
 
-# `quos` holds the quosures truth, output, by, counts, weights, classifier and id.
+# `quos` holds the quosures truth, output, by, counts, weights, cluster, strata, classifier
+# and id; and `survey`, the fields that a survey design has settled.
 read_rows <- function(data, quos, kind) {
   arg <- output_arg(kind)
   check_data(data, arg)
@@ -18,21 +21,24 @@ read_rows <- function(data, quos, kind) {
   rows <- read_cases(data, quos, kind)
   rows$outputs <- read_classifiers(quos$output, data, arg)
   rows$classifier <- read_column(quos$classifier, data, "classifier")
-  rows$id <- read_id(quos$id, data)
+  rows$id <- read_keys(quos$id, data, "id")
   rows
 }
 
 # Everything but the classifiers' outputs.
 read_cases <- function(data, quos, kind) {
-  list(
+  rows <- list(
     kind = kind,
     size = if (!is.null(data)) nrow(data),
     truth = read_column(quos$truth, data, "truth"),
     groups = read_groups(quos$by, data),
     counts = read_column(quos$counts, data, "counts"),
     weights = read_column(quos$weights, data, "weights"),
+    cluster = read_keys(quos$cluster, data, "cluster"),
+    strata = read_keys(quos$strata, data, "strata"),
     dropped = 0
   )
+  replace(rows, names(quos$survey), quos$survey)
 }
 
 output_arg <- function(kind) if (kind == "scores") "score" else "predicted"
@@ -78,12 +84,20 @@ checked_columns <- function(rows) {
   columns[!vapply(columns, is.null, NA)]
 }
 
+# The columns of these fields, named for messages by the arguments that gave them.
+key_columns <- function(rows, fields = c(cluster = "cluster", strata = "strata")) {
+  fields <- fields[lengths(rows[fields]) > 0]
+  columns <- Map(\(keys, arg) rlang::set_names(keys, describe_outputs(names(keys), arg)), rows[fields], names(fields))
+  do.call(c, unname(columns))
+}
+
+key_is_missing <- function(key) {
+  if (is.character(key) || is.factor(key)) label_is_missing(read_labels(key)) else vctrs::vec_detect_missing(key)
+}
+
 check_lengths <- function(rows) {
-  key_sizes <- vapply(c(rows$groups, rows$id), NROW, 0)
-  names(key_sizes) <- c(
-    sprintf("`by` (%s)", names(rows$groups)), sprintf("`id` (%s)", names(rows$id))
-  )
-  sizes <- c(lengths(checked_columns(rows)), key_sizes)
+  keys <- key_columns(rows, c(by = "groups", id = "id", cluster = "cluster", strata = "strata"))
+  sizes <- c(lengths(checked_columns(rows)), vapply(keys, NROW, 0))
   wrong <- which(sizes != rows$size)[1]
   if (!is.na(wrong)) {
     abort_data(c(
@@ -104,10 +118,10 @@ check_lengths <- function(rows) {
 
 slice_rows <- function(rows, keep) {
   slice <- function(x) if (!is.null(x)) vctrs::vec_slice(x, keep)
-  for (name in c("truth", "counts", "weights", "squares", "classifier")) {
+  for (name in c("truth", "counts", "weights", "squares", "sampled", "classifier")) {
     rows[[name]] <- slice(rows[[name]])
   }
-  for (name in intersect(c("outputs", "probs", "groups", "id"), names(rows))) {
+  for (name in intersect(c("outputs", "probs", "groups", "id", "cluster", "strata"), names(rows))) {
     rows[[name]] <- lapply(rows[[name]], slice)
   }
   rows$size <- length(rows$truth)
@@ -120,10 +134,11 @@ complete_rows <- function(rows, na_rm) {
   read <- with_labels(rows)
   columns <- checked_columns(read)
   incomplete <- vapply(columns, has_missing, NA)
-  if (any(incomplete)) {
-    gaps <- lapply(columns[incomplete], \(x) if (is.list(x)) label_is_missing(x) else is.na(x))
-    read <- with_labels(drop_missing(rows, gaps, na_rm))
-  }
+  gaps <- c(
+    lapply(columns[incomplete], \(x) if (is.list(x)) label_is_missing(x) else is.na(x)),
+    Filter(any, lapply(key_columns(rows), key_is_missing))
+  )
+  if (length(gaps) > 0) read <- with_labels(drop_missing(rows, gaps, na_rm))
   if (read$size == 0) {
     abort_data(c(
       "There are no rows to tally.",

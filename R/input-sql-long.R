@@ -27,7 +27,9 @@ widen_remote <- function(remote, na_rm) {
   names(outputs) <- paste0("hitmiss_model", seq_along(outputs))
   is_single <- lapply(of_model, \(is_model) call("==", sql_sum(sql_when(is_model, 1L, 0L)), 1L))
   is_whole <- sql_when(sql_all(is_single), 1L, 0L)
-  shared <- c(remote$groups, remote$id, remote$truth, remote$counts, remote$weights)
+  shared <- c(
+    remote$groups, remote$id, remote$truth, remote$counts, remote$weights, design_columns(remote)
+  )
   wide <- sql_totals(long, shared, c(outputs, is_whole = is_whole))
   check_remote_cases(remote, long, wide, names(models$numbers))
 
@@ -35,7 +37,17 @@ widen_remote <- function(remote, na_rm) {
   remote$outputs <- rlang::set_names(names(outputs), names(models$numbers))
   remote$dropped <- models$dropped
   remote$classifier <- NULL
+  remote$recurring <- recurring_in_table(remote)
   remote
+}
+
+recurring_in_table <- function(remote) {
+  if (is.null(remote$cluster)) {
+    find_recurring(names(remote$groups), function(kept) {
+      ids <- sql_totals(remote$table, c(remote$groups[kept], remote$id), list(rows = quote(n())))
+      any(fetch(utils::head(dplyr::filter(ids, !!quote(rows > 1L)), 1))$rows > 1, na.rm = TRUE)
+    })
+  }
 }
 
 abort_many_models <- function(size) {
@@ -100,7 +112,11 @@ check_remote_cases <- function(remote, long, wide, models) {
   if (nrow(case) != length(models) || anyDuplicated(model)) {
     abort_unpaired(keys, first, model, model, models)
   }
-  shared <- remote[c("truth", amount_args(remote))]
-  check_cases_agree(lapply(shared, \(name) case[[name]][order(model)]), keys, first)
+  in_order <- \(name) case[[name]][order(model)]
+  shared <- c(
+    lapply(remote[c("truth", amount_args(remote))], in_order),
+    lapply(list(cluster = remote$cluster, strata = remote$strata), lapply, in_order)
+  )
+  check_cases_agree(shared, keys, first)
   abort_changed()
 }

@@ -19,9 +19,10 @@ read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$
   rows <- list(
     kind = remote$kind, size = nrow(totals), truth = totals[[remote$truth]],
     outputs = columns(remote$outputs), groups = columns(remote$groups),
+    cluster = columns(remote$cluster), strata = columns(remote$strata),
     classifier = if (!is.null(remote$classifier)) totals[[remote$classifier]],
     counts = totals[["cases"]] %||% totals$rows, weights = totals[["weight"]],
-    squares = totals[["square"]], dropped = remote$dropped %||% 0
+    squares = totals[["square"]], dropped = remote$dropped %||% 0, recurring = remote$recurring
   )
   if (!is.null(rows$weights)) rows$weights[in_state("weights", "missing")] <- NA
   # As in memory, a row that weighs nothing is left out before anything in it counts as missing.
@@ -58,9 +59,13 @@ totals_query <- function(remote, digits, wanted) {
   examples <- lapply(rlang::set_names(names(text)), \(name) sql_max(as.symbol(name)))
   sql_totals(
     dplyr::mutate(table, !!!keys),
-    c(remote$groups, remote$classifier, remote$truth, remote$outputs, states),
+    c(case_columns(remote), remote$outputs, states),
     c(amount_totals(remote), examples)
   )
+}
+
+case_columns <- function(remote) {
+  c(remote$groups, design_columns(remote), remote$classifier, remote$truth)
 }
 
 amount_totals <- function(remote) {
@@ -111,6 +116,7 @@ check_amount_totals <- function(totals, arg) {
 # A row with no count is one case, so its total cannot simply be NA.
 drop_uncounted <- function(rows, uncounted, na_rm) {
   gaps <- lapply(checked_columns(rows), \(x) is.na(if (is.numeric(x)) x else label_text(x)))
+  gaps <- c(gaps, lapply(key_columns(rows), key_is_missing))
   gaps[["`counts`"]] <- uncounted
   drop_missing(rows, Filter(any, gaps), na_rm)
 }
@@ -160,7 +166,7 @@ abort_used_up <- function() {
 
 # A limit applies only after every row is grouped. Unrounded scores show in the first rows.
 probe_size <- function(remote, wanted) {
-  keys <- unname(c(remote$groups, remote$classifier, remote$truth, remote$outputs[wanted]))
+  keys <- unname(c(case_columns(remote), remote$outputs[wanted]))
   first <- utils::head(dplyr::select(remote$table, !!!keys), 2L * most_totals())
   size <- fetch_distinct_count(first, remote)
   if (size > most_totals()) abort_many_totals(remote)
@@ -181,6 +187,7 @@ abort_many_totals <- function(remote) {
     i = if (length(remote$outputs) > 1) {
       if (is_scores) "Leave out {.code paired = TRUE}, if set." else "Tally each classifier alone."
     },
+    i = if (!is.null(remote$cluster)) "Each {.arg cluster} has totals of its own.",
     i = "Check that {.arg truth} holds classes, and that {.arg by} has no identifier.",
     i = "If R has the memory, raise {.code options(hitmiss.max_totals)}."
   ))

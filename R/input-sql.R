@@ -4,7 +4,8 @@
 # * types: that table with no rows, collected.
 # * engine, double: see local_source().
 # * truth, counts, weights, classifier: a column's name in `table`, or NULL.
-# * outputs, groups, id: such names, each named as the user knows it.
+# * outputs, groups, id, cluster, strata: such names, each named as the user knows it.
+# * recurring: as in a tally.
 # * has_rows: TRUE once a query has found some.
 # It is good until `frame` ends.
 
@@ -21,12 +22,20 @@ local_remote <- function(data, quos, kind, frame = parent.frame()) {
     if (!is.null(quo)) list(remote_expression(quo, source, arg))
   }
   outputs <- name_classifiers(expand_columns(quos$output, columns, arg), arg)
-  has_id <- !is.null(quos$id) && !rlang::quo_is_null(quos$id)
+  keys <- function(arg) {
+    quo <- quos[[arg]] %||% rlang::quo(NULL)
+    if (is_left_out(quo, columns)) {
+      return(NULL)
+    }
+    names <- select_names(quo, columns, arg)
+    if (length(names) == 0) abort_call("{.arg {arg}} selects no column.")
+    lapply(names, as.symbol)
+  }
   roles <- list(
     truth = single("truth"), outputs = lapply(outputs, remote_expression, source, arg),
     groups = lapply(group_names(quos$by, columns, grouping), as.symbol),
     counts = single("counts"), weights = single("weights"), classifier = single("classifier"),
-    id = if (has_id) lapply(select_names(quos$id, columns, "id"), as.symbol)
+    id = keys("id"), cluster = keys("cluster"), strata = keys("strata")
   )
   roles <- Filter(length, roles)
   check_group_names(names(roles$groups))
@@ -61,6 +70,8 @@ remote_expression <- function(quo, source, arg) {
   }
   faithful_expression(quo, source)
 }
+
+design_columns <- function(remote) c(remote$strata, remote$cluster)
 
 # The columns that must hold numbers, named for messages.
 number_columns <- function(remote) {

@@ -20,9 +20,9 @@ curve_band <- function(plan, kind, curve, ci) {
   limits <- summarise_replicates(
     new_batch("bootstrap", ci$times, new_seed(), ci$stratify), unit_count(plan), mean_rows(plan),
     c(points = max(grid_sizes, 1)), draw,
-    \(heights, units) list(replicate_limits(heights[[1]], ci$times, ci$level)[c("low", "high")])
+    \(heights, units) list(replicate_limits(heights[[1]], ci$times, ci$level))
   )[[1]]
-  limits <- widen_flat_band(limits, plan, kind, x[grid], unit[grid], ci$level)
+  limits <- widen_band(limits, plan, kind, x[grid], unit[grid], ci$level)
 
   # A unit's first and last x are on its grid, so each row lies between two of its own points.
   place <- 2 * unit + x
@@ -40,16 +40,23 @@ curve_band <- function(plan, kind, curve, ci) {
   )
 }
 
-# Where the resamples agree, Wilson's interval stands in. Every ROC curve ends at (1, 1).
-widen_flat_band <- function(limits, plan, kind, x, unit, level) {
+# Where the resamples agree, Wilson's interval stands in. Every ROC curve ends at (1, 1). Resamples
+# of clusters vary too little, as a normal interval's limits do, so they also take Student's t.
+widen_band <- function(limits, plan, kind, x, unit, level) {
   flat <- which(has_no_width(limits) & (kind == "pr" | x < 1))
-  if (length(flat) == 0) {
-    return(limits)
+  if (length(flat) == 0 && !has_clusters(plan$design)) {
+    return(limits[c("low", "high")])
   }
-  size <- effective_size(class_sizes(estimate_terms(plan, list())$cells)$positive)[unit[flat]]
-  height <- limits[[1]][flat]
-  if (kind == "pr") size <- pmax(size * x[flat] / height, 1, na.rm = TRUE)
-  Map(replace, limits, list(flat), wilson_limits(height, size, level))
+  contrast <- single_contrast(plan, estimate_terms(plan, list())$cells)
+  size <- effective_size(class_sizes(contrast$cells)$positive)[unit]
+  if (has_clusters(plan$design)) {
+    size <- count_clusters(contrast)$evenly[unit]
+    stretch <- ifelse(size > 1, t_quantile(level, size - 1) / normal_quantile(level), NA)
+    limits <- lapply(limits, \(limit) pmin(pmax(limits$middle + stretch * (limit - limits$middle), 0), 1))
+  }
+  height <- limits$low[flat]
+  size <- if (kind == "pr") pmax(size[flat] * x[flat] / height, 1, na.rm = TRUE) else size[flat]
+  replace_interval(limits[c("low", "high")], flat, wilson_limits(height, size, level))
 }
 
 # The rows whose x is on a unit's grid: every distinct x, or evenly ranked ones if they are many.

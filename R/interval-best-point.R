@@ -6,21 +6,25 @@ mover_limits <- function(estimate, ...) {
   list(low = estimate - reach("low"), high = estimate + reach("high"))
 }
 
-# The limits of first - second, for independent estimates, each list(value, low, high).
-difference_limits <- function(first, second) {
-  mover_limits(
-    first$value - second$value,
-    list(low = first$low - second$value, high = first$high - second$value),
-    list(low = first$value - second$high, high = first$value - second$low)
-  )
+# The limits of first - second, each list(value, low, high).
+difference_limits <- function(first, second, correlation = 0) {
+  reach <- function(side, other_side) {
+    own <- abs(first[[side]] - first$value)
+    other <- abs(second[[other_side]] - second$value)
+    sqrt(pmax(own^2 + other^2 - 2 * correlation * ifelse(own + other < Inf, own * other, 0), 0))
+  }
+  gap <- first$value - second$value
+  list(low = gap - reach("low", "high"), high = gap + reach("high", "low"))
 }
 
 # list(value, cells) at each point's best threshold, which its decision does not change.
-best_point <- function(name, plan, levels) {
+best_point <- function(name, contrast, levels) {
+  plan <- contrast$plan
   firsts <- seq(1, point_count(plan), by = plan$decisions)
   levels <- rep_len(as.double(levels), point_count(plan))[firsts]
   found <- in_core(core_best_point(plan, name, levels, thread_count()))
-  rapply(found, \(values) per_point(plan, values), how = "list")
+  found <- rapply(found, \(values) per_point(plan, values), how = "list")
+  set_field(found, "cells", inflate_cells(found$cells, contrast$effects))
 }
 
 best_point_interval <- function(target, contrast, ci) {
@@ -32,13 +36,26 @@ best_point_interval <- function(target, contrast, ci) {
     specificity_at = rate_at_limits("specificity", goal, contrast, ci),
     precision_at = precision_at_limits(target$estimate, goal, contrast, ci)
   )
-  new_interval(limits, "mover")
+  note <- if (!is.null(goal)) threshold_notes(limits$is_placed, contrast)
+  new_interval(limits, "mover", note %||% NA_character_)
+}
+
+# The threshold that reaches a level cannot be placed well among few cases, or few distinct scores.
+threshold_notes <- function(is_placed, contrast) {
+  plan <- contrast$plan
+  sizes <- vapply(plan$tables, \(table) diff(table$starts), integer(plan$groups))
+  scores <- per_point(plan, sizes[(plan$table - 1) * plan$groups + plan$group])
+  is_coarse <- scores < 20 & sum_cells(contrast$cells, names(contrast$cells))$cases > 2 * scores
+  join_notes(
+    note_where(is_coarse, new_note("interval.few_thresholds", scores)),
+    note_where(!is_placed, new_note("interval.unplaced_threshold"))
+  )
 }
 
 # The rate is uncertain at its threshold, and so is the threshold that reaches `goal` in the other
 # class.
 rate_at_limits <- function(rate, goal, contrast, ci) {
-  best_at <- \(levels) best_point(paste0(rate, "_at"), contrast$plan, levels)
+  best_at <- \(levels) best_point(paste0(rate, "_at"), contrast, levels)
   found <- best_at(goal)
   sizes <- class_sizes(contrast$cells)
   size <- effective_size(if (rate == "recall") sizes$negative else sizes$positive)
@@ -48,11 +65,14 @@ rate_at_limits <- function(rate, goal, contrast, ci) {
   within_sample <- pmin(1, tail_levels(ci$level)[[1]] / goal^size)
   moved <- list(low = best_at(goals$high)$value * within_sample, high = best_at(goals$low)$value)
   limits <- mover_limits(found$value, rate_limits(rate, found$cells, ci), moved)
-  list(low = pmax(limits$low, 0), high = pmin(limits$high, 1), value = found$value)
+  list(
+    low = pmax(limits$low, 0), high = pmin(limits$high, 1), value = found$value,
+    is_placed = within_sample == 1
+  )
 }
 
 ks_limits <- function(contrast, ci) {
-  cells <- best_point("ks", contrast$plan, 0)$cells
+  cells <- best_point("ks", contrast, 0)$cells
   recall <- rate_limits("recall", cells, ci)
   fpr <- rate_limits("fpr", cells, ci)
   gap <- difference_limits(recall, fpr)
@@ -79,5 +99,5 @@ precision_at_limits <- function(estimate, goal, contrast, ci) {
   lone <- which(sizes$negative$cases == 0)
   limits$low[lone] <- wilson_limits(estimate, effective_size(sizes$positive), ci$level)$low[lone]
   limits$high[lone] <- 1
-  limits
+  c(limits, specificity["is_placed"])
 }

@@ -1,22 +1,48 @@
 # Percentile intervals from resamples of a tally's cases.
 
+# With fewer cases or clusters than this in a class, a percentile interval is too narrow.
+few_to_resample <- 50
+
 bootstrap_intervals <- function(targets, contrast, ci) {
-  seeds <- c(new_seed(), if (contrast$shape == "between") new_seed())
+  is_apart <- contrast$shape == "between" && !has_clusters(contrast$plan$design)
+  seeds <- c(new_seed(), if (is_apart) new_seed())
   intervals <- percentile_intervals(targets, contrast, ci, seeds, "bootstrap")
-  # Where the resamples agree, a percentile interval has no width, and the analytic one stands in.
   agree <- lapply(intervals, \(interval) has_no_width(limits_of(interval)))
-  chosen <- vapply(agree, any, NA)
-  if (!any(chosen)) {
+  is_few <- smallest_class(contrast) < few_to_resample
+  chosen <- vapply(agree, any, NA) | any(is_few)
+  if (any(chosen)) {
+    analytic <- analytic_intervals(targets[chosen], contrast, ci_analytic(ci$level))
+    intervals[chosen] <- Map(function(interval, other, target, agree) {
+      interval <- cover_analytic(interval, other, per_row(target, is_few) & !agree)
+      replace_agreeing(interval, other, agree)
+    }, intervals[chosen], analytic, targets[chosen], agree[chosen])
+  }
+  if (!has_design(contrast) || !is_difference(contrast)) {
     return(intervals)
   }
-  analytic <- analytic_intervals(targets[chosen], contrast, ci_analytic(ci$level))
-  intervals[chosen] <- Map(function(interval, at, other) {
-    why <- new_note(paste0("interval.resamples_agree", ifelse(is.na(other$method), "_only", "")))
-    own <- drop_notes(other$note, "interval.use_bootstrap")
-    other$note <- join_notes(join_notes(interval$note, why), own)
-    replace_interval(interval, at, slice_interval(other, at))
-  }, intervals[chosen], agree[chosen], analytic)
-  intervals
+  Map(function(interval, target) {
+    set_field(interval, "p.value", limit_p_value(target$estimate, limits_of(interval), ci$level))
+  }, intervals, targets)
+}
+
+cover_analytic <- function(interval, analytic, is_few) {
+  is_few <- is_few & !is.na(interval$method)
+  both <- hull(limits_of(interval), limits_of(analytic))
+  at <- which(is_few & (both$low < interval$conf.low | both$high > interval$conf.high))
+  interval$conf.low[at] <- both$low[at]
+  interval$conf.high[at] <- both$high[at]
+  interval$method[at] <- "bootstrap-analytic"
+  is_alone <- is_few & is.na(analytic$method)
+  interval$note <- join_notes(interval$note, note_where(is_alone, new_note("interval.few_to_resample")))
+  interval
+}
+
+# Where the resamples agree, a percentile interval has no width, and the analytic one stands in.
+replace_agreeing <- function(interval, analytic, agree) {
+  why <- new_note(paste0("interval.resamples_agree", ifelse(is.na(analytic$method), "_only", "")))
+  own <- drop_notes(analytic$note, "interval.use_bootstrap")
+  analytic$note <- join_notes(join_notes(interval$note, why), own)
+  replace_interval(interval, agree, slice_interval(analytic, agree))
 }
 
 percentile_intervals <- function(targets, contrast, ci, seeds, method) {
@@ -30,15 +56,28 @@ percentile_intervals <- function(targets, contrast, ci, seeds, method) {
     ))
     p_value <- if (is_difference(contrast)) {
       normal <- replicate_p_value(replicates, ci$times, target$estimate[rows])
-      small_class_p_value(normal, smallest[rows])
+      small_class_p_value(normal, per_row(target, smallest)[rows])
+    }
+    if (any(target$kind == c("whole", "macro", "weighted")) && !all(reads_scores(target$output$terms))) {
+      stretched <- cover_bias(limits, target$estimate[rows], contrast$classes)
+      range <- target$term$range %||% c(-Inf, Inf)
+      limits <- lapply(stretched, \(limit) pmin(pmax(limit, range[[1]]), range[[2]]))
     }
     new_interval(limits, method, note, p_value %||% NA_real_)
   })
 }
 
+# For each point, unit or set: how many independent cases or clusters its smallest class is worth.
 smallest_class <- function(contrast) {
-  sizes <- unlist(lapply(sides_of(contrast), \(side) class_sizes(side$cells)), recursive = FALSE)
-  do.call(pmin, unname(lapply(sizes, effective_size)))
+  if (has_design(contrast)) {
+    return(contrast$counted$evenly)
+  }
+  sizes <- if (contrast$shape == "classes") {
+    asplit(matrix(effective_size(class_sizes(contrast$cells)$positive), contrast$classes), 1)
+  } else {
+    lapply(do.call(c, lapply(sides_of(contrast), \(side) class_sizes(side$cells))), effective_size)
+  }
+  do.call(pmin, lapply(unname(sizes), \(size) replace(as.vector(size), size == 0, Inf)))
 }
 
 # Resamples of a few cases vary too little, as a normal test's errors do; Student's t allows for it.

@@ -9,10 +9,17 @@
 #' * `ci_bootstrap()` gives percentile intervals, also for expressions of ranking metrics and for
 #'   curves. It follows [set.seed()], on any number of threads, and notes how many resamples were
 #'   undefined. If so many agree that it has no width, it gives the analytic interval and a note.
+#'   Where a class has fewer than 50 cases or clusters, it is widened to hold the analytic one.
+#'
+#' Both follow a tally's [clusters and strata][hitmiss-clusters].
 #'
 #' @param level A number above 0 and below 1: the confidence level.
 #' @param proportion A string: `"wilson"`, or `"exact"` (Clopper and Pearson's) for the intervals
-#'   of rates. Exact intervals cannot be used with weights.
+#'   of rates. Exact intervals cannot be used with weights, clusters or strata.
+#' @param std_error A logical: add the column `std.error` after `estimate`? It is the first-order
+#'   standard error on the metric's own scale, without the widening that intervals get: DeLong's
+#'   for an AUC, Obuchowski's with clusters, and otherwise as the survey package gives for a design.
+#'   It is `NA` for an expression of metrics of scores, and for what never has an interval.
 #' @param times A whole number from 2 up to a [limit][hitmiss-limits]: how many resamples.
 #' @param stratify A logical: keep the class sizes fixed? That makes the intervals of precision and
 #'   its kin too narrow, unless the study fixed them too. After [at_prevalence()] they always are.
@@ -24,10 +31,12 @@
 #'
 #' set.seed(1)
 #' test |> assess(auc, gap = auc - average_precision, ci = ci_bootstrap())
-ci_analytic <- function(level = 0.95, proportion = c("wilson", "exact")) {
+ci_analytic <- function(level = 0.95, proportion = c("wilson", "exact"), std_error = FALSE) {
   check_shares(level, single = TRUE)
+  check_flag(std_error)
   proportion <- match_choice(proportion, c("wilson", "exact"))
-  structure(list(method = "analytic", level = level, proportion = proportion), class = "hitmiss_ci")
+  settings <- list(method = "analytic", level = level, proportion = proportion)
+  structure(c(settings, if (std_error) list(std_error = TRUE)), class = "hitmiss_ci")
 }
 
 #' @rdname ci_analytic
@@ -56,10 +65,8 @@ check_ci <- function(ci, x) {
       i = "For another level, write {.code ci = ci_analytic(level = 0.9)}."
     )
   }
-  if (identical(ci$proportion, "exact") && x$weighted) {
-    abort_call(c(
-      "Exact intervals are for counts, and this tally has {.arg weights}.",
-      i = "Use {.code proportion = \"wilson\"}, or {.arg counts} if rows stand for repeated cases."
-    ))
+  if (identical(ci$proportion, "exact")) {
+    check_simple_sample(x, "An exact interval", "Use {.code proportion = \"wilson\"}.")
   }
+  if (isTRUE(ci$std_error)) check_group_names(names(x$groups), "std.error")
 }

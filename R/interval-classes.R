@@ -4,14 +4,15 @@
 own_interval <- function(target, contrast, ci) {
   own <- single_contrast(contrast$plan, contrast$cells)
   if (target$kind == "whole") own <- pick_units(own, 2 * seq_along(target$estimate))
+  own[c("spread", "effects")] <- list(contrast$spread, contrast$effects)
   analytic_interval(part_target(target, target$estimate), own, ci)
 }
 
 # Every case is a positive of just one class, so the pooled recall is the accuracy.
 accuracy_interval <- function(target, contrast, ci) {
   if (target$kind == "whole") {
-    pooled <- list(cells = lapply(contrast$cells, lapply, sum_classes, 1, contrast$classes))
-    rate_interval(target, pooled, ci, if (target$term$name == "accuracy") "recall" else "fnr")
+    contrast$cells <- lapply(contrast$cells, lapply, sum_classes, 1, contrast$classes)
+    rate_interval(target, contrast, ci, if (target$term$name == "accuracy") "recall" else "fnr")
   }
 }
 
@@ -19,50 +20,34 @@ set_weights <- function(contrast) {
   rep(sum_classes(contrast$sizes, 1, contrast$classes), each = contrast$classes)
 }
 
-# What each class counts for in a macro or weighted average.
+# What each class counts for in a kind of row.
 class_factors <- function(kind, contrast) {
-  if (kind == "weighted") contrast$sizes / set_weights(contrast) else 1 / contrast$classes
+  switch(kind, weighted = contrast$sizes / set_weights(contrast), macro = 1 / contrast$classes, 1)
 }
 
 # A mean of ratios is too skewed for the draws' small prior: it takes the mean of their limits.
 mean_of_limits <- function(target, contrast, ci) {
   if (target$kind != "micro") {
-    own <- own_interval(new_target(target$output, list(estimate = target$parts), kind = "none"),
-                        contrast, ci)
+    by_class <- new_target(target$output, list(estimate = target$parts), kind = "none")
+    own <- analytic_interval(by_class, contrast$observed %||% contrast, ci)
     factors <- class_factors(target$kind, contrast)
-    means <- lapply(limits_of(own), \(limits) sum_classes(factors * limits, 1, contrast$classes))
+    means <- lapply(limits_of(own), weigh_classes, factors, 1, contrast$classes)
     new_interval(means, "mean-of-limits")
   }
 }
 
 # A metric of scores that is summed or averaged over the classes, from each case's influence.
 summed_interval <- function(target, contrast, ci) {
-  term <- target$term
-  kind <- target$kind
-  summed <- if (kind == "whole") summed_metrics[[term$name]]
-  plan <- contrast$plans[[summed$plan %||% if (kind == "micro") "micro" else "class"]]
-  factors <- switch(kind,
-    whole = summed$factor(contrast$classes), micro = 1, class_factors(kind, contrast)
-  )
-  # A case also moves a weighted average by changing its class's share.
-  shifts <- if (kind == "weighted") {
-    (target$parts - rep(target$estimate, each = contrast$classes)) / set_weights(contrast)
-  }
-  if (kind == "whole") term$name <- summed$term
-  spread <- term_variance(
-    term, plan, unit_count(plan) %/% length(target$estimate), factors, shifts %||% 0,
-    fixed = identical(summed$plan, "balanced")
-  )
-  reach <- t_reach(spread, ci$level)
-  if (term$interval == "wald") {
-    return(wald_interval(target, contrast, ci, reach))
+  if (target$term$interval == "wald") {
+    return(wald_interval(target, contrast, ci))
   }
   cases <- lapply(class_sizes(contrast$cells)$positive, sum_classes, 1, contrast$classes)
-  interval <- share_interval(target, reach, effective_size(cases), ci$level)
-  if (term$kind != "ranking" || kind == "micro") {
+  interval <- share_interval(target, own_reach(target, contrast, ci), effective_size(cases), ci$level)
+  if (target$term$kind != "ranking" || target$kind == "micro") {
     return(interval)
   }
-  cover_own_intervals(interval, term, plan, factors, ci)
+  sum <- class_sum(target, contrast)
+  cover_own_intervals(interval, sum$term, sum$plan, sum$factors, ci)
 }
 
 # A rare class that happens to rank perfectly shows no variance, though its own interval is wide. So
@@ -76,8 +61,10 @@ cover_own_intervals <- function(interval, term, plan, factors, ci) {
     new_target(output, list(estimate = value)), single_contrast(plan, points$cells), ci
   )
   power <- if (classes == 2) 1 else 2
-  reach <- function(limit) sum_classes(abs(factors * (limit - value))^power, 1, classes)^(1 / power)
-  centre <- sum_classes(factors * value, 1, classes)
+  reach <- function(limit) {
+    weigh_classes(abs(limit - value)^power, factors^power, 1, classes)^(1 / power)
+  }
+  centre <- weigh_classes(value, factors, 1, classes)
   low <- pmin(interval$conf.low, centre - reach(own$conf.low))
   high <- pmax(interval$conf.high, centre + reach(own$conf.high))
   note <- note_where(is.na(low), new_note("interval.one_case"))

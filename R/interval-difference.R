@@ -15,12 +15,12 @@ variance_test <- function(target, contrast, variance, freedom, level, method) {
 
 influence_test <- function(target, contrast, ci) {
   term <- target$term
-  spread <- term_variance(term, interleave_sides(contrast), 2L, c(1, -1))
-  if (term$interval == "auc") {
+  spread <- find_spread(target, contrast)
+  if (identical(term$interval, "auc") && !has_clusters(contrast$plan$design)) {
     return(variance_test(target, contrast, spread$variance, Inf, ci$level, "delong"))
   }
-  variance <- spread$variance * few_cases_factor(term, class_sizes(contrast$cells))
-  if (contrast$plan$restated && term$interval == "pr_area") {
+  variance <- spread$variance * few_cases_factor(term, contrast)
+  if (contrast$plan$restated && identical(term$interval, "pr_area")) {
     # An unseen negative may top either ranking, or neither.
     for (side in 1:2) {
       cost <- target$parts[[side]] - area_below_alarm(term, contrast$sides[[side]]$plan)
@@ -60,13 +60,16 @@ mcnemar_test <- function(target, contrast, ci) {
   new_interval(list(low = centre - reach, high = centre + reach), "mcnemar", p_value = p_value)
 }
 
-# DeLong's test of two independent AUCs.
+# DeLong's test of two independent AUCs, with Welch's t on the groups' sizes as in pROC. A small
+# class holds most of the variance, and then sets the degrees of freedom itself.
 unpaired_test <- function(target, contrast, ci) {
-  variances <- lapply(contrast$sides, \(side) term_variance(target$term, side$plan)$variance)
-  unsteadiness <- Map(function(variance, side) {
-    variance^2 / (Reduce(`+`, lapply(class_sizes(side$cells), effective_size)) - 1)
-  }, variances, contrast$sides)
-  variance <- Reduce(`+`, variances)
+  spreads <- lapply(contrast$sides, \(side) find_spread(target, side))
+  is_few <- smallest_class(contrast) < 15
+  unsteadiness <- Map(function(spread, side) {
+    cases <- Reduce(`+`, lapply(class_sizes(side$cells), effective_size))
+    spread$variance^2 / ifelse(is_few & spread$variance > 0, spread$freedom, cases - 1)
+  }, spreads, contrast$sides)
+  variance <- spreads[[1]]$variance + spreads[[2]]$variance
   freedom <- variance^2 / Reduce(`+`, unsteadiness)
   variance_test(target, contrast, variance, freedom, ci$level, "delong")
 }
@@ -80,14 +83,27 @@ mover_test <- function(target, contrast, ci) {
     }, contrast$sides, target$parts)
   }
   own <- at_level(ci$level)
-  usual <- if (ci$level == 0.95) own else at_level(0.95)
+  level <- if (has_design(contrast)) ci$level else 0.95
+  usual <- if (ci$level == level) own else at_level(level)
+  correlation <- side_correlation(target, contrast)
+  limits <- \(own) difference_limits(own[[1]], own[[2]], correlation)
   is_newcombe <- identical(target$term$interval, "rate") & own[[1]]$method %in% "wilson"
   note <- join_notes(
     ifelse(is.na(own[[1]]$note), own[[2]]$note, own[[1]]$note),
     note_where(is.infinite(target$estimate), new_note("interval.infinite_side"))
   )
   new_interval(
-    difference_limits(own[[1]], own[[2]]), ifelse(is_newcombe, "newcombe", "mover"), note,
-    limit_p_value(target$estimate, difference_limits(usual[[1]], usual[[2]]))
+    limits(own), ifelse(is_newcombe, "newcombe", "mover"), note,
+    limit_p_value(target$estimate, limits(usual), level)
   )
+}
+
+# Groups are independent unless they share clusters or strata.
+side_correlation <- function(target, contrast) {
+  if (!has_design(contrast)) {
+    return(0)
+  }
+  own <- lapply(contrast$sides, \(side) find_spread(target, side)$variance)
+  correlation <- (own[[1]] + own[[2]] - contrast$spread$variance) / 2 / sqrt(own[[1]] * own[[2]])
+  pmin(pmax(replace(correlation, !is.finite(correlation), 0), -1), 1)
 }

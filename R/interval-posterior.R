@@ -16,17 +16,62 @@ cell_posterior <- function(targets, contrast, level, method, at) {
   is_paired <- contrast$shape == "paired"
   cells <- slice_cells(if (is_paired) contrast$paired_cells else contrast$cells, at)
   prevalence <- per_point(contrast$plan, contrast$plan$prevalence)[at]
-  for_distinct_points(c(unlist(cells, recursive = FALSE), list(prevalence)), function(block) {
+  marginal <- marginal_precision(contrast)[at]
+  inputs <- c(unlist(cells, recursive = FALSE), list(prevalence, marginal))
+  for_distinct_points(inputs, function(block) {
     values <- in_core(core_draw_cells(
-      slice_cells(cells, block), prevalence[block], terms, thread_count()
+      slice_cells(cells, block), prevalence[block], marginal[block], terms, thread_count()
     ))
     lapply(targets, function(target) {
       draws <- combine_sides(target, values)
       times <- length(draws) / length(block)
       p_value <- if (is_paired) replicate_p_value(draws, times, target$estimate[at][block])
-      new_interval(replicate_limits(draws, times, level), method, p_value = p_value %||% NA_real_)
+      limits <- drawn_limits(draws, times, level)
+      new_interval(limits, method, limits$note, p_value %||% NA_real_)
     })
   })
+}
+
+# Where a budget fixes how many plain cases are flagged, the cut moves from sample to sample instead.
+has_sliding_cut <- function(contrast) {
+  plan <- contrast$plan
+  if (!has_budget(plan) || contrast$shape != "single" || plan$weighted || plan$restated || has_design(contrast)) {
+    return(FALSE)
+  }
+  sum_cells(contrast$cells, c("tp", "fp"))$cases > 0 & sum_cells(contrast$cells, c("fn", "tn"))$cases > 0
+}
+
+has_budget <- function(plan) plan$decision %in% c("top", "prop")
+
+# The share of positives around a cut that slides, and otherwise NA.
+marginal_precision <- function(contrast) {
+  plan <- contrast$plan
+  slides <- has_sliding_cut(contrast)
+  if (!any(slides)) {
+    return(rep(NA_real_, point_count(plan)))
+  }
+  flagged <- sum_cells(contrast$cells, c("tp", "fp"))$cases
+  reach <- pmin(flagged, sum_cells(contrast$cells, c("fn", "tn"))$cases)^(2 / 3)
+  hits_at <- function(cases) {
+    estimate_terms(replace(plan, c("decision", "value"), list("top", cases)), list())$cells$tp$cases
+  }
+  ifelse(slides, (hits_at(flagged + reach) - hits_at(flagged - reach) + 0.5) / (2 * reach + 1), NA_real_)
+}
+
+# Past the last few draws, the limits go on at the pace that they have there on the normal scale.
+drawn_limits <- function(draws, times, level) {
+  farthest <- 1 - 5 / times
+  if (level <= farthest) {
+    return(c(replicate_limits(draws, times, level), note = NA_character_))
+  }
+  near <- replicate_limits(draws, times, 1 - 40 / times)
+  far <- replicate_limits(draws, times, farthest)
+  scores <- normal_quantile(c(1 - 40 / times, farthest, level))
+  for (side in c("low", "high")) {
+    beyond <- (far[[side]] - near[[side]]) * (scores[[3]] - scores[[2]]) / (scores[[2]] - scores[[1]])
+    far[[side]] <- far[[side]] + beyond %|% 0
+  }
+  c(far, note = new_note("interval.extrapolated"))
 }
 
 # Calls `summarise` on blocks of the points whose `inputs`, a list of vectors, are distinct, and
@@ -41,17 +86,20 @@ for_distinct_points <- function(inputs, summarise) {
 }
 
 # Draws cost more with every class, and an average of many is nearly normal, so it needs fewer.
-class_draw_count <- function(classes) if (classes <= 50) 2000L else 500L
+class_draw_count <- function(classes) {
+  if (classes <= 50) 2000 else min(max(round(2.5e6 / classes), 101), 500)
+}
 
 class_posterior <- function(targets, contrast, level, method) {
   batch <- new_batch("posterior", class_draw_count(contrast$classes))
   summarise_targets(targets, contrast, batch, function(draws, target, rows) {
-    limits <- replicate_limits(draws, batch$times, level)
+    limits <- drawn_limits(draws, batch$times, level)
     # The mean prevalence, for one, is the same in every draw.
     fixed <- has_no_width(limits)
+    note <- ifelse(fixed, new_note("interval.no_spread"), limits$note)
     limits <- cover_bias(limits, target$estimate[rows], contrast$classes)
     limits$low[fixed] <- NA
-    new_interval(limits, method, note_where(fixed, new_note("interval.no_spread")))
+    new_interval(limits, method, note)
   })
 }
 

@@ -34,28 +34,47 @@ rate_limits <- function(name, cells, ci) {
   proportion_limits(sum_cells(cells, rate$hits), sum_cells(cells, rate$misses), ci)
 }
 
-rate_interval <- function(target, contrast, ci, name = target$term$name) {
-  new_interval(rate_limits(name, contrast$cells, ci), ci$proportion)
+rate_interval <- function(target, contrast, ci, name = target$term$name, slope = 1) {
+  limits <- rate_limits(name, contrast$cells, ci)
+  spread <- contrast$spread
+  if (!is.null(spread)) {
+    # `slope` is the target's in this rate.
+    size <- limits$value * (1 - limits$value) * (slope * normal_quantile(ci$level) / t_reach(spread, ci$level))^2
+    at <- which(size > 0)
+    limits <- replace_interval(limits[1:2], at, wilson_limits(limits$value[at], size[at], ci$level))
+  }
+  if (contrast$plan$weighted) limits$low[weighs_unevenly(name, contrast$cells)] <- NA
+  # Under a budget, only a share of the flagged cases or of the others is a plain proportion.
+  if (has_budget(contrast$plan) && ci$proportion == "wilson" && counts_both_sides(name) && name != "prevalence") {
+    limits$low[has_sliding_cut(contrast)] <- NA
+  }
+  new_interval(limits, ci$proportion)
+}
+
+counts_both_sides <- function(name, first = c("tp", "fp")) {
+  used <- unlist(rate_cells(name))
+  any(used %in% first) && !all(used %in% first)
+}
+
+# Wilson's interval supposes that weights have nothing to do with hits and misses. After sampling by
+# class or by score they do, and the rate is left to the posterior.
+weighs_unevenly <- function(name, cells) {
+  # By a quarter, and by three standard errors.
+  differ <- function(first, second) {
+    gap <- abs(log(first$weight / first$cases / (second$weight / second$cases)))
+    variation <- pmax(first$cases / effective_size(first), second$cases / effective_size(second)) - 1
+    gap > log(1.25) & gap^2 > 9 * variation * (1 / first$cases + 1 / second$cases)
+  }
+  rate <- rate_cells(name)
+  sizes <- class_sizes(cells)
+  which(
+    differ(sum_cells(cells, rate$hits), sum_cells(cells, rate$misses)) |
+      (counts_both_sides(name, c("tp", "fn")) & differ(sizes$positive, sizes$negative))
+  )
 }
 
 # F1 is a rising function of the Jaccard index, which is a proportion.
 f1_interval <- function(target, contrast, ci) {
-  map_limits(rate_interval(target, contrast, ci, "jaccard"), \(share) 2 * share / (1 + share))
-}
-
-# The textbook interval of a ratio. It is NA where a cell is empty.
-ratio_interval <- function(target, contrast, ci) {
-  if (contrast$plan$weighted) {
-    return(NULL)
-  }
-  count <- lapply(contrast$cells, `[[`, "weight")
-  of_share <- function(part, rest) 1 / part - 1 / (part + rest)
-  variance <- switch(target$term$name,
-    lr_positive = of_share(count$tp, count$fn) + of_share(count$fp, count$tn),
-    lr_negative = of_share(count$fn, count$tp) + of_share(count$tn, count$fp),
-    odds_ratio = Reduce(`+`, lapply(count, \(cell) 1 / cell))
-  )
-  factor <- exp(normal_quantile(ci$level) * sqrt(variance))
-  factor[do.call(pmin, unname(count)) == 0] <- NA
-  new_interval(list(low = target$estimate / factor, high = target$estimate * factor), "log")
+  jaccard <- rate_interval(target, contrast, ci, "jaccard", slope = (2 - target$estimate)^2 / 2)
+  map_limits(jaccard, \(share) 2 * share / (1 + share))
 }

@@ -1,39 +1,35 @@
 # Intervals of the smooth metrics of scores, from the influence of each case.
 
-# list(variance, freedom) at each point, for the sum of a term over each run of `size` units. Each
-# unit has a factor, and its positives move the sum by its shift more. The class sizes are random
-# unless they are `fixed`.
-term_variance <- function(term, plan, size = 1L, factors = 1, shifts = 0, fixed = plan$restated) {
-  each <- \(values) rep_len(as.double(values), unit_count(plan))
-  parts <- in_core(core_variance(plan, term, size, each(factors), each(shifts), thread_count()))
-  variance <- parts$within + if (fixed) 0 else parts$between
-  # Rounding leaves a trace where the true variance is zero.
-  variance[variance < 1e-26] <- 0
-  list(variance = per_point(plan, variance), freedom = per_point(plan, parts$freedom))
-}
-
-# Where an area rests on a handful of cases, their influences understate its variance. These factors
-# bring the simulated error rates back to their nominal level, and vanish in a large sample.
-few_cases_factor <- function(term, sizes) {
-  switch(term$interval,
-    pr_area = 1 + 2 / effective_size(sizes$positive),
+# Where a metric hangs on a handful of cases, or on the few clusters that hold them, their influences
+# understate its variance. These factors bring the simulated error rates back to their nominal level,
+# and vanish in a large sample.
+few_cases_factor <- function(term, contrast) {
+  sizes <- class_sizes(contrast$cells)
+  family <- if (identical(term$name, "calibration_slope")) "slope" else term$interval %||% "none"
+  if (contrast$shape == "classes" || !family %in% c("pr_area", "partial_auc", "best_point", "slope")) {
+    return(1)
+  }
+  of_cases <- switch(family,
+    pr_area = 2 / effective_size(sizes$positive),
     partial_auc = {
       across <- if (term$parameters[[3]] == 1) sizes$positive else sizes$negative
-      1 + 1 / (effective_size(across) * diff(term$parameters[1:2]))
+      1 / (effective_size(across) * diff(term$parameters[1:2]))
     },
-    1
+    slope = if (contrast$plan$restated) 1.5 * sqrt(reweighted_per_case(contrast$plan, sizes)) else 0,
+    0
   )
+  1 + of_cases + if (has_clusters(contrast$plan$design)) 3 / contrast$spread$evenly else 0
 }
 
-# Half the width of a t interval, or NA where there is no variance.
-t_reach <- function(spread, level) {
-  freedom <- ifelse(is.finite(spread$freedom), pmax(spread$freedom, 1), Inf)
-  reach <- stats::qt((1 + level) / 2, freedom) * sqrt(spread$variance)
-  replace(reach, which(reach == 0), NA)
+# At another prevalence, how much more a case of the class that grows weighs than one of the other,
+# for each such case.
+reweighted_per_case <- function(plan, sizes) {
+  shift <- stats::qlogis(per_point(plan, plan$prevalence)) - log(sizes$positive$weight / sizes$negative$weight)
+  expm1(abs(shift)) / ifelse(shift > 0, effective_size(sizes$positive), effective_size(sizes$negative))
 }
 
-own_reach <- function(target, contrast, ci) {
-  t_reach(term_variance(target$term, contrast$plan), ci$level)
+own_reach <- function(target, contrast, ci, spread = find_spread(target, contrast)) {
+  t_reach(spread, ci$level) * sqrt(few_cases_factor(target$term, contrast))
 }
 
 # The interval that `of_share(share, width)` gives for the estimate's place in its range.
@@ -99,16 +95,16 @@ auc_interval <- function(target, contrast, ci) {
 partial_auc_interval <- function(target, contrast, ci) {
   sizes <- class_sizes(contrast$cells)
   size <- effective_size(if (target$term$parameters[[3]] == 1) sizes$negative else sizes$positive)
-  reach <- own_reach(target, contrast, ci) * sqrt(few_cases_factor(target$term, sizes))
   wilson <- \(share) wilson_limits(share, size, ci$level)
-  area_interval(target, reach, sizes, wilson, c("influence-wilson", "wilson"))
+  area_interval(target, own_reach(target, contrast, ci), sizes, wilson, c("influence-wilson", "wilson"))
 }
 
 pr_area_interval <- function(target, contrast, ci) {
   plan <- contrast$plan
   sizes <- class_sizes(contrast$cells)
-  variance <- term_variance(target$term, plan)$variance * few_cases_factor(target$term, sizes)
-  reach <- t_reach(list(variance = variance, freedom = Inf), ci$level)
+  spread <- find_spread(target, contrast)
+  if (!has_clusters(plan$design)) spread$freedom <- Inf
+  reach <- own_reach(target, contrast, ci, spread)
   interval <- share_interval(target, reach, effective_size(sizes$positive), ci$level)
   if (plan$restated) {
     interval$conf.low <- interval$conf.low * area_below_alarm(target$term, plan) / target$estimate
@@ -128,7 +124,8 @@ mean_interval <- function(target, contrast, ci) {
 }
 
 # On the log scale for a metric that cannot be negative.
-wald_interval <- function(target, contrast, ci, reach = own_reach(target, contrast, ci)) {
+wald_interval <- function(target, contrast, ci) {
+  reach <- own_reach(target, contrast, ci)
   estimate <- target$estimate
   limits <- if (target$term$range[[1]] < 0) {
     list(low = estimate - reach, high = estimate + reach)

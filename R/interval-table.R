@@ -1,8 +1,8 @@
 # Which method gives each row its interval.
 
 # The analytic method, by the catalog's `interval` and the contrast's shape. Each takes a target,
-# its contrast and `ci`. Rows for which it gives NULL, or leaves no interval and no note, go on to
-# `drawn_intervals()` if they are of counts.
+# its contrast and `ci`. Rows of counts for which it gives NULL, or leaves no interval and no note,
+# go on to `drawn_intervals()`. Under a design, the last row wins where it has a method.
 analytic_methods <- local({
   row <- function(single, paired, between, classes) as.list(environment())
   drawn <- function(target, contrast, ci) NULL
@@ -20,13 +20,14 @@ analytic_methods <- local({
     mean =        row(mean_interval,        influence_test, mover_test,    summed_interval),
     wald =        row(wald_interval,        influence_test, mover_test,    summed_interval),
     best_point =  row(best_point_interval,  resampled_test, mover_test,    none),
-    of_scores =   row(none,                 none,           mover_test,    none)
+    of_scores =   row(none,                 none,           mover_test,    none),
+    design =      row(NULL,                 influence_test, mover_test,    NULL)
   )
 })
 
 analytic_method <- function(target, contrast) {
   # A class's own row, and the whole matrix of two classes, are rows of one unit.
-  if (identical(target$kind, "none") || (identical(target$kind, "whole") && contrast$classes == 2)) {
+  if (any(target$kind == c("none", "whole"[contrast$classes == 2]))) {
     return(own_interval)
   }
   term <- target$term
@@ -36,20 +37,29 @@ analytic_method <- function(target, contrast) {
   } else {
     if (is_moved) "posterior" else term$interval
   }
-  analytic_methods[[family]][[contrast$shape]]
+  (if (has_design(contrast)) analytic_methods$design[[contrast$shape]]) %||%
+    analytic_methods[[family]][[contrast$shape]]
 }
 
 analytic_intervals <- function(targets, contrast, ci) {
+  if (has_design(contrast) && is.null(contrast$spread)) {
+    return(lapply(targets, design_interval, contrast, ci))
+  }
   if (contrast$shape == "paired" && !all(reads_scores(target_terms(targets)))) {
     contrast$paired_cells <- pair_cells(contrast)
   }
+  table_intervals(targets, contrast, ci)
+}
+
+table_intervals <- function(targets, contrast, ci) {
   intervals <- lapply(targets, function(target) {
     analytic_method(target, contrast)(target, contrast, ci) %||%
       no_interval(length(target$estimate))
   })
   open <- Map(function(interval, target) {
     open <- is.na(interval$method) & is.na(interval$note) & !is.na(target$estimate)
-    open & (any(open) && !any(reads_scores(target$output$terms)))
+    is_drawn <- !is_difference(contrast) || !is.null(contrast$paired_cells)
+    open & (any(open) && is_drawn && !any(reads_scores(target$output$terms)))
   }, intervals, targets)
   drawn <- vapply(open, any, NA)
   if (any(drawn)) {
@@ -85,7 +95,7 @@ why_no_interval <- function(target, contrast, ci) {
     return(NA_character_)
   }
   is_mixed <- contrast$shape == "classes" && length(unique(reads_scores(terms))) > 1
-  if (is_mixed && ci$method == "bootstrap") new_note("interval.mixed")
+  if (is_mixed && ci$method == "bootstrap" && !has_clusters(contrast$plan$design)) new_note("interval.mixed")
 }
 
 is_fixed_by_design <- function(terms, contrast, stratify) {
@@ -93,7 +103,7 @@ is_fixed_by_design <- function(terms, contrast, stratify) {
   has_fixed_classes <- contrast$shape == "paired" || plan$restated || (stratify && !plan$weighted)
   all(vapply(terms, `[[`, "", "name") %in% c(
     "n", "total", if (has_fixed_classes) c("prevalence", "positives", "negatives"),
-    if (plan$decision %in% c("top", "prop")) c("n_flagged", if (!plan$weighted) "flag_rate")
+    if (has_budget(plan)) c("n_flagged", if (!plan$weighted) "flag_rate")
   ))
 }
 
@@ -106,13 +116,18 @@ with_intervals <- function(targets, contrast, ci) {
   wanted <- vapply(intervals, is.null, NA)
   if (any(wanted)) {
     find <- if (ci$method == "bootstrap") bootstrap_intervals else analytic_intervals
-    intervals[wanted] <- find(targets[wanted], contrast, ci)
+    if (has_design(contrast)) contrast$counted <- count_clusters(contrast)
+    found <- find(targets[wanted], contrast, ci)
+    intervals[wanted] <- Map(with_caveats, found, targets[wanted], list(contrast), list(ci))
   }
-  Map(function(target, interval) {
+  Map(function(target, interval, has_one) {
     # An undefined estimate has no interval, and its note has said why.
     if (anyNA(target$estimate)) interval <- lapply(interval, replace, is.na(target$estimate), NA)
     interval$note <- join_notes(target$note, interval$note)
     if (!is_difference(contrast)) interval$p.value <- NULL
-    c(target["estimate"], interval)
-  }, targets, intervals)
+    error <- if (isTRUE(ci$std_error)) {
+      list(std.error = if (has_one) standard_error(target, contrast) else interval$conf.low)
+    }
+    c(target["estimate"], error, interval)
+  }, targets, intervals, wanted)
 }

@@ -6,14 +6,15 @@ term_names <- function(output) vapply(output$terms, `[[`, "", "name")
 # A note per output, or NULL: the caveats that hold for all its values, with any number of classes.
 tally_caveats <- function(x, outputs) {
   unmatched <- unmatched_classifiers(x)
-  if (!x$weighted && x$dropped == 0 && length(unmatched) == 0) {
+  if (!x$weighted && x$dropped == 0 && length(c(unmatched, x$recurring)) == 0) {
     return(NULL)
   }
   uses_labels <- vapply(outputs, \(output) "decision" %in% needs_of(output$terms), NA)
   Reduce(join_notes, list(
     note_where(uses_labels & length(unmatched) > 0, new_note("no_match", toString(unmatched, 60))),
     if (x$weighted) vapply(outputs, \(output) weight_caveats(x, output), ""),
-    if (x$dropped > 0) new_note("dropped", format_count(x$dropped))
+    if (x$dropped > 0) new_note("dropped", format_count(x$dropped)),
+    if (has_recurring_ids(x)) new_note("recurring_id")
   ))
 }
 
@@ -29,7 +30,7 @@ shared_caveats <- function(x, outputs) {
 
 # A curve has no `note` column, so what weights hide from it is a warning.
 warn_of_caveats <- function(x, outputs) {
-  note <- write_notes(drop_notes(shared_caveats(x, outputs), "dropped"))
+  note <- write_notes(drop_notes(shared_caveats(x, outputs), "dropped|recurring_id"))
   if (!is.na(note)) warn_hitmiss("{note}")
 }
 

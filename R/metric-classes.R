@@ -17,8 +17,9 @@ is_whole_term <- function(terms) {
 
 is_whole_output <- function(output) all(is_whole_term(output$terms))
 
-# The contrast of a tally of many classes: its `sets`, and a plan for each kind of table that the
-# terms need. Once observed, it has each class's `cells` and `sizes`.
+# The contrast of a tally of many classes: its `sets`, the same as `ledgers` that keep any clusters
+# apart, and a plan for each kind of table that the terms need. Once observed, it has each class's
+# `cells` and `sizes`.
 class_contrast <- function(x, terms, averages) {
   classes <- length(x$classes)
   tables <- if (has_scores(x)) x$tables else vector("list", classes * length(x$classifiers))
@@ -29,7 +30,8 @@ class_contrast <- function(x, terms, averages) {
     balanced = if ("auc_pairs" %in% names(terms)) balanced_plan(x)
   )
   list(
-    shape = "classes", classes = classes, averages = averages, sets = matrix_sets(x),
+    shape = "classes", classes = classes, averages = averages,
+    sets = matrix_sets(without_design(x)), ledgers = matrix_sets(x),
     plan = plans$class, plans = plans
   )
 }
@@ -41,7 +43,10 @@ slice_sets <- function(contrast, sets) {
     size <- unit_count(plan) / set_count(contrast)
     if (size > 0) slice_plan(plan, rep((sets - 1) * size, each = size) + seq_len(size))
   })
-  contrast$sets[c("group", "matrix")] <- lapply(contrast$sets[c("group", "matrix")], `[`, sets)
+  kept <- lapply(contrast$sets[c("group", "matrix")], `[`, sets)
+  for (name in c("sets", "ledgers")) {
+    contrast[[name]][c("group", "matrix")] <- kept
+  }
   contrast
 }
 
@@ -50,7 +55,7 @@ pooled_plan <- function(x) {
   check_contents(x)
   entries <- ledger_entries(x, seq_len(nrow(x$groups)))
   classes <- length(x$classes)
-  stacked <- bind_entries(rep(list(entries[c("group", "truth", "sums")]), classes))
+  stacked <- bind_entries(rep(list(entries[names(entries) != "scores"]), classes))
   is_own <- stacked$truth == rep(seq_len(classes), each = length(entries$truth))
   cases <- entry_cases(stacked, x$groups, core_mask_equal(is_own, 1L, thread_count()))
   counted <- count_scores(bind_entries(entries$scores), cases, keep = TRUE)
@@ -84,6 +89,11 @@ sum_classes <- function(values, times, classes) {
   .colSums(values, classes, length(values) / classes)
 }
 
+# A class that weighs nothing adds nothing, even if its value is undefined.
+weigh_classes <- function(values, weights, times, classes) {
+  sum_classes(replace(values * weights, weights == 0, 0), times, classes)
+}
+
 spread_over_classes <- function(values, times, classes) {
   values <- matrix(values, times)
   as.vector(values[, rep(seq_len(ncol(values)), each = classes)])
@@ -96,7 +106,8 @@ class_values <- function(contrast, terms, batch, of_tables) {
   scored <- reads_scores(terms)
   counted <- c(terms[!whole & !scored], list(.sizes = catalog$positives))
   of_matrix <- as.character(names(terms)[whole & !scored])
-  values <- in_core(core_class_values(contrast$sets, counted, of_matrix, batch, thread_count()))
+  sets <- if (batch$source == "bootstrap") contrast$ledgers else contrast$sets
+  values <- in_core(core_class_values(sets, counted, of_matrix, batch, thread_count()))
   values <- Map(rlang::set_names, values, list(names(counted), names(counted), of_matrix))
   values[c("sizes", "times", "classes")] <- list(values$class$.sizes, batch$times, contrast$classes)
 
@@ -128,6 +139,6 @@ class_rows_of <- function(output, kind, values, evaluate) {
   sizes <- (if (any(reads_scores(output$terms))) values$class$.ranked) %||% values$sizes
   switch(kind,
     none = by_class, macro = total(by_class) / values$classes,
-    weighted = total(by_class * sizes) / total(sizes)
+    weighted = weigh_classes(by_class, sizes, values$times, values$classes) / total(sizes)
   )
 }

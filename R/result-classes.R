@@ -42,10 +42,11 @@ class_targets <- function(output, observed, contrast, classes) {
   }
   points <- list(values = observed$class, reasons = observed$reasons, cells = observed$cells)
   by_class <- describe_output(output, contrast$plan, points, estimate_of("none"))
-  culprits <- name_classes(is.na(by_class$estimate), classes)
   no_value <- new_note("undefined", new_note("no_value"))
   lapply(contrast$averages, function(kind) {
     estimate <- estimate_of(kind)
+    counts <- kind != "weighted" | observed$sizes > 0
+    culprits <- if (anyNA(estimate)) name_classes(is.na(by_class$estimate) & counts, classes)
     note <- note_where(
       is.na(estimate), ifelse(is.na(culprits), no_value, new_note("undefined_for", culprits))
     )
@@ -125,6 +126,7 @@ class_confusion <- function(x) {
     "For each class's counts, use {.code assess(x, tp, fp, fn)}."
   )
   check_contents(x)
+  x <- without_design(x)
   sets <- matrix_sets(x)
   n <- numeric(size * length(sets$group))
   for (place in seq_along(x$matrices)) {

@@ -193,7 +193,8 @@ curve_benefit <- function(x, threshold = 1:99 / 100, ...) {
 #' @param bins A whole number: how many bins.
 #' @return A tibble, which `autoplot()` draws, with a row per bin from the lowest scores up: the
 #'   groups, `classifier`, the mean score (`predicted`), the share of positives (`observed`), the
-#'   number of cases (`n`), and Wilson's 95% interval for `observed` (`conf.low`, `conf.high`).
+#'   number of cases (`n`), and a 95% interval for `observed` (`conf.low`, `conf.high`), as for
+#'   any rate: Wilson's, allowing for weights and clusters.
 #' @export
 #' @examples
 #' tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |>
@@ -204,10 +205,10 @@ curve_calibration <- function(x, ..., bins = 10) {
   plan <- curve_plan(x, "`curve_calibration()`", check_probabilities)
   check_whole_number(bins, 1)
   found <- in_core(core_calibration_bins(plan, bins, thread_count()))
-  limits <- proportion_limits(found$positives, found$negatives, ci_analytic())
+  sizes <- class_sizes(estimate_terms(plan, list())$cells)
+  limits <- bin_limits(plan, found, sizes)
   if (plan$restated) {
     # The interval rests on the observed counts; reweighting multiplies its odds.
-    sizes <- class_sizes(estimate_terms(plan, list())$cells)
     shift <- stats::qlogis(plan$prevalence) - log(sizes$positive$weight / sizes$negative$weight)
     limits <- lapply(limits, \(p) stats::plogis(stats::qlogis(p) + rep(shift, found$sizes)))
   }

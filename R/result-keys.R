@@ -32,7 +32,7 @@ assessment_keys <- c(
   "class", "average"
 )
 assessment_values <- c(
-  "estimate", "conf.low", "conf.high", "p.value", "method", "note", "sd", "folds"
+  "estimate", "std.error", "conf.low", "conf.high", "p.value", "method", "note", "sd", "folds"
 )
 
 # Each of these gives list(groups, own): the names of the user's keys, and of ours.

@@ -38,7 +38,7 @@ pair_groups <- function(x, between, reference) {
   chosen <- if (is.atomic(given)) match(as.character(given), c(codes, names))
   chosen <- (chosen - 1) %% length(codes) + 1
   if (length(chosen) != 1 || is.na(chosen)) {
-    wanted <- paste0("a value of ", column, " (", toString(names, 80), ")")
+    wanted <- paste0("a value of ", column, " (", toString(first_few(names)), ")")
     abort_argument("reference", wanted, reference)
   }
   wanted <- x$groups
@@ -56,7 +56,10 @@ pair_groups <- function(x, between, reference) {
   second[alone] <- units + seq_len(sum(alone))
   plan$groups <- plan$groups + 1L
   plan$group[second[alone]] <- plan$groups
-  extend <- \(part) if (!is.null(part)) set_field(part, "starts", c(part$starts, max(part$starts)))
+  extend <- function(part) {
+    if (!is.null(part$ledger)) part$ledger <- extend(part$ledger)
+    if (!is.null(part)) set_field(part, "starts", c(part$starts, max(part$starts)))
+  }
   plan[c("tables", "ledger")] <- list(lapply(plan$tables, extend), extend(plan$ledger))
   list(plan = plan, first = first, second = second, reference = names[[chosen]])
 }

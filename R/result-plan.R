@@ -17,7 +17,8 @@ new_plan <- function(x, decided = TRUE, tables = x$tables) {
     as.vector(values[, rep(seq_len(pairs), each = length(prevalences))])
   }
   list(
-    tables = tables, ledger = x$ledger, table_per_class = x$kind == "classes",
+    tables = tables, ledger = x$ledger, design = x$design,
+    table_per_class = x$kind == "classes",
     layers = 1L, groups = groups, lower = x$direction == "lower", rounded = !is.null(x$digits),
     digits = x$digits, weighted = x$weighted, restated = !is.null(x$prevalence),
     group = rep(seq_len(groups), each = length(tables) * length(prevalences)),

@@ -54,6 +54,7 @@ has_tally_parts <- function(x) {
     is.null(x$digits) || is_whole_number(x$digits),
     is.null(x$prevalence) || (is.double(x$prevalence) && is_numbers(x$prevalence)),
     is.null(x$decision) || is_decision(x$decision),
+    is_design(x),
     vapply(x$tables, is_table, NA, x$weighted, x$levels),
     is.null(x$ledger) || (is.list(x$ledger) && is_sums(x$ledger$sums, x$weighted))
   )
@@ -65,6 +66,20 @@ has_class_parts <- function(x) {
     is.character(x[["classes"]]), length(x$matrices) == length(x$classifiers),
     vapply(x$matrices, is_matrix, NA),
     length(x$tables) == if (is.null(x$ledger)) 0 else length(x[["classes"]]) * length(x$matrices)
+  )
+}
+
+is_design <- function(x) {
+  design <- x$design
+  has_own <- vapply(x$tables, \(table) is.list(table) && !is.null(table$ledger), NA)
+  if (is.null(design)) {
+    return(!any(has_own) && is.null(if (is.list(x$ledger)) x$ledger$cluster))
+  }
+  is.list(design) && all(
+    is.character(design$strata), is.character(design$cluster), is.data.frame(design$keys),
+    identical(dim(design$keys), c(length(design$stratum), length(c(design$strata, design$cluster)))),
+    is.double(design$declared), length(design$declared) == length(design$sampled),
+    design$unused %in% c("fpc", "stages", "calibration"), has_own == is.null(x$ledger)
   )
 }
 

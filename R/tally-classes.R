@@ -1,7 +1,7 @@
 # Beside a tally's usual fields, one of many classes has:
 # * classes, and class_order: the factor levels that order them.
-# * matrices: one per classifier, each list(starts, truth, predicted, sums) with a row per cell
-#   that is not empty. A tie for the most probable class leaves fractions of cases.
+# * matrices: one per classifier, each a ledger with `predicted` for its places: a row per cell that
+#   is not empty, and per cluster. A tie for the most probable class leaves fractions of cases.
 # * tables, ledger: from probabilities, a table per class against the rest, and their ledger.
 
 #' Tally a classifier of many classes
@@ -27,13 +27,20 @@
 #' confusion_matrix(flowers)
 #' flowers |> assess(accuracy, f1, auc)
 tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NULL, by = NULL,
-                          counts = NULL, weights = NULL, na_rm = FALSE) {
+                          counts = NULL, weights = NULL, na_rm = FALSE, cluster = NULL,
+                          strata = NULL) {
   check_no_dots(...)
   check_flag(na_rm)
   quos <- list(
     truth = rlang::enquo(truth), output = rlang::enquo(predicted), probs = rlang::enquo(probs),
-    by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights)
+    by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights),
+    cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
   )
+  if (is_survey(data)) {
+    survey <- read_survey(data, quos)
+    data <- survey$data
+    quos$survey <- survey$rows
+  }
   is_remote <- inherits(data, "tbl_lazy")
   if (!is_remote) check_data(data, "probs")
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
@@ -70,7 +77,8 @@ tally_class_rows <- function(rows, na_rm) {
   codes <- codes_of(truth)
   groups <- index_groups(rows$groups)
   warn_of_twin_groups(groups$keys)
-  cases <- new_cases(rows$size, groups, row_sums(rows))
+  sampling <- index_design(rows)
+  cases <- new_cases(rows$size, groups, row_sums(rows), cluster = sampling$index)
   matrices <- lapply(unname(predicted), \(labels) count_matrix(codes, codes_of(labels), cases))
 
   reduced <- list(tables = list())
@@ -82,13 +90,14 @@ tally_class_rows <- function(rows, na_rm) {
     check_prob_sums(probs, best$sum)
     if (length(matrices) == 0) matrices <- list(most_probable_matrix(codes, probs, best, cases))
   }
-  new_tally(
+  x <- new_tally(
     "classes", if (length(predicted) > 0) names(predicted) else "probs", groups$keys,
     reduced$tables, reduced$ledger,
     weighted = !is.null(rows$weights), dropped = rows$dropped, weightless = rows$weightless,
     classes = to_value_labels(classes, truth$value_labels), class_order = truth$levels,
     matrices = matrices
   )
+  with_design(x, sampling$design)
 }
 
 seen_classes <- function(truth, predicted) {
@@ -131,10 +140,8 @@ count_matrix <- function(truth, predicted, cases) {
   shared <- is.double(cases$sums$cases) && any(cases$sums$cases %% 1 != 0)
   cases$whole <- cases$whole && !shared
   cells <- count_ledger(truth, list(predicted), cases)
-  list(
-    starts = cells$starts, truth = cells$truth, predicted = cells$places[[1]],
-    sums = cells$sums
-  )
+  cells$places <- cells$places[[1]]
+  rlang::set_names(cells, sub("places", "predicted", names(cells)))
 }
 
 most_probable_matrix <- function(truth, probs, best, cases) {
@@ -151,7 +158,7 @@ most_probable_matrix <- function(truth, probs, best, cases) {
   sums$cases <- sums$cases %||% rep(1, length(truth))
   if (!is.null(sums$weight)) sums$square <- sums$square %||% sums$weight^2
   cases$sums <- lapply(Filter(length, sums), \(amount) amount[rows] / best$ties[rows])
-  cases$group <- cases$group[rows]
+  cases[c("group", "cluster")] <- list(cases$group[rows], cases$cluster[rows])
   count_matrix(truth[rows], predicted, cases)
 }
 
@@ -159,7 +166,7 @@ most_probable_matrix <- function(truth, probs, best, cases) {
 matrix_sets <- function(x) {
   groups <- nrow(x$groups)
   list(
-    matrices = x$matrices, groups = groups, classes = length(x$classes),
+    matrices = x$matrices, groups = groups, classes = length(x$classes), design = x$design,
     group = rep(seq_len(groups), each = length(x$classifiers)),
     matrix = rep(seq_along(x$classifiers), groups)
   )

@@ -1,7 +1,8 @@
 #' Add tallies
 #'
 #' The result is the tally of all their rows, so data can be tallied in chunks. Classifiers and
-#' groups are matched by name. To add many, pass them all at once: `do.call(c, tallies)`.
+#' groups are matched by name, and clusters and strata by value.
+#' To add many, pass them all at once: `do.call(c, tallies)`.
 #'
 #' Pairing survives only if every tally has it, for the same classifiers.
 #'
@@ -62,6 +63,7 @@ check_addable <- function(tallies) {
     "`direction`" = \(x) x$direction,
     "`digits`" = \(x) x$digits,
     "having `weights`" = \(x) x$weighted,
+    "how many `cluster` and `strata` columns they have" = \(x) unname(lengths(x$design[c("cluster", "strata")])),
     "the levels of their scores" = \(x) x$levels,
     "their `by` columns" = \(x) sort(names(x$groups))
   )
@@ -88,42 +90,59 @@ check_undecided <- function(x, action) {
 
 # `keys` has the new group of each old one, tally after tally.
 add_tallies <- function(tallies, keys) {
-  for (tally in tallies) if (tally$kind == "classes" || !is.null(tally$ledger)) check_contents(tally)
+  for (x in tallies) if (x$kind == "classes" || length(c(x$ledger, x$design)) > 0) check_contents(x)
   groups <- index_groups(as.list(keys))
   owner <- rep(seq_along(tallies), vapply(tallies, \(x) nrow(x$groups), 0L))
-  new_groups <- split(groups$index %||% rep(1L, length(owner)), owner)
+  new_groups <- unname(split(groups$index %||% rep(1L, length(owner)), owner))
   sum <- tallies[[1]]
   sum$groups <- groups$keys
   sum$dropped <- sum(vapply(tallies, `[[`, 0, "dropped"))
   sum <- with_weightless(sum, unlist(lapply(tallies, `[[`, "weightless")))
-  if (sum$kind == "classes") {
-    return(add_class_tallies(sum, tallies, new_groups))
-  }
-  sum$negative <- shared_negative(tallies)
+  sum$recurring <- pool_recurring(tallies, names(keys))
   sum$classifiers <- unique(unlist(lapply(tallies, `[[`, "classifiers")))
+  sampling <- add_designs(tallies)
+  add <- if (sum$kind == "classes") add_class_tallies else add_two_class_tallies
+  with_design(add(sum, tallies, new_groups, sampling$new_keys), sampling$design)
+}
 
-  is_paired <- \(x) !is.null(x$ledger) && setequal(x$classifiers, sum$classifiers)
-  if (all(vapply(tallies, is_paired, NA))) {
-    entries <- Map(\(x, group) {
-      ledger_entries(x, group, match(sum$classifiers, x$classifiers))
-    }, tallies, new_groups)
+# `sum` is the first tally with the new groups. `new_groups` and `new_keys` map each tally's groups
+# and clusters to the sum's.
+add_two_class_tallies <- function(sum, tallies, new_groups, new_keys) {
+  sum$negative <- shared_negative(tallies)
+  places <- lapply(tallies, \(x) match(sum$classifiers, x$classifiers))
+  recount <- function(entries, paired) {
     entries <- bind_entries(entries)
     cases <- entry_cases(entries, sum$groups, core_mask_equal(entries$truth, 1L, thread_count()))
-    sum[c("tables", "ledger")] <- reduce_scores(entries$scores, cases, sum$direction, paired = TRUE)
-    return(sum)
+    reduce_scores(entries$scores, cases, sum$direction, paired)
   }
-  places <- do.call(cbind, lapply(tallies, \(x) match(sum$classifiers, x$classifiers)))
-  sum$tables <- lapply(seq_len(nrow(places)), function(row) {
-    add_tables(places[row, ], tallies, unname(new_groups), nrow(sum$groups))
+  if (!anyNA(unlist(places)) && all(vapply(tallies, \(x) !is.null(x$ledger), NA))) {
+    entries <- Map(ledger_entries, tallies, new_groups, places, new_keys)
+    return(replace(sum, c("tables", "ledger"), recount(entries, paired = TRUE)))
+  }
+  sum$tables <- lapply(asplit(do.call(cbind, places), 1), function(own) {
+    if (is.null(sum$design)) {
+      return(add_tables(own, tallies, new_groups, nrow(sum$groups)))
+    }
+    entries <- Map(function(x, groups, place, keys) {
+      if (!is.na(place)) ledger_entries(pick_classifier(x, place), groups, 1, keys)
+    }, tallies, new_groups, own, new_keys)
+    recount(entries, paired = FALSE)$tables[[1]]
   })
   set_field(sum, "ledger", NULL)
+}
+
+# One classifier's table and ledger, as those of a tally.
+pick_classifier <- function(x, place) {
+  ledger <- x$tables[[place]]$ledger
+  if (!is.null(x$ledger)) ledger <- set_field(x$ledger, "places", x$ledger$places[place])
+  replace(x, c("tables", "ledger"), list(x$tables[place], ledger))
 }
 
 # `places` says which table is the classifier's in each tally, or is NA.
 add_tables <- function(places, tallies, new_groups, groups) {
   has <- !is.na(places)
   plans <- Map(function(x, place) {
-    new_plan(set_field(x, "ledger", NULL), decided = FALSE, tables = x$tables[place])
+    new_plan(pick_classifier(x, place), decided = FALSE)
   }, tallies[has], places[has])
   weighted <- tallies[[1]]$weighted
   table <- in_core(core_add_tables(plans, new_groups[has], groups, weighted, thread_count())) %||%

@@ -1,8 +1,9 @@
 # Entries are a tally's totals as rows again, to be counted afresh: list(group, truth, scores,
-# sums), where a truth of 1 is positive. The tally must have passed `check_contents()`.
+# sums, cluster), where a truth of 1 is positive. The tally must have passed `check_contents()`.
 
-new_entries <- function(group, truth, scores, sums) {
-  list(group = group, truth = truth, scores = unname(scores), sums = sums)
+new_entries <- function(group, truth, scores, sums, cluster = NULL) {
+  entries <- list(group = group, truth = truth, scores = unname(scores), sums = sums)
+  c(entries, if (!is.null(cluster)) list(cluster = cluster))
 }
 
 # Joins a list of entries, or of like parts of them, column by column.
@@ -14,15 +15,19 @@ bind_entries <- function(parts) {
   do.call(Map, c(\(...) bind_entries(list(...)), parts))
 }
 
+renumber <- function(clusters, keys) if (!is.null(clusters)) keys[clusters]
+
 group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
-ledger_entries <- function(x, groups, order = seq_along(x$tables)) {
+# `groups` and `keys` give the new number of each of the tally's groups and clusters.
+ledger_entries <- function(x, groups, order = seq_along(x$tables), keys = seq_along(x$design$stratum)) {
   scores_at <- \(table, places) in_core(core_scores_at(table$score, places, thread_count()))
   scores <- Map(scores_at, x$tables[order], x$ledger$places[order])
-  new_entries(group_of_rows(x$ledger$starts, groups), x$ledger$truth, scores, x$ledger$sums)
+  ledger <- x$ledger
+  new_entries(group_of_rows(ledger$starts, groups), ledger$truth, scores, ledger$sums, renumber(ledger$cluster, keys))
 }
 
 entry_cases <- function(entries, keys, positive = NULL) {
   groups <- list(keys = keys, index = entries$group)
-  new_cases(length(entries$truth), groups, entries$sums, positive)
+  new_cases(length(entries$truth), groups, entries$sums, positive, entries$cluster)
 }

@@ -7,8 +7,13 @@
 #   after starts[g] up to starts[g + 1], best score first. A predicted label is a score of 1 or 0.
 #   `positive` and `negative` are sums: list(cases), or list(cases, weight, square) with the
 #   summed weights and squared weights. Cases are integers while their total fits in one.
-# * ledger: NULL, or list(starts, truth, places, sums): a row per group, class (1 is positive)
-#   and combination of scores, which `places` gives as rows of the tables.
+# * ledger: NULL, or list(starts, truth, places, sums, cluster): the cases that paired classifiers
+#   share. It has a row per group, class (1 is positive), combination of scores and cluster, in that
+#   order; `places` gives the scores as rows of the tables. Whatever else tells cases apart, such as
+#   an amount, can be a further column, and a truth of 0 is kept for cases whose class is not known.
+# * design: absent, or as tally-design.R says; only then has a ledger a `cluster`. Each table of
+#   classifiers that are not paired then has a `ledger` of its own.
+# * recurring: absent, or as input-recurring.R says.
 # * decision, prevalence: what the `at_*()` functions set, as decision-at.R says.
 # * weightless: how many cases were left out for a weight of zero. It is absent if none was.
 # A tally of many classes differs as tally-classes.R says. A change that an older release would
@@ -36,8 +41,8 @@ new_tally <- function(kind, classifiers, groups, tables, ledger = NULL, positive
     list(
       format = tally_format, kind = kind, classifiers = classifiers, positive = positive,
       negative = negative, direction = direction, digits = digits, levels = levels,
-      weighted = weighted, dropped = dropped, groups = groups, tables = tables, ledger = ledger, ...,
-      decision = NULL, prevalence = NULL
+      weighted = weighted, dropped = dropped, groups = groups, tables = tables, ledger = ledger,
+      ..., decision = NULL, prevalence = NULL
     ),
     class = "hitmiss_tally"
   )

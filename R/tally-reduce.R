@@ -10,7 +10,8 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
   groups <- index_groups(rows$groups)
   warn_of_twin_groups(groups$keys)
-  cases <- new_cases(rows$size, groups, row_sums(rows), is_positive(rows$truth))
+  sampling <- index_design(rows)
+  cases <- new_cases(rows$size, groups, row_sums(rows), is_positive(rows$truth), sampling$index)
   paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
 
   reduce <- function(cases) {
@@ -22,7 +23,7 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   }
   is_long <- !is.null(rows$classifier)
   reduced <- if (is_long) reduce_long(rows$classifier, cases, reduce) else reduce(cases)
-  new_tally(
+  x <- new_tally(
     rows$kind, reduced$classifiers %||% names(rows$outputs), groups$keys, reduced$tables,
     reduced$ledger,
     positive = to_value_labels(classes$positive, rows$truth$value_labels),
@@ -30,13 +31,15 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
     direction = direction, digits = digits, levels = rows$levels,
     weighted = !is.null(rows$weights), dropped = rows$dropped, weightless = rows$weightless
   )
+  x$recurring <- rows$recurring
+  with_design(x, sampling$design)
 }
 
-# What the classifiers share: each row's group, sums and class. `positive` is a mask.
-new_cases <- function(size, groups, sums, positive = NULL) {
+# What the classifiers share: each row's group, sums, class and cluster. `positive` is a mask.
+new_cases <- function(size, groups, sums, positive = NULL, cluster = NULL) {
   list(
     size = size, group = groups$index, groups = nrow(groups$keys), sums = sums,
-    positive = positive, whole = fits_integer(sums$cases)
+    positive = positive, cluster = cluster, whole = fits_integer(sums$cases)
   )
 }
 
@@ -50,22 +53,33 @@ count_scores <- function(score, cases, direction = "higher", keep = FALSE) {
 }
 
 reduce_scores <- function(scores, cases, direction, paired) {
-  if (!paired) {
-    return(list(tables = lapply(unname(scores), \(x) count_scores(x, cases, direction)$table)))
+  if (paired) {
+    return(reduce_with_ledger(scores, cases, direction))
   }
-  # Sorting the first score puts the rows in the ledger's order, which saves sorting them again.
+  list(tables = lapply(unname(scores), function(score) {
+    if (is.null(cases$cluster)) {
+      return(count_scores(score, cases, direction)$table)
+    }
+    own <- reduce_with_ledger(list(score), cases, direction)
+    c(own$tables[[1]], own["ledger"])
+  }))
+}
+
+# Sorting the first score puts the rows in the ledger's order, which saves sorting them again.
+reduce_with_ledger <- function(scores, cases, direction) {
   others <- lapply(unname(scores[-1]), count_scores, cases, direction, keep = TRUE)
-  places <- lapply(others, `[[`, "places")
   sums <- Filter(length, cases$sums)
-  has_more <- cases$groups > 1 || length(sums) > 0
-  first <- count_scores(scores[[1]], cases, direction, c(places, list(seq_len(cases$size))[has_more]))
-  if (has_more) {
-    rows <- first$ordered[[length(first$ordered)]]
-    cases[c("group", "sums")] <- list(cases$group[rows], lapply(sums, `[`, rows))
-  }
+  carried <- Filter(length, list(
+    cluster = cases$cluster, group = if (cases$groups > 1) cases$group,
+    row = if (length(sums) > 0) seq_len(cases$size)
+  ))
+  first <- count_scores(scores[[1]], cases, direction, c(lapply(others, `[[`, "places"), carried))
+  places <- first$ordered[1 + seq_along(scores)]
+  carried[] <- utils::tail(first$ordered, length(carried))
+  cases[c("cluster", "group", "sums")] <- list(carried$cluster, carried$group, lapply(sums, `[`, carried$row))
   list(
     tables = lapply(c(list(first), others), `[[`, "table"),
-    ledger = count_ledger(first$ordered[[1]], first$ordered[1 + seq_along(scores)], cases)
+    ledger = count_ledger(first$ordered[[1]], places, cases)
   )
 }
 
@@ -78,32 +92,42 @@ reduce_long <- function(classifier, cases, reduce) {
   cases$group <- (model - 1L) * groups + (cases$group %||% 1L)
   cases$groups <- groups * length(names)
   whole <- reduce(cases)$tables[[1]]
-  tables <- lapply(seq_along(names), function(place) {
-    starts <- whole$starts[(place - 1) * groups + 1:(groups + 1)]
+  # The rows of one model's groups, in a table or a ledger.
+  part_of <- function(all, place) {
+    starts <- all$starts[(place - 1) * groups + 1:(groups + 1)]
     rows <- starts[[1]] + seq_len(starts[[groups + 1]] - starts[[1]])
-    list(
-      starts = starts - starts[[1]], score = whole$score[rows],
-      positive = lapply(whole$positive, `[`, rows), negative = lapply(whole$negative, `[`, rows)
-    )
+    columns <- all[!names(all) %in% c("starts", "ledger")]
+    c(list(starts = starts - starts[[1]]), rapply(columns, \(column) column[rows], how = "list"))
+  }
+  tables <- lapply(seq_along(names), function(place) {
+    table <- part_of(whole, place)
+    if (!is.null(whole$ledger)) {
+      table$ledger <- part_of(whole$ledger, place)
+      table$ledger$places[[1]] <- table$ledger$places[[1]] - whole$starts[[(place - 1) * groups + 1]]
+    }
+    table
   })
   list(classifiers = to_value_labels(names, classifier$value_labels), tables = tables)
 }
 
-# The distinct combinations of `truth` and the integer columns in `places`, within each group.
+# The distinct combinations of `truth`, the integer columns in `places` and any cluster, by group.
 count_ledger <- function(truth, places, cases) {
   grouped <- cases$groups > 1
-  columns <- c(if (grouped) list(cases$group), list(truth), places)
+  columns <- c(if (grouped) list(cases$group), list(truth), places, list(cases$cluster))
+  columns <- Filter(length, columns)
   counted <- in_core(core_count_combinations(columns, cases$sums, cases$whole, thread_count()))
   columns <- counted$columns
   sizes <- if (grouped) tabulate(columns[[1]], cases$groups) else length(columns[[1]])
-  list(
+  ledger <- list(
     starts = c(0L, cumsum(sizes)), truth = columns[[1 + grouped]],
-    places = columns[-seq_len(1 + grouped)], sums = counted$sums
+    places = columns[1 + grouped + seq_along(places)], sums = counted$sums
   )
+  if (!is.null(cases$cluster)) ledger$cluster <- columns[[length(columns)]]
+  ledger
 }
 
 reduce_flags <- function(flags, cases, paired) {
-  is_plain <- cases$groups == 1 && is.null(cases$sums$cases) && is.null(cases$sums$weight)
+  is_plain <- cases$groups == 1 && length(c(Filter(length, cases$sums), cases$cluster[1])) == 0
   if (paired || !is_plain) {
     scores <- lapply(flags, core_mask_codes, cases$size, 1L, 0L)
     return(reduce_scores(scores, cases, "higher", paired))

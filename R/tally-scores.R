@@ -48,6 +48,10 @@
 #'   Paired tests need them. Every model must then have each case once, with the same truth.
 #' @param na_rm A logical. If `FALSE`, a missing value or blank label is an error. If `TRUE`, its
 #'   row is dropped for all classifiers, and the printed tally and the notes say how many were.
+#' @param cluster Columns, picked as `by` is. Rows that share their values may be correlated, and
+#'   intervals take these [clusters][hitmiss-clusters] as the independent units.
+#' @param strata Columns, picked as `by` is: a survey's strata, within each of which the clusters,
+#'   or else the rows, were sampled.
 #' @return A tally, of class `hitmiss_tally`.
 #' @seealso [tally_counts()] for a published table.
 #' @export
@@ -60,7 +64,7 @@
 tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
                          direction = c("higher", "lower"), by = NULL, counts = NULL,
                          weights = NULL, digits = NULL, paired = NULL, classifier = NULL,
-                         id = NULL, na_rm = FALSE) {
+                         id = NULL, na_rm = FALSE, cluster = NULL, strata = NULL) {
   check_no_dots(...)
   if (!is.null(digits)) {
     check_whole_number(digits, 0, 15)
@@ -69,7 +73,8 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
   quos <- list(
     truth = rlang::enquo(truth), output = rlang::enquo(score), by = rlang::enquo(by),
     counts = rlang::enquo(counts), weights = rlang::enquo(weights),
-    classifier = rlang::enquo(classifier), id = rlang::enquo(id)
+    classifier = rlang::enquo(classifier), id = rlang::enquo(id),
+    cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
   )
   with_direction(direction, function(direction) {
     tally_two_classes(data, quos, "scores", positive, direction, digits, paired, na_rm)
@@ -80,12 +85,13 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
 #' @export
 tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by = NULL,
                          counts = NULL, weights = NULL, paired = NULL, classifier = NULL,
-                         id = NULL, na_rm = FALSE) {
+                         id = NULL, na_rm = FALSE, cluster = NULL, strata = NULL) {
   check_no_dots(...)
   quos <- list(
     truth = rlang::enquo(truth), output = rlang::enquo(predicted), by = rlang::enquo(by),
     counts = rlang::enquo(counts), weights = rlang::enquo(weights),
-    classifier = rlang::enquo(classifier), id = rlang::enquo(id)
+    classifier = rlang::enquo(classifier), id = rlang::enquo(id),
+    cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
   )
   tally_two_classes(data, quos, "labels", positive, "higher", NULL, paired, na_rm)
 }
@@ -96,6 +102,11 @@ tally_two_classes <- function(data, quos, kind, positive, direction, digits, pai
   check_long_arguments(quos, paired)
   if (inherits(data, "tbl_lazy")) {
     return(tally_sql(data, quos, kind, positive, direction, digits, paired, na_rm))
+  }
+  if (is_survey(data)) {
+    survey <- read_survey(data, quos)
+    data <- survey$data
+    quos$survey <- survey$rows
   }
   tally_rows(read_rows(data, quos, kind), positive, direction, digits, paired, na_rm)
 }

@@ -19,6 +19,7 @@
 #' * `paired` is `FALSE` unless you set it. Each classifier's scores then get a query of their own,
 #'   so the table must not change meanwhile. With `paired = TRUE`, and for predicted labels, one
 #'   query returns every combination of the classifiers' outputs.
+#' * `cluster` and `strata` are columns, and each cluster has totals of its own.
 #' * With `id`, the database first matches each case's rows, which takes several more passes.
 #'   `classifier` may then have up to 500 values.
 #' * A stream, such as an Arrow `RecordBatchReader` given to DuckDB, can be read only once. A call
@@ -86,7 +87,7 @@ tally_classes_sql <- function(data, quos, na_rm) {
 # What two tallies of the same rows share, whatever their scores.
 tally_outline <- function(x) {
   sizes <- lapply(x$tables[[1]][c("positive", "negative")], \(side) sum(as.double(side$cases)))
-  c(x[c("groups", "positive", "negative", "dropped")], sizes)
+  c(x[c("groups", "positive", "negative", "dropped", "design")], sizes)
 }
 
 abort_changed <- function() {

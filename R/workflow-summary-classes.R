@@ -25,7 +25,7 @@ summarise_classes <- function(x) {
     # Of many points, the one with the lowest recall of all stands for the rest.
     points <- col(recall)[which.min(recall)]
   }
-  cells <- filled_cells(x, if (x$weighted) "weight" else "cases")
+  cells <- filled_cells(without_design(x), if (x$weighted) "weight" else "cases")
   findings <- lapply(points, function(point) {
     text <- c(
       name_weakest(recall[, point], x$classes),

@@ -19,7 +19,12 @@ export R_CRAN_WEB=file://$PWD
 export _R_CHECK_FORCE_SUGGESTS_=false R_RD4PDF=times,hyper
 # Debug symbols and these flags come from the machine's R and scripts/Makevars, not the package.
 export _R_SHLIB_STRIP_=true R_STRIP_SHARED_LIB="strip --strip-debug"
-export _R_CHECK_COMPILATION_FLAGS_KNOWN_="-march=nocona -Werror -Wshadow -Wpedantic"
+# Debian's Renviron.site would override a variable, but not this file.
+echo "_R_CHECK_COMPILATION_FLAGS_KNOWN_='-march=nocona -Werror -Wshadow -Wpedantic -Wformat" \
+  "-Werror=format-security -Wdate-time'" >check.Renviron
+export R_CHECK_ENVIRON=$PWD/check.Renviron
+# Other steps share the machine, so an example's time says little.
+export _R_CHECK_EXAMPLE_TIMING_THRESHOLD_=30
 NOT_CRAN=true R CMD check --as-cran "$@" "$tarball"
 cd "$root"
 Rscript scripts/check-report.R "$OLDPWD/hitmiss.Rcheck"

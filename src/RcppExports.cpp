@@ -337,15 +337,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_draw_cells
-SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, int threads);
-RcppExport SEXP _hitmiss_core_draw_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
+SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP terms, int threads);
+RcppExport SEXP _hitmiss_core_draw_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP marginalsSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prevalences(prevalencesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type marginals(marginalsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_cells(cells, prevalences, terms, threads));
+    rcpp_result_gen = Rcpp::wrap(core_draw_cells(cells, prevalences, marginals, terms, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -446,18 +447,54 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_variance
-SEXP core_variance(SEXP plan_list, SEXP term, int size, SEXP factors, SEXP shifts, int threads);
-RcppExport SEXP _hitmiss_core_variance(SEXP plan_listSEXP, SEXP termSEXP, SEXP sizeSEXP, SEXP factorsSEXP, SEXP shiftsSEXP, SEXP threadsSEXP) {
+// core_spread
+SEXP core_spread(SEXP plan_list, SEXP summand, int size, SEXP factors, SEXP shifts, SEXP convention, int threads);
+RcppExport SEXP _hitmiss_core_spread(SEXP plan_listSEXP, SEXP summandSEXP, SEXP sizeSEXP, SEXP factorsSEXP, SEXP shiftsSEXP, SEXP conventionSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type term(termSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type summand(summandSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type factors(factorsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shifts(shiftsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type convention(conventionSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_variance(plan_list, term, size, factors, shifts, threads));
+    rcpp_result_gen = Rcpp::wrap(core_spread(plan_list, summand, size, factors, shifts, convention, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_matrix_spread
+SEXP core_matrix_spread(SEXP sets, SEXP slope_vector, bool by_class, SEXP convention, int threads);
+RcppExport SEXP _hitmiss_core_matrix_spread(SEXP setsSEXP, SEXP slope_vectorSEXP, SEXP by_classSEXP, SEXP conventionSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slope_vector(slope_vectorSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_class(by_classSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type convention(conventionSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_matrix_spread(sets, slope_vector, by_class, convention, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_nudge_cells
+SEXP core_nudge_cells(SEXP cells, SEXP prevalences, SEXP terms);
+RcppExport SEXP _hitmiss_core_nudge_cells(SEXP cellsSEXP, SEXP prevalencesSEXP, SEXP termsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prevalences(prevalencesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type terms(termsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_nudge_cells(cells, prevalences, terms));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_nudge
+double core_nudge();
+RcppExport SEXP _hitmiss_core_nudge() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(core_nudge());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -504,7 +541,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_curve_areas", (DL_FUNC) &_hitmiss_core_curve_areas, 4},
     {"_hitmiss_core_leaps", (DL_FUNC) &_hitmiss_core_leaps, 5},
     {"_hitmiss_core_repeat", (DL_FUNC) &_hitmiss_core_repeat, 2},
-    {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 4},
+    {"_hitmiss_core_draw_cells", (DL_FUNC) &_hitmiss_core_draw_cells, 5},
     {"_hitmiss_core_pair_cells", (DL_FUNC) &_hitmiss_core_pair_cells, 2},
     {"_hitmiss_core_bootstrap", (DL_FUNC) &_hitmiss_core_bootstrap, 4},
     {"_hitmiss_core_bootstrap_curve", (DL_FUNC) &_hitmiss_core_bootstrap_curve, 6},
@@ -512,7 +549,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_count_scores", (DL_FUNC) &_hitmiss_core_count_scores, 9},
     {"_hitmiss_core_add_tables", (DL_FUNC) &_hitmiss_core_add_tables, 5},
     {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 4},
-    {"_hitmiss_core_variance", (DL_FUNC) &_hitmiss_core_variance, 6},
+    {"_hitmiss_core_spread", (DL_FUNC) &_hitmiss_core_spread, 7},
+    {"_hitmiss_core_matrix_spread", (DL_FUNC) &_hitmiss_core_matrix_spread, 5},
+    {"_hitmiss_core_nudge_cells", (DL_FUNC) &_hitmiss_core_nudge_cells, 3},
+    {"_hitmiss_core_nudge", (DL_FUNC) &_hitmiss_core_nudge, 0},
     {"_hitmiss_core_best_point", (DL_FUNC) &_hitmiss_core_best_point, 4},
     {NULL, NULL, 0}
 };

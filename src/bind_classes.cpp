@@ -15,77 +15,75 @@ namespace {
 using hitmiss::ClassMatrix;
 using hitmiss::Margins;
 
-// From list(matrices, groups, classes) and the `matrix` and `group` of each set.
-std::vector<ClassMatrix> read_matrices(SEXP sets) {
-  const auto groups = Rcpp::as<std::size_t>(bridge::element(sets, "groups"));
-  const Rcpp::List matrices(bridge::element(sets, "matrices"));
-  const std::size_t size = bridge::length(bridge::element(sets, "group"));
-  const int* group = bridge::integers(bridge::element(sets, "group"), size);
-  const int* index = bridge::integers(bridge::element(sets, "matrix"), size);
+// How one replicate of a set's matrix is made. The last argument is a thread's own space.
+using MarginsOf =
+    std::function<Margins(std::size_t set, std::size_t replicate, hitmiss::Resample&)>;
 
-  std::vector<ClassMatrix> read(size);
-  for (std::size_t at = 0; at < size; ++at) {
-    SEXP matrix = matrices.at(index[at] - 1);
-    const bridge::WholeLedger cells(matrix, groups);
-    read[at] = {cells.of(group[at]), Rcpp::as<std::size_t>(bridge::element(sets, "classes")),
-                bridge::integers(bridge::element(matrix, "predicted"), cells.size())};
-    read[at].predicted += cells.start(group[at]);
-    hitmiss::check_matrix(read[at]);
+struct Source {
+  const std::vector<ClassMatrix>& matrices;
+  hitmiss::Design design;
+  hitmiss::Bootstrap batch;
+
+  std::vector<Margins> margins() const {
+    std::vector<Margins> all;
+    all.reserve(matrices.size());
+    for (const ClassMatrix& matrix : matrices) all.emplace_back(matrix, matrix.sums);
+    return all;
   }
-  return read;
-}
 
-// How one replicate of a set's matrix is made.
-using MarginsOf = std::function<Margins(std::size_t set, std::size_t replicate)>;
-
-MarginsOf observed_margins(const std::vector<ClassMatrix>& matrices, const hitmiss::Bootstrap&) {
-  return [&](std::size_t set, std::size_t) { return Margins(matrices[set], matrices[set].sums); };
-}
-
-// From a fixed seed: Halton points are too uneven in this many dimensions.
-MarginsOf drawn_margins(const std::vector<ClassMatrix>& matrices, const hitmiss::Bootstrap& batch) {
-  std::vector<hitmiss::Sums> totals;
-  totals.reserve(matrices.size());
-  for (const ClassMatrix& matrix : matrices) totals.push_back(Margins(matrix, matrix.sums).total());
-  return [&, totals = std::move(totals)](std::size_t set, std::size_t draw) {
-    hitmiss::Random random(batch.seed, draw);
-    return Margins::draw(matrices[set], totals[set], random);
-  };
-}
-
-MarginsOf resampled_margins(const std::vector<ClassMatrix>& matrices,
-                            const hitmiss::Bootstrap& batch) {
-  std::vector<hitmiss::Resampler> resamplers;
-  resamplers.reserve(matrices.size());
-  for (const ClassMatrix& matrix : matrices) {
-    resamplers.emplace_back(hitmiss::split_by_class(matrix), batch.stratify);
+  MarginsOf observed() const {
+    return [this](std::size_t set, std::size_t, hitmiss::Resample&) {
+      return Margins(matrices[set], matrices[set].sums);
+    };
   }
-  return [&, resamplers = std::move(resamplers)](std::size_t set, std::size_t index) {
-    hitmiss::Random random(batch.seed, index);
-    hitmiss::Resample resample;
-    resamplers[set].draw(random, resample);
-    return Margins(matrices[set], resample.sums());
-  };
-}
+
+  MarginsOf nudged() const {
+    return [all = margins()](std::size_t set, std::size_t index, hitmiss::Resample&) {
+      return all[set].nudged(index);
+    };
+  }
+
+  // From a fixed seed: Halton points are too uneven in this many dimensions.
+  MarginsOf drawn() const {
+    return [this, all = margins()](std::size_t set, std::size_t draw, hitmiss::Resample&) {
+      hitmiss::Random random(batch.seed, draw);
+      return Margins::draw(matrices[set], all[set].total(), random);
+    };
+  }
+
+  MarginsOf resampled() const {
+    std::vector<hitmiss::Resampler> resamplers;
+    resamplers.reserve(matrices.size());
+    for (const ClassMatrix& matrix : matrices)
+      resamplers.emplace_back(matrix, design, batch.stratify);
+    return [this, resamplers = std::move(resamplers)](std::size_t set, std::size_t number,
+                                                      hitmiss::Resample& resample) {
+      resamplers[set].draw(batch.seed, number, resample);
+      return Margins(matrices[set], resample.sums());
+    };
+  }
+};
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-void core_check_matrices(SEXP sets) { read_matrices(sets); }
+void core_check_matrices(SEXP sets) { bridge::matrices(sets); }
 
 // For a batch of replicates, list(class, micro, whole): a column for each of `terms` by class, for
 // each of them pooled, and for each metric in `whole_names`. Replicates vary fastest, then classes.
 // [[Rcpp::export(rng = false)]]
 SEXP core_class_values(SEXP sets, SEXP terms, const std::vector<std::string>& whole_names,
                        SEXP batch_list, int threads) {
-  static const std::map<std::string, decltype(&observed_margins)> sources{
-      {"observed", observed_margins},
-      {"posterior", drawn_margins},
-      {"bootstrap", resampled_margins}};
-  const std::vector<ClassMatrix> matrices = read_matrices(sets);
+  static const std::map<std::string, MarginsOf (Source::*)() const> ways{
+      {"observed", &Source::observed},
+      {"nudges", &Source::nudged},
+      {"posterior", &Source::drawn},
+      {"bootstrap", &Source::resampled}};
+  const std::vector<ClassMatrix> matrices = bridge::matrices(sets);
   const hitmiss::Bootstrap batch = bridge::bootstrap(batch_list);
+  const Source source{matrices, bridge::design(bridge::element(sets, "design")), batch};
   const MarginsOf margins_of =
-      sources.at(Rcpp::as<std::string>(bridge::element(batch_list, "source")))(matrices, batch);
+      (source.*ways.at(Rcpp::as<std::string>(bridge::element(batch_list, "source"))))();
   const std::vector<hitmiss::Metric> metrics = bridge::metrics(terms);
   std::vector<hitmiss::MatrixMetric> of_matrix(whole_names.size());
   std::transform(whole_names.begin(), whole_names.end(), of_matrix.begin(),
@@ -98,12 +96,15 @@ SEXP core_class_values(SEXP sets, SEXP terms, const std::vector<std::string>& wh
   const bridge::Columns pooled(metrics.size(), jobs);
   const bridge::Columns whole(of_matrix.size(), jobs);
   const std::size_t rows = 16 * jobs * (classes + matrices[0].size);
-  bridge::workers(threads).for_each(jobs, rows, [&](std::size_t job, std::size_t) {
-    const std::size_t set = job / times;
-    const std::vector<hitmiss::Cells> cells = margins_of(set, batch.first + job % times).cells();
+  std::vector<hitmiss::Resample> space(threads);
+  bridge::workers(threads).for_each(jobs, rows, [&](std::size_t number, std::size_t worker) {
+    const auto [set, replicate] = batch.job(number, matrices.size(), source.design);
+    const std::size_t job = set * times + replicate;
+    const std::vector<hitmiss::Cells> cells =
+        margins_of(set, batch.first + replicate, space[worker]).cells();
     const hitmiss::Cells sum = hitmiss::pooled_cells(cells);
     for (std::size_t at = 0; at < metrics.size(); ++at) {
-      double* first = by_class.data[at] + set * classes * times + job % times;
+      double* first = by_class.data[at] + set * classes * times + replicate;
       for (std::size_t index = 0; index < classes; ++index) {
         first[index * times] = metrics[at].of(cells[index]);
       }
@@ -119,7 +120,7 @@ SEXP core_class_values(SEXP sets, SEXP terms, const std::vector<std::string>& wh
 // The observed cells of each class against the rest.
 // [[Rcpp::export(rng = false)]]
 SEXP core_class_cells(SEXP sets) {
-  const std::vector<ClassMatrix> matrices = read_matrices(sets);
+  const std::vector<ClassMatrix> matrices = bridge::matrices(sets);
   const std::size_t classes = matrices.at(0).classes;
   const bridge::CellColumns cells(matrices.size() * classes);
   for (std::size_t set = 0; set < matrices.size(); ++set) {

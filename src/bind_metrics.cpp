@@ -9,7 +9,7 @@ void core_check_plan(SEXP plan_list, int threads) {
   const hitmiss::Plan plan = bridge::plan(plan_list);
   plan.for_each_sample(bridge::workers(threads),
                        [&](std::size_t at, const hitmiss::Sample&, std::size_t) {
-                         hitmiss::check_ledger(plan.units[at].ledger);
+                         hitmiss::check_ledger(plan.units[at].ledger, plan.design);
                          plan.units[at].for_each_place([](std::size_t, std::size_t, bool) {});
                        });
 }

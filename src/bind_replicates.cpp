@@ -25,9 +25,10 @@ const hitmiss::GammaPoints& gamma_points() {
 
 // Each term's draws for one classifier, from its four cells, or for each of two, from their eight.
 // [[Rcpp::export(rng = false)]]
-SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, int threads) {
+SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP terms, int threads) {
   const std::size_t points = bridge::length(prevalences);
   const double* prevalence = bridge::reals(prevalences, points);
+  const double* marginal = bridge::reals(marginals, points);
   std::vector<hitmiss::RowSums> sums;
   for (SEXP cell : Rcpp::List(cells)) sums.push_back(bridge::row_sums(cell, points));
   const std::vector<hitmiss::Metric> metrics = bridge::metrics(terms);
@@ -43,7 +44,7 @@ SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP terms, int threads) {
     std::vector<DrawnCells> draws(sides.size());
     if (sides.size() == 1) {
       hitmiss::draw_cells(gamma, {sums[0][at], sums[1][at], sums[2][at], sums[3][at]},
-                          prevalence[at], draws[0].data());
+                          prevalence[at], marginal[at], draws[0].data());
     } else {
       const hitmiss::PairedCells observed{{sums[0][at], sums[1][at], sums[2][at], sums[3][at]},
                                           {sums[4][at], sums[5][at], sums[6][at], sums[7][at]}};

@@ -1,33 +1,105 @@
-// What the analytic intervals of ranking and probability metrics are built from.
+// What standard errors, and the analytic intervals that take no draws, are built from.
 
 #include <map>
 #include <string>
 
 #include "bridge.h"
-#include "core/intervals/variance.h"
+#include "core/intervals/contrast.h"
+#include "core/intervals/posterior.h"
 #include "core/metrics/best_point.h"
 
-// The variance of a sum of one term over each run of `size` units, with a factor and a shift each.
+namespace {
+
+// The spread of each of `size` rows, which read `rows` rows between them. `convention` is
+// c(fixed_classes, by_class, curved).
+template <typename Find>
+SEXP find_spreads(std::size_t size, std::size_t rows, const hitmiss::Design& design,
+                  SEXP convention, int threads, Find find) {
+  const int* flags = bridge::integers(convention, 3);
+  std::vector<hitmiss::SpreadFinder> finders;
+  finders.reserve(threads);
+  for (int at = 0; at < threads; ++at)
+    finders.emplace_back(design, hitmiss::Convention{flags[0] != 0, flags[1] != 0, flags[2] != 0});
+  const bridge::Columns columns(
+      {"variance", "freedom", "plain", "positive", "negative", "clusters", "evenly"}, size);
+  bridge::workers(threads).for_each(size, rows, [&](std::size_t row, std::size_t worker) {
+    const hitmiss::Spread spread = find(finders[worker], row);
+    std::size_t column = 0;
+    for (const double value : {spread.variance, spread.freedom, spread.plain, spread.effect[0],
+                               spread.effect[1], spread.clusters, spread.evenly}) {
+      columns.data[column++][row] = value;
+    }
+  });
+  return columns.list;
+}
+
+}  // namespace
+
+// Of a sum over each run of `size` units, with a factor and a shift each. `summand` is a term of
+// scores, or four slopes for each point, in which case every decision has a row.
 // [[Rcpp::export(rng = false)]]
-SEXP core_variance(SEXP plan_list, SEXP term, int size, SEXP factors, SEXP shifts, int threads) {
+SEXP core_spread(SEXP plan_list, SEXP summand, int size, SEXP factors, SEXP shifts, SEXP convention,
+                 int threads) {
   const hitmiss::Plan plan = bridge::plan(plan_list);
-  const hitmiss::Metric metric = bridge::metric(term);
   const double* factor = bridge::reals(factors, plan.units.size());
   const double* shift = bridge::reals(shifts, plan.units.size());
   const auto units = static_cast<std::size_t>(size);
-  const bridge::Columns parts({"within", "between", "freedom"}, plan.units.size() / units);
-  std::vector<hitmiss::InfluenceScratch> scratch(threads);
-  bridge::workers(threads).for_each(
-      plan.units.size() / units, plan.rows(), [&](std::size_t row, std::size_t worker) {
-        const std::size_t first = row * units;
-        const hitmiss::Variance variance = hitmiss::contrast_variance(
-            {&plan.units[first], factor + first, shift + first, units}, metric, scratch[worker]);
-        parts.data[0][row] = variance.within;
-        parts.data[1][row] = variance.between;
-        parts.data[2][row] = variance.freedom;
+  const double* slopes =
+      TYPEOF(summand) == REALSXP ? bridge::reals(summand, 4 * plan.points()) : nullptr;
+  const hitmiss::Metric metric = slopes == nullptr ? bridge::metric(summand) : hitmiss::Metric{};
+  const std::size_t each = slopes == nullptr ? 1 : plan.decisions;
+  return find_spreads(
+      plan.units.size() / units * each, plan.rows() * each, plan.design, convention, threads,
+      [&](hitmiss::SpreadFinder& finder, std::size_t row) {
+        const std::size_t first = row / each * units;
+        const hitmiss::Contrast contrast{&plan.units[first], factor + first, shift + first, units};
+        if (slopes == nullptr) return finder.of_metric(contrast, metric);
+        return finder.of_cells(contrast, row % each, slopes + 4 * first * each);
       });
-  return parts.list;
 }
+
+// Of a function of each set's matrix or, `by_class`, of each of its classes' four cells.
+// [[Rcpp::export(rng = false)]]
+SEXP core_matrix_spread(SEXP sets, SEXP slope_vector, bool by_class, SEXP convention, int threads) {
+  const std::vector<hitmiss::ClassMatrix> matrices = bridge::matrices(sets);
+  const std::size_t classes = matrices.at(0).classes;
+  const std::size_t each = by_class ? classes : 1;
+  const double* slopes =
+      bridge::reals(slope_vector, matrices.size() * classes * (by_class ? 4 : 3));
+  std::size_t rows = 0;
+  for (const hitmiss::ClassMatrix& matrix : matrices) rows += each * matrix.size;
+  return find_spreads(matrices.size() * each, rows, bridge::design(bridge::element(sets, "design")),
+                      convention, threads, [&](hitmiss::SpreadFinder& finder, std::size_t row) {
+                        if (!by_class)
+                          return finder.of_matrix(matrices[row], slopes + 3 * classes * row);
+                        return finder.of_class(matrices[row / each],
+                                               static_cast<int>(row % each + 1), slopes + 4 * row);
+                      });
+}
+
+// Each term at the nudges of each point's cells.
+// [[Rcpp::export(rng = false)]]
+SEXP core_nudge_cells(SEXP cells, SEXP prevalences, SEXP terms) {
+  const std::size_t points = bridge::length(prevalences);
+  const double* prevalence = bridge::reals(prevalences, points);
+  std::vector<hitmiss::RowSums> sums;
+  for (SEXP cell : Rcpp::List(cells)) sums.push_back(bridge::row_sums(cell, points));
+  const std::vector<hitmiss::Metric> metrics = bridge::metrics(terms);
+  const bridge::Columns values(metrics.size(), points * hitmiss::kNudges);
+  std::array<hitmiss::Cells, hitmiss::kNudges> nudged{};
+  for (std::size_t at = 0; at < points; ++at) {
+    hitmiss::nudge_cells({sums[0][at], sums[1][at], sums[2][at], sums[3][at]}, prevalence[at],
+                         nudged.data());
+    for (std::size_t term = 0; term < metrics.size(); ++term) {
+      metrics[term].from_cells(nudged.data(), nudged.size(), metrics[term].parameters,
+                               values.data[term] + at * nudged.size());
+    }
+  }
+  return values.list;
+}
+
+// [[Rcpp::export(rng = false)]]
+double core_nudge() { return hitmiss::kNudge; }
 
 // The value and observed cells at each unit's best threshold, with a level for each unit.
 // [[Rcpp::export(rng = false)]]

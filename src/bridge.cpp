@@ -18,6 +18,7 @@ void require_shape(bool holds) {
 struct WholeTable {
   hitmiss::Table table;
   const int* starts = nullptr;
+  WholeLedger ledger{R_NilValue, 0};
   hitmiss::Places places;
 };
 
@@ -37,8 +38,12 @@ WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   table.rounded = Rcpp::as<bool>(element(plan, "rounded"));
   whole.starts = integers(element(list, "starts"), groups + 1);
 
-  SEXP ledger = element(plan, "ledger");
+  const bool has_own = Rf_isNull(element(list, "ledger")) == FALSE;
+  SEXP ledger = element(has_own ? list : plan, "ledger");
+  require_shape(Rf_isNull(ledger) == FALSE || Rf_isNull(element(plan, "design")) == TRUE);
   if (Rf_isNull(ledger) == TRUE) return whole;
+  if (has_own) index = 0;
+  whole.ledger = {ledger, groups};
   SEXP places = element(ledger, "places");
   require_shape(TYPEOF(places) == VECSXP && index < Rf_xlength(places));
   whole.places.layer_size = length(element(ledger, "truth"));
@@ -50,19 +55,19 @@ WholeTable read_table(SEXP plan, R_xlen_t index, std::size_t groups) {
   return whole;
 }
 
-hitmiss::Unit unit_of(const WholeTable& whole, const WholeLedger& ledger, std::size_t groups,
-                      int group) {
+hitmiss::Unit unit_of(const WholeTable& whole, std::size_t groups, int group) {
   hitmiss::Unit unit;
+  unit.group = group;
   const Range rows(whole.starts, groups, group, whole.table.size);
   unit.table = whole.table;
   unit.table.size = rows.size;
   unit.table.score += rows.begin;
   unit.table.positive = whole.table.positive.from(rows.begin);
   unit.table.negative = whole.table.negative.from(rows.begin);
-  unit.ledger = ledger.of(group);
+  unit.ledger = whole.ledger.of(group);
   if (unit.ledger.size == 0) return unit;
   unit.places = whole.places;
-  unit.places.place += ledger.start(group);
+  unit.places.place += whole.ledger.start(group);
   unit.places.first_place = static_cast<int>(rows.begin + 1);
   return unit;
 }
@@ -156,13 +161,16 @@ WholeLedger::WholeLedger(SEXP list, std::size_t groups) : groups_(groups) {
   all_.size = length(element(list, "truth"));
   all_.truth = integers(element(list, "truth"), all_.size);
   all_.sums = tally_sums(element(list, "sums"), all_.size);
+  SEXP cluster = element(list, "cluster");
+  if (Rf_isNull(cluster) == FALSE) all_.cluster = integers(cluster, all_.size);
   starts_ = integers(element(list, "starts"), groups + 1);
 }
 
 hitmiss::Ledger WholeLedger::of(int group) const {
   if (starts_ == nullptr) return {};
   const Range rows(starts_, groups_, group, all_.size);
-  return {rows.size, all_.truth + rows.begin, all_.sums.from(rows.begin)};
+  return {rows.size, all_.truth + rows.begin, all_.sums.from(rows.begin),
+          all_.cluster == nullptr ? nullptr : all_.cluster + rows.begin};
 }
 
 void CellColumns::set(std::size_t row, const hitmiss::ObservedCells& cells) const {
@@ -177,6 +185,19 @@ Rcpp::List CellColumns::list() const {
                             Rcpp::Named("fn") = fn.list, Rcpp::Named("tn") = tn.list);
 }
 
+hitmiss::Design design(SEXP list) {
+  if (Rf_isNull(list) == TRUE) return {};
+  hitmiss::Design read;
+  read.clusters = length(element(list, "stratum"));
+  read.stratum = integers(element(list, "stratum"), read.clusters);
+  read.strata = length(element(list, "sampled"));
+  read.sampled = reals(element(list, "sampled"), read.strata);
+  read.by_case = length(element(list, "cluster")) == 0;
+  require_shape(read.clusters > 0);
+  hitmiss::check_design(read);
+  return read;
+}
+
 hitmiss::Plan plan(SEXP list) {
   const auto groups = Rcpp::as<std::size_t>(element(list, "groups"));
   require_shape(TYPEOF(element(list, "tables")) == VECSXP);
@@ -185,13 +206,13 @@ hitmiss::Plan plan(SEXP list) {
     tables.push_back(read_table(list, at, groups));
   }
 
-  const WholeLedger ledger(element(list, "ledger"), groups);
   const std::size_t units = length(element(list, "table"));
   const int* table = integers(element(list, "table"), units);
   const int* group = integers(element(list, "group"), units);
   const double* prevalence = reals(element(list, "prevalence"), units);
   const hitmiss::DecisionKind kind = decision_kind(element(list, "decision"));
   hitmiss::Plan plan;
+  plan.design = design(element(list, "design"));
   plan.decisions = Rcpp::as<std::size_t>(element(list, "decisions"));
   const double* value = reals(element(list, "value"), units * plan.decisions);
   const int* strict = integers(element(list, "strict"), units * plan.decisions);
@@ -200,12 +221,33 @@ hitmiss::Plan plan(SEXP list) {
   for (std::size_t at = 0; at < units; ++at) {
     require_shape(table[at] >= 1 && static_cast<std::size_t>(table[at]) <= tables.size());
     hitmiss::Unit& unit =
-        plan.units.emplace_back(unit_of(tables[table[at] - 1], ledger, groups, group[at]));
+        plan.units.emplace_back(unit_of(tables[table[at] - 1], groups, group[at]));
     unit.prevalence = prevalence[at];
     unit.decisions = {kind, plan.decisions, value + at * plan.decisions,
                       strict + at * plan.decisions};
   }
   return plan;
+}
+
+std::vector<hitmiss::ClassMatrix> matrices(SEXP sets) {
+  const auto groups = Rcpp::as<std::size_t>(element(sets, "groups"));
+  const hitmiss::Design sampling = design(element(sets, "design"));
+  const Rcpp::List all(element(sets, "matrices"));
+  const std::size_t size = length(element(sets, "group"));
+  const int* group = integers(element(sets, "group"), size);
+  const int* index = integers(element(sets, "matrix"), size);
+
+  std::vector<hitmiss::ClassMatrix> read(size);
+  for (std::size_t at = 0; at < size; ++at) {
+    SEXP matrix = all.at(index[at] - 1);
+    const WholeLedger cells(matrix, groups);
+    read[at] = {cells.of(group[at]), Rcpp::as<std::size_t>(element(sets, "classes")),
+                integers(element(matrix, "predicted"), cells.size())};
+    require_shape(TYPEOF(matrix) == VECSXP);
+    read[at].predicted += cells.start(group[at]);
+    hitmiss::check_matrix(read[at], sampling);
+  }
+  return read;
 }
 
 hitmiss::Bootstrap bootstrap(SEXP batch) {

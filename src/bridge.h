@@ -11,6 +11,7 @@
 #include "core/base/sums.h"
 #include "core/base/workers.h"
 #include "core/intervals/bootstrap.h"
+#include "core/metrics/class_matrix.h"
 #include "core/tally/plan.h"
 
 namespace bridge {
@@ -61,7 +62,7 @@ struct Range {
   std::size_t size;
 };
 
-// From list(starts, truth, sums), with the rows of all groups. NULL gives empty ledgers.
+// From list(starts, truth, sums, cluster), with the rows of all groups. NULL gives empty ledgers.
 class WholeLedger {
  public:
   WholeLedger(SEXP list, std::size_t groups);
@@ -97,11 +98,17 @@ struct CellColumns {
   SumColumns tp, fp, fn, tn;
 };
 
+// From a tally's `design`, which may be NULL.
+hitmiss::Design design(SEXP list);
+
 // From the list that R's `new_plan()` makes; the plan's views last as long as that list.
 hitmiss::Plan plan(SEXP list);
 
 // From the list that R's `new_batch()` makes.
 hitmiss::Bootstrap bootstrap(SEXP batch);
+
+// From list(matrices, groups, classes, design) and the `matrix` and `group` of each set.
+std::vector<hitmiss::ClassMatrix> matrices(SEXP sets);
 
 // From a list of list(name, parameters).
 hitmiss::Metric metric(SEXP term);

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "core/intervals/bootstrap.h"
+#include "core/intervals/contrast.h"
 #include "core/intervals/posterior.h"
 #include "core/intervals/resampler.h"
-#include "core/intervals/variance.h"
 #include "core/metrics/class_matrix.h"
 #include "core/metrics/class_metrics.h"
 #include "fuzz.h"
@@ -41,9 +41,56 @@ void check_posterior(const Plan& plan, double weight) {
   draw_paired_cells(points, cells, kUndefined, first.data(), second.data());
   require(is_near(weight_of(second.back()), weight), "a paired draw's weight");
   const Totals totals = plan.units[0].checked_sample().totals;
-  draw_cells(points, observed_cells(totals, cuts[0][0].positives, cuts[0][0].negatives), kUndefined,
-             first.data());
-  require(is_near(weight_of(first.back()), weight), "a draw's weight");
+  const ObservedCells observed = observed_cells(totals, cuts[0][0].positives, cuts[0][0].negatives);
+  for (const double marginal : {kUndefined, 0.3}) {
+    draw_cells(points, observed, kUndefined, marginal, first.data());
+    require(is_near(weight_of(first.back()), weight), "a draw's weight");
+  }
+  nudge_cells(observed, kUndefined, first.data());
+  require(is_near(weight_of(first.front()), weight), "a nudge's weight");
+}
+
+// Random clusters for `size` rows of one case each, or strata alone.
+struct Sampling {
+  Sampling(Random& random, std::size_t size) : cluster(size), stratum(1 + below(random, 40)) {
+    const bool by_case = below(random, 3) == 0;
+    for (int& number : cluster) number = static_cast<int>(1 + below(random, stratum.size()));
+    for (int& number : stratum) {
+      if (sampled.empty() || by_case || below(random, 5) == 0)
+        sampled.push_back(static_cast<double>(below(random, 2)));
+      number = static_cast<int>(sampled.size());
+      ++sampled.back();
+    }
+    for (const int number : cluster) sampled[stratum[number - 1] - 1] += by_case ? 1 : 0;
+    design = {stratum.size(), stratum.data(), sampled.size(), sampled.data(), by_case};
+    check_design(design);
+  }
+
+  std::vector<int> cluster;
+  std::vector<int> stratum;
+  std::vector<double> sampled;
+  Design design;
+};
+
+void check_contrasts(const Plan& plan, double size, const Workers& workers) {
+  const std::array<double, 2> factors{1, -1};
+  const std::array<double, 2> shifts{};
+  const std::array<double, 8> slopes{1, 0, -1, 0, 0, 2, 0, -2};
+  const Contrast difference{plan.units.data(), factors.data(), shifts.data(), 2};
+  SpreadFinder finder(plan.design, {false, true, true});
+  const Spread first = finder.of_metric(difference, find_ranking_metric("auc"));
+  require(!(first.variance < 0 || finder.of_cells(difference, 0, slopes.data()).plain < 0),
+          "a variance");
+  const double again = finder.of_metric(difference, find_ranking_metric("auc")).variance;
+  require(again == first.variance || std::isnan(again + first.variance),
+          "a finder that is used again");
+
+  const Bootstrap bootstrap{1, 0, 2, false, true};
+  std::vector<double> cases(plan.points() * bootstrap.times);
+  bootstrap_metrics(plan, {find_count_metric("n")}, bootstrap, {cases.data()}, workers);
+  for (const double drawn : cases) {
+    require(is_near(drawn, size) || (plan.design && drawn == 0), "a resample's size");
+  }
 }
 
 }  // namespace
@@ -70,17 +117,11 @@ void check_pairs(Random& random, Rows rows, const Workers& workers) {
   }
   check_posterior(plan, std::accumulate(rows.weight.begin(), rows.weight.end(), 0.0));
 
-  const std::array<double, 2> factors{1, -1};
-  const std::array<double, 2> shifts{};
-  InfluenceScratch scratch;
-  const Contrast difference{plan.units.data(), factors.data(), shifts.data(), 2};
-  require(!(contrast_variance(difference, find_ranking_metric("auc"), scratch).within < 0),
-          "a variance");
-
-  const Bootstrap bootstrap{1, 0, 2, false, true};
-  std::vector<double> cases(plan.points() * bootstrap.times);
-  bootstrap_metrics(plan, {find_count_metric("n")}, bootstrap, {cases.data()}, workers);
-  for (const double drawn : cases) require(drawn == static_cast<double>(size), "a resample's size");
+  check_contrasts(plan, static_cast<double>(size), workers);
+  const Sampling sampling(random, size);
+  plan.design = sampling.design;
+  for (Unit& unit : plan.units) unit.ledger.cluster = sampling.cluster.data();
+  check_contrasts(plan, static_cast<double>(size), workers);
 }
 
 void check_classes(Random& random, const Workers& workers) {
@@ -105,10 +146,16 @@ void check_classes(Random& random, const Workers& workers) {
       {size, truth.data(), {{ones.data()}, {}, {}}}, classes, predicted.data()};
   check_matrix(matrix);
   const Margins observed(matrix, matrix.sums);
+  const std::vector<double> slopes(4 * classes, 1);
+  SpreadFinder finder({}, {});
+  require(finder.of_matrix(matrix, slopes.data()).plain >= static_cast<double>(size) - 1e-6 &&
+              is_near(finder.of_class(matrix, 1, slopes.data()).plain, static_cast<double>(size)),
+          "a matrix's spread");
   Resample resample;
-  Resampler(split_by_class(matrix), true).draw(random, resample);
-  for (const Margins& margins : {observed, Margins::draw(matrix, observed.total(), random),
-                                 Margins(matrix, resample.sums())}) {
+  Resampler(matrix, {}, true).draw(1, 0, resample);
+  for (const Margins& margins :
+       {observed, observed.nudged(0), Margins::draw(matrix, observed.total(), random),
+        Margins(matrix, resample.sums())}) {
     const Cells pooled = pooled_cells(margins.cells());
     require(is_near(pooled.tp + pooled.fn, static_cast<double>(size)), "a matrix's total");
     require(is_near(find_matrix_metric("accuracy")(margins.cells()),

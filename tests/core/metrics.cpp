@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "core/intervals/bootstrap.h"
-#include "core/intervals/variance.h"
+#include "core/intervals/contrast.h"
 #include "core/metrics/curves.h"
 #include "core/metrics/search.h"
 #include "fuzz.h"
@@ -53,7 +53,7 @@ std::vector<double> run_all(const Plan& plan, bool probabilities, const Workers&
   const std::vector<Sample> samples = plan.checked_samples(workers);
 
   std::size_t rows = samples.size();
-  InfluenceScratch scratch;
+  SpreadFinder finder({}, {});
   for (const Sample& sample : samples) {
     rows += sample.size;
     for (const CostCorner& corner : cost_envelope(sample)) results.push_back(corner.expected_cost);
@@ -62,7 +62,7 @@ std::vector<double> run_all(const Plan& plan, bool probabilities, const Workers&
   for (const Unit& unit : plan.units) {
     for (const Metric& metric : all) {
       if (metric.influence == nullptr) continue;
-      results.push_back(contrast_variance({&unit, &one, &one, 1}, metric, scratch).within);
+      results.push_back(finder.of_metric({&unit, &one, &one, 1}, metric).variance);
     }
   }
   const Columns curves(counts.size() + 1, rows);

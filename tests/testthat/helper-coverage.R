@@ -1,13 +1,19 @@
 # The coverage study. `make coverage` runs it in full, and the tests a small version. Samples are
-# the groups of one tally. Each study gives rows of: metric, percent, and the share, in percent, of
-# samples that had an `answer`.
+# the groups of one tally. Each study gives rows of: metric; percent; the share, in percent, of
+# samples that had an `answer`; the share of those that were `noted`; and the intervals' mean `width`
+# over the spread that holds the middle 95% of the estimates.
 
-percent_by_metric <- function(metric, holds) {
-  metric <- factor(metric, unique(metric))
+percent_by_metric <- function(metric, holds, result = NULL) {
+  rows <- split(seq_along(holds), factor(metric, unique(metric)))
+  each <- function(summarise) vapply(rows, \(at) summarise(at[!is.na(holds[at])]), 0, USE.NAMES = FALSE)
+  width <- function(at) {
+    widths <- result$conf.high[at] - result$conf.low[at]
+    mean(widths[is.finite(widths)]) / diff(stats::quantile(result$estimate[at], c(0.025, 0.975)))
+  }
   data.frame(
-    metric = levels(metric),
-    percent = 100 * as.vector(tapply(holds, metric, mean, na.rm = TRUE)),
-    answer = 100 * as.vector(tapply(!is.na(holds), metric, mean))
+    metric = names(rows), percent = each(\(at) 100 * mean(holds[at])),
+    answer = 100 * each(length) / lengths(rows, use.names = FALSE),
+    noted = each(\(at) 100 * mean(!is.na(result$note[at]))), width = each(width)
   )
 }
 
@@ -18,10 +24,10 @@ coverage_of <- function(result, truth) {
   }
   value <- unlist(truth)[metric]
   stopifnot(!anyNA(value))
-  percent_by_metric(metric, result$conf.low <= value & value <= result$conf.high)
+  percent_by_metric(metric, result$conf.low <= value & value <= result$conf.high, result)
 }
 
-false_alarms_of <- function(result) percent_by_metric(result$metric, result$p.value < 0.05)
+false_alarms_of <- function(result) percent_by_metric(result$metric, result$p.value < 0.05, result)
 
 as_metrics <- function(names) {
   rlang::set_names(
@@ -32,7 +38,11 @@ as_metrics <- function(names) {
 
 tally_samples <- function(data, prevalence, weighted = FALSE, score = "score", by = "sample") {
   weights <- if (weighted) "weight"
-  x <- tally_scores(data, "truth", !!score, by = !!by, weights = !!weights)
+  cluster <- if ("cluster" %in% names(data)) "cluster"
+  strata <- if ("stratum" %in% names(data)) "stratum"
+  x <- tally_scores(
+    data, "truth", !!score, by = !!by, weights = !!weights, cluster = !!cluster, strata = !!strata
+  )
   at_threshold(x, prevalence)
 }
 
@@ -66,6 +76,13 @@ study_paired <- function(
     x <- at_prevalence(x, restated)
   }
   false_alarms_of(assess_difference(x, !!!as_metrics(metrics), ci = ci))
+}
+
+# The difference between a model and a weaker one.
+study_gap <- function(data, prevalence, metrics, ci = ci_analytic()) {
+  x <- tally_samples(data, prevalence, score = c("weaker", "score"))
+  truth <- unlist(true_values(prevalence)) - unlist(true_values(prevalence, weaker_separation))
+  coverage_of(assess_difference(x, !!!as_metrics(metrics), ci = ci), truth)
 }
 
 # Two samples from one population make each pair of groups.
@@ -104,7 +121,8 @@ study_guarantee <- function(data, prevalence, confidence) {
         data.frame(
           metric,
           percent = 100 * mean(!broken),
-          answer = 100 * mean(!is.na(rule$threshold))
+          answer = 100 * mean(!is.na(rule$threshold)),
+          noted = NA, width = NA
         )
       },
       names(bounds),

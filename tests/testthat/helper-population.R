@@ -3,31 +3,47 @@
 # A marker is N(0, 1) in negatives and N(separation, 1) in positives. The score is the calibrated
 # probability, so a threshold at the prevalence cuts the marker halfway between the classes.
 separation <- 1.5
+weaker_separation <- 1
 
-marker_to_score <- function(marker, prevalence) {
-  stats::plogis(stats::qlogis(prevalence) + separation * marker - separation^2 / 2)
+marker_to_score <- function(marker, prevalence, gap = separation) {
+  stats::plogis(stats::qlogis(prevalence) + gap * marker - gap^2 / 2)
 }
 
 score_to_marker <- function(score, prevalence) {
   (stats::qlogis(score) - stats::qlogis(prevalence) + separation^2 / 2) / separation
 }
 
-# `score` and `rival` are equally good, and their errors correlate by a half.
-draw_samples <- function(samples, rows, prevalence) {
-  size <- samples * rows
-  truth <- stats::runif(size) < prevalence
-  shared <- stats::rnorm(size)
-  draw_score <- function() {
-    marker_to_score(separation * truth + (shared + stats::rnorm(size)) / sqrt(2), prevalence)
+# `score` and `rival` are equally good, `weaker` is not, and their errors correlate by a half.
+# `noise()` gives a standard normal value for each row.
+scored_rows <- function(sample, truth, prevalence, noise = \() stats::rnorm(length(truth))) {
+  shared <- noise()
+  draw_score <- function(gap) {
+    marker_to_score(gap * truth + (shared + noise()) / sqrt(2), prevalence, gap)
   }
   data.frame(
-    sample = rep(seq_len(samples), each = rows), truth = truth, score = draw_score(),
-    rival = draw_score(), weight = stats::rlnorm(size, sdlog = 0.75)
+    sample, truth, score = draw_score(separation), rival = draw_score(separation),
+    weight = stats::rlnorm(length(truth), sdlog = 0.75), weaker = draw_score(weaker_separation)
   )
 }
 
-true_count_values <- function(cut, prevalence) {
-  recall <- stats::pnorm(separation - cut)
+draw_samples <- function(samples, rows, prevalence) {
+  truth <- stats::runif(samples * rows) < prevalence
+  scored_rows(rep(seq_len(samples), each = rows), truth, prevalence)
+}
+
+# Clusters have ten rows, or as many on average with the largest tenth holding half of them. Two
+# errors in one cluster correlate by a half. Unless `mixed`, a cluster has one class.
+draw_clusters <- function(samples, clusters, prevalence, equal, mixed) {
+  count <- samples * clusters
+  sizes <- if (equal) rep(10, count) else ceiling(stats::rlnorm(count, 1.47, 1.25))
+  cluster <- rep(seq_len(count), sizes)
+  chance <- if (mixed) stats::runif(length(cluster)) else stats::runif(count)[cluster]
+  noise <- \() (stats::rnorm(count)[cluster] + stats::rnorm(length(cluster))) / sqrt(2)
+  cbind(scored_rows((cluster - 1) %/% clusters + 1, chance < prevalence, prevalence, noise), cluster)
+}
+
+true_count_values <- function(cut, prevalence, gap = separation) {
+  recall <- stats::pnorm(gap - cut)
   fpr <- stats::pnorm(-cut)
   tp <- prevalence * recall
   fp <- (1 - prevalence) * fpr
@@ -46,19 +62,19 @@ true_count_values <- function(cut, prevalence) {
   )
 }
 
-true_values <- function(prevalence) {
+true_values <- function(prevalence, gap = separation) {
   mean_in <- function(centre, value) {
     stats::integrate(\(x) value(x) * stats::dnorm(x, centre), centre - 8, centre + 8)$value
   }
   mean_loss <- function(loss) {
-    prevalence * mean_in(separation, \(x) loss(marker_to_score(x, prevalence))) +
-      (1 - prevalence) * mean_in(0, \(x) loss(1 - marker_to_score(x, prevalence)))
+    prevalence * mean_in(gap, \(x) loss(marker_to_score(x, prevalence, gap))) +
+      (1 - prevalence) * mean_in(0, \(x) loss(1 - marker_to_score(x, prevalence, gap)))
   }
-  at <- function(cut) true_count_values(cut, prevalence)
-  pr_area <- mean_in(separation, \(x) at(x)$precision)
-  at_recall <- at(separation - stats::qnorm(0.9))
-  c(at(separation / 2), list(
-    auc = stats::pnorm(separation / sqrt(2)), ks = at(separation / 2)$youden,
+  at <- function(cut) true_count_values(cut, prevalence, gap)
+  pr_area <- mean_in(gap, \(x) at(x)$precision)
+  at_recall <- at(gap - stats::qnorm(0.9))
+  c(at(gap / 2), list(
+    auc = stats::pnorm(gap / sqrt(2)), ks = at(gap / 2)$youden,
     partial_auc = stats::integrate(\(fpr) at(-stats::qnorm(fpr))$recall, 0, 0.1)$value,
     average_precision = pr_area, pr_auc = pr_area, recall_at = at(stats::qnorm(0.9))$recall,
     specificity_at = at_recall$specificity, precision_at = at_recall$precision,

@@ -72,7 +72,7 @@ test_that("F1's interval is Wilson's on the Jaccard index, and ratios follow the
   empty <- assess(tally_counts(tp = 9, fp = 0, fn = 3, tn = 20), lr_positive)
   expect_equal(
     empty[c("estimate", "conf.high", "method")],
-    list(Inf, Inf, "dirichlet"),
+    list(Inf, Inf, "score"),
     ignore_attr = TRUE
   )
   expect_gt(empty$conf.low, 1)
@@ -97,7 +97,7 @@ test_that("DeLong's variance agrees with pROC", {
       direction = "<",
       quiet = TRUE
     ))
-    expect_equal(term_variance(catalog$auc, new_plan(x))$variance, theirs, tolerance = 1e-9)
+    expect_equal(errors_of(x, auc)^2, theirs, tolerance = 1e-9)
   }
 })
 
@@ -133,7 +133,7 @@ test_that("each smooth metric's variance is that of its numerical derivatives", 
   })
 
   plan <- new_plan(tally_scores(truth = y, score = p))
-  found <- vapply(request_of(metrics)$terms, \(term) term_variance(term, plan)$variance, 0)
+  found <- vapply(request_of(metrics)$terms, \(term) unit_spread(term, plan)$variance, 0)
   expect_equal(unname(found) / expected, rep(1, length(metrics)), tolerance = 1e-3)
 })
 

@@ -8,14 +8,14 @@
 namespace hitmiss {
 namespace {
 
-Resampler resampler_of(const Unit& unit, const Bootstrap& bootstrap) {
+Resampler resampler_of(const Unit& unit, const Design& design, const Bootstrap& bootstrap) {
   const bool keep_class_sizes = bootstrap.stratify || !std::isnan(unit.prevalence);
   const Table& table = unit.table;
-  if (!bootstrap.paired) {
+  if (!bootstrap.paired && !design) {
     return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};
   }
-  check_ledger(unit.ledger);
-  return {split_by_class(unit.ledger), keep_class_sizes};
+  check_ledger(unit.ledger, design);
+  return {unit.ledger, design, keep_class_sizes};
 }
 
 // Adds a resample of the ledger up by class and score: the positives' rows, then the negatives'.
@@ -42,22 +42,21 @@ void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Worke
                        Body body) {
   std::vector<Resampler> resamplers(plan.units.size());
   plan.for_each_sample(workers, [&](std::size_t unit, const Sample&, std::size_t) {
-    resamplers[unit] = resampler_of(plan.units[unit], bootstrap);
+    resamplers[unit] = resampler_of(plan.units[unit], plan.design, bootstrap);
   });
 
   std::vector<Scratch> scratches(workers.threads());
+  const bool by_ledger = bootstrap.paired || plan.design;
   const std::size_t jobs = plan.units.size() * bootstrap.times;
   workers.for_each(jobs, plan.rows() * bootstrap.times, [&](std::size_t job, std::size_t worker) {
     Scratch& scratch = scratches[worker];
-    const std::size_t index = job / bootstrap.times;
-    const std::size_t resample = job % bootstrap.times;
+    const auto [index, resample] = bootstrap.job(job, plan.units.size(), plan.design);
     const Unit& unit = plan.units[index];
-    Random random(bootstrap.seed, bootstrap.first + resample);
-    resamplers[index].draw(random, scratch.drawn);
-    if (bootstrap.paired) project(unit, scratch.drawn.sums(), scratch.projected);
+    resamplers[index].draw(bootstrap.seed, bootstrap.first + resample, scratch.drawn);
+    if (by_ledger) project(unit, scratch.drawn.sums(), scratch.projected);
 
     Table table = unit.table;
-    table.positive = (bootstrap.paired ? scratch.projected : scratch.drawn).sums();
+    table.positive = (by_ledger ? scratch.projected : scratch.drawn).sums();
     table.negative = table.positive.from(table.size);
     body(index, resample, Sample(table, unit.prevalence), scratch);
   });

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/base/workers.h"
@@ -19,6 +20,13 @@ struct Bootstrap {
   std::size_t times = 0;
   bool stratify = false;
   bool paired = false;  // Units draw from their ledger, so that those which share one draw alike.
+
+  // The item and resample of a job. Items that share their clusters take each resample together.
+  std::pair<std::size_t, std::size_t> job(std::size_t number, std::size_t items,
+                                          const Design& design) const {
+    if (design) return {number % items, number / items};
+    return {number / times, number % times};
+  }
 };
 
 // Each of `columns` gets one metric: all the resamples of the first point, then of the next.

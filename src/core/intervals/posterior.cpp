@@ -52,11 +52,15 @@ Draws cell_variates(const GammaPoints& points, std::size_t dimension, const Sums
   return points.variates(dimension, std::max(mean / scale, kJeffreys), scale);
 }
 
+// A prior on both kinds of disagreement pulls a difference towards zero. Only a cell that is
+// nearly empty needs one, so it fades as the cell fills.
+double fading(double prior, const Sums& cell) { return prior / (1 + cell.effective_size() / 2); }
+
 // A few disagreements that happen to be light would make a difference look surer than it is.
 Draws disagreement_variates(const GammaPoints& points, std::size_t dimension, Sums cell,
                             double typical) {
   cell.square = std::max(cell.square, cell.weight * typical);
-  return cell_variates(points, dimension, cell, kDisagreementPrior, typical);
+  return cell_variates(points, dimension, cell, fading(kDisagreementPrior, cell), typical);
 }
 
 // Rescales drawn weights to the sample's total, or to each class's when the prevalence is set.
@@ -67,6 +71,24 @@ Cells rescale(const Totals& totals, double tp, double fp, double fn, double tn) 
   const double flagged = tp * positive + fp * negative;
   return {tp * positive, fp * negative,  fn * positive,
           tn * negative, totals.cases(), flagged * totals.cases() / totals.weight()};
+}
+
+// Flagged cases need not weigh what the others do, so their number moves from that of `centre`.
+Cells rescale_about(const Cells& centre, const Totals& totals, double tp, double fp, double fn,
+                    double tn) {
+  Cells cells = rescale(totals, tp, fp, fn, tn);
+  if (centre.tp + centre.fp > 0) {
+    cells.flagged_cases = centre.flagged_cases * (cells.tp + cells.fp) / (centre.tp + centre.fp);
+  }
+  return cells;
+}
+
+Cells slide_cut(const Cells& c, const Cells& centre, double marginal) {
+  const double moved = centre.tp + centre.fp - c.tp - c.fp;
+  const double hits = moved > 0 ? std::min(std::max(moved * marginal, moved - c.tn), c.fn)
+                                : std::max(std::min(moved * marginal, moved + c.fp), -c.tp);
+  return {c.tp + hits, c.fp + moved - hits, c.fn - hits, c.tn - moved + hits,
+          c.cases,     centre.flagged_cases};
 }
 
 Sums sum_of(std::initializer_list<Sums> parts) {
@@ -108,7 +130,7 @@ Draws GammaPoints::variates(std::size_t dimension, double shape, double scale) c
 }
 
 void draw_cells(const GammaPoints& points, const ObservedCells& observed, double prevalence,
-                Cells* draws) {
+                double marginal, Cells* draws) {
   const Sums positives = sum_of({observed.tp, observed.fn});
   const Sums negatives = sum_of({observed.fp, observed.tn});
   const Totals totals(positives, negatives, prevalence);
@@ -120,12 +142,20 @@ void draw_cells(const GammaPoints& points, const ObservedCells& observed, double
   const Draws tn = cell_variates(points, 3, observed.tn, kJeffreys, negative);
   const Cells centre = totals.cells(observed.tp, observed.fp);
   for (std::size_t at = 0; at < kDraws; ++at) {
-    draws[at] = rescale(totals, tp[at], fp[at], fn[at], tn[at]);
-    // Flagged cases need not weigh what the others do.
-    if (centre.tp + centre.fp > 0) {
-      draws[at].flagged_cases =
-          centre.flagged_cases * (draws[at].tp + draws[at].fp) / (centre.tp + centre.fp);
-    }
+    draws[at] = rescale_about(centre, totals, tp[at], fp[at], fn[at], tn[at]);
+    if (!std::isnan(marginal)) draws[at] = slide_cut(draws[at], centre, marginal);
+  }
+}
+
+void nudge_cells(const ObservedCells& observed, double prevalence, Cells* nudged) {
+  const Totals totals(sum_of({observed.tp, observed.fn}), sum_of({observed.fp, observed.tn}),
+                      prevalence);
+  const Cells centre = totals.cells(observed.tp, observed.fp);
+  for (std::size_t at = 0; at < kNudges; ++at) {
+    std::array weights{observed.tp.weight, observed.fp.weight, observed.fn.weight,
+                       observed.tn.weight};
+    weights[at / 2] *= at % 2 == 0 ? 1 + kNudge : 1 - kNudge;
+    nudged[at] = rescale_about(centre, totals, weights[0], weights[1], weights[2], weights[3]);
   }
 }
 
@@ -160,10 +190,11 @@ void draw_paired_cells(const GammaPoints& points, const PairedCells& observed, d
   };
   // The disagreements drive a difference, so they get the evenest dimensions.
   const auto draw = [&](const Agreement& cells, std::size_t first, double typical) {
-    return Drawn{cell_variates(points, first + 4, cells.both, kJeffreys, typical),
-                 disagreement_variates(points, first, cells.first_only, typical),
-                 disagreement_variates(points, first + 1, cells.second_only, typical),
-                 cell_variates(points, first + 5, cells.neither, kJeffreys, typical)};
+    return Drawn{
+        cell_variates(points, first + 4, cells.both, fading(kJeffreys, cells.both), typical),
+        disagreement_variates(points, first, cells.first_only, typical),
+        disagreement_variates(points, first + 1, cells.second_only, typical),
+        cell_variates(points, first + 5, cells.neither, fading(kJeffreys, cells.neither), typical)};
   };
   const Drawn p = draw(observed.positive, 0, typical_weight(positives, negatives));
   const Drawn n = draw(observed.negative, 2, typical_weight(negatives, positives));

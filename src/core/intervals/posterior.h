@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 
+#include "core/metrics/class_matrix.h"
 #include "core/tally/plan.h"
 
 // Fixed draws from the Dirichlet posterior of a confusion matrix.
@@ -28,8 +29,15 @@ class GammaPoints {
   Draws normal_{};
 };
 
+// Unless `marginal` is NaN, each draw flags as much as was observed: its cut slides over cases of
+// which that share is positive.
 void draw_cells(const GammaPoints& points, const ObservedCells& observed, double prevalence,
-                Cells* draws);
+                double marginal, Cells* draws);
+
+// The matrix with each of tp, fp, fn and tn raised by `kNudge` of itself, then lowered. As in a
+// draw, the total stays fixed, or each class's if the prevalence is set.
+constexpr std::size_t kNudges = 8;
+void nudge_cells(const ObservedCells& observed, double prevalence, Cells* nudged);
 
 // One class's cases by which of two classifiers flag them.
 struct Agreement {

@@ -14,8 +14,6 @@ namespace {
 constexpr double kCasesPerBinomial = 32;
 constexpr double kMostListedCases = 1U << 30U;
 
-}  // namespace
-
 std::vector<ClassRun> split_by_class(const Ledger& ledger) {
   std::vector<ClassRun> classes;
   for_each_row(ledger.size, [&](std::size_t row) {
@@ -25,6 +23,31 @@ std::vector<ClassRun> split_by_class(const Ledger& ledger) {
     ++classes.back().size;
   });
   return classes;
+}
+
+// How many of the draws that are left fall on the next entry.
+double draw_entry(Random& random, double cases, double& draws_left, double& cases_left) {
+  const double drawn =
+      cases > 0 ? random.binomial(draws_left, cases / std::max(cases, cases_left)) : 0;
+  draws_left -= drawn;
+  cases_left -= cases;
+  return drawn;
+}
+
+// A stratum that sampled one is drawn twice or not at all, which gives it its own variance.
+double draws_from(double sampled, Random& random) {
+  return sampled > 1 ? sampled - 1 : 2 * static_cast<double>(random.bits() >> 63);
+}
+
+double scale_up(double sampled) { return sampled > 1 ? sampled / (sampled - 1) : 1; }
+
+}  // namespace
+
+Resampler::Resampler(const Ledger& ledger, const Design& design, bool keep_class_sizes)
+    : Resampler(split_by_class(ledger), keep_class_sizes) {
+  ledger_ = ledger;
+  design_ = design;
+  if (design) entry_of_case_ = std::vector<std::uint32_t>();
 }
 
 Resampler::Resampler(std::vector<ClassRun> classes, bool keep_class_sizes)
@@ -57,15 +80,89 @@ Resampler::Resampler(std::vector<ClassRun> classes, bool keep_class_sizes)
   }
 }
 
-void Resampler::draw(Random& random, Resample& resample) const {
+void Resampler::draw(std::uint64_t seed, std::size_t number, Resample& resample) const {
+  Random random(seed, number);
   resample.whole_cases.clear();
   resample.weight.clear();
-  if (entry_of_case_.empty()) {
-    draw_entries(random, resample);
-  } else {
-    draw_cases(random, resample);
+  const bool weighted = !classes_.empty() && classes_[0].sums.weight;
+  if (!design_) {
+    entry_of_case_.empty() ? draw_entries(random, resample) : draw_cases(random, resample);
+    if (weighted) draw_weights(random, resample);
+    return;
   }
-  if (!classes_.empty() && classes_[0].sums.weight) draw_weights(random, resample);
+  if (design_.by_case) {
+    draw_within_strata(random, resample);
+    if (weighted) draw_weights(random, resample);
+    resample.multipliers.resize(design_.clusters);
+    std::transform(design_.sampled, design_.sampled + design_.strata, resample.multipliers.begin(),
+                   scale_up);
+  } else {
+    if (std::exchange(resample.multipliers_of, number) != number)
+      draw_clusters(random, resample.multipliers);
+    resample.cases.resize(entries_);
+    resample.weight.resize(weighted ? entries_ : 0);
+    for_each_row(entries_, [&](std::size_t row) {
+      resample.cases[row] = ledger_.sums.cases[row];
+      if (weighted) resample.weight[row] = ledger_.sums.weight[row];
+    });
+  }
+  for_each_row(entries_, [&](std::size_t row) {
+    const double multiplier = resample.multipliers[ledger_.cluster[row] - 1];
+    resample.cases[row] *= multiplier;
+    if (weighted) resample.weight[row] *= multiplier;
+  });
+  scale_back(resample);
+}
+
+void Resampler::draw_clusters(Random& random, std::vector<double>& multipliers) const {
+  fill_zeros(multipliers, design_.clusters);
+  for (std::size_t begin = 0, end = 0; begin < design_.clusters; begin = end) {
+    while (end < design_.clusters && design_.stratum[end] == design_.stratum[begin]) ++end;
+    const double sampled = design_.sampled[design_.stratum[begin] - 1];
+    const double step = scale_up(sampled);
+    for_each_row(static_cast<std::size_t>(draws_from(sampled, random)), [&](std::size_t) {
+      // A cluster past those of the tally has none of its cases.
+      const std::size_t drawn =
+          begin + ((random.bits() >> 32) * static_cast<std::uint64_t>(sampled) >> 32);
+      if (drawn < end) multipliers[drawn] += step;
+    });
+  }
+}
+
+// The draws that are left over fall on the cases of other groups.
+void Resampler::draw_within_strata(Random& random, Resample& resample) const {
+  std::vector<double> cases_left(design_.sampled, design_.sampled + design_.strata);
+  std::vector<double> draws_left(design_.strata);
+  for (std::size_t at = 0; at < design_.strata; ++at)
+    draws_left[at] = draws_from(cases_left[at], random);
+  resample.cases.resize(entries_);
+  for_each_row(entries_, [&](std::size_t row) {
+    const std::size_t stratum = ledger_.cluster[row] - 1;
+    resample.cases[row] =
+        draw_entry(random, ledger_.sums.cases[row], draws_left[stratum], cases_left[stratum]);
+  });
+}
+
+void Resampler::scale_back(Resample& resample) const {
+  std::size_t begin = 0;
+  for (const Urn& urn : urns_) {
+    std::size_t size = 0;
+    for (std::size_t at = urn.first_class; at < urn.end_class; ++at) size += classes_[at].size;
+    const auto scale = [&](std::vector<double>& drawn, const Column& observed) {
+      if (drawn.empty()) return;
+      double wanted = 0;
+      double found = 0;
+      for_each_row(size, [&](std::size_t at) {
+        wanted += observed[begin + at];
+        found += drawn[begin + at];
+      });
+      const double factor = found > 0 ? wanted / found : 0;
+      for_each_row(size, [&](std::size_t at) { drawn[begin + at] *= factor; });
+    };
+    scale(resample.cases, ledger_.sums.cases);
+    scale(resample.weight, ledger_.sums.weight);
+    begin += size;
+  }
 }
 
 void Resampler::draw_cases(Random& random, Resample& resample) const {
@@ -94,12 +191,8 @@ void Resampler::draw_entries(Random& random, Resample& resample) const {
     double cases_left = urn.cases;
     for (std::size_t at = urn.first_class; at < urn.end_class; ++at) {
       for_each_row(classes_[at].size, [&](std::size_t row) {
-        const double cases = classes_[at].sums.cases_at(row);
-        const double drawn =
-            cases > 0 ? random.binomial(draws_left, cases / std::max(cases, cases_left)) : 0;
-        resample.cases.push_back(drawn);
-        draws_left -= drawn;
-        cases_left -= cases;
+        resample.cases.push_back(
+            draw_entry(random, classes_[at].sums.cases_at(row), draws_left, cases_left));
       });
     }
   }

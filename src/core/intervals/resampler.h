@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "core/base/random.h"
@@ -14,6 +15,9 @@ struct Resample {
   std::vector<int> whole_cases;
   std::vector<double> cases;
   std::vector<double> weight;
+  // How often each cluster was drawn, which all groups share, and in which resample.
+  std::vector<double> multipliers;
+  std::size_t multipliers_of = std::numeric_limits<std::size_t>::max();
 
   RowSums sums() const {
     return {whole_cases.empty() ? Column{nullptr, cases.data()} : Column{whole_cases.data()},
@@ -28,8 +32,6 @@ struct ClassRun {
   std::size_t size;
 };
 
-std::vector<ClassRun> split_by_class(const Ledger& ledger);
-
 // Draws cases with replacement from entries that each stand for any number of them. Entries are
 // numbered through the classes in order.
 class Resampler {
@@ -37,7 +39,12 @@ class Resampler {
   Resampler() = default;
   Resampler(std::vector<ClassRun> classes, bool keep_class_sizes);
 
-  void draw(Random& random, Resample& resample) const;
+  // With a design, it draws one fewer than each stratum sampled and scales them up, as Rao and Wu
+  // do. It then scales the ledger's total, or each class's, back to what was observed.
+  Resampler(const Ledger& ledger, const Design& design, bool keep_class_sizes);
+
+  // A resample depends only on the seed and its number. `resample` serves one seed.
+  void draw(std::uint64_t seed, std::size_t number, Resample& resample) const;
 
  private:
   // Entries that share a fixed number of draws.
@@ -50,10 +57,15 @@ class Resampler {
   void draw_cases(Random& random, Resample& resample) const;
   void draw_entries(Random& random, Resample& resample) const;
   void draw_weights(Random& random, Resample& resample) const;
+  void draw_clusters(Random& random, std::vector<double>& multipliers) const;
+  void draw_within_strata(Random& random, Resample& resample) const;
+  void scale_back(Resample& resample) const;
 
   std::vector<ClassRun> classes_;
   std::vector<Urn> urns_;
   std::size_t entries_ = 0;
+  Ledger ledger_;
+  Design design_;
   std::vector<std::uint32_t> entry_of_case_;  // Empty when cases far outnumber entries.
 };
 

@@ -2,100 +2,245 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
-#include "core/intervals/resampler.h"
+#include "core/base/memory.h"
 
 namespace hitmiss {
 namespace {
 
-class VarianceSum {
- public:
-  void add_class(const RowSums& per_row, std::size_t size, const double* influence) {
-    Sums total;
-    double mean = 0;
-    for_each_row(size, [&](std::size_t row) {
-      const Sums sums = per_row[row];
-      total += sums;
-      // An infinite loss at a score that no case of this class has must not count.
-      mean += sums.weight * (sums.weight > 0 ? influence[row] : 0);
-    });
-    if (total.weight <= 0) return;
-    mean /= total.weight;
+// Rounding leaves a trace where the true variance is zero.
+double or_zero(double variance, double scale = 0) {
+  return variance < std::max(1e-26, 1e-14 * scale) ? 0 : variance;
+}
 
-    double by_weight = 0;
-    double by_square = 0;
-    double drift = 0;
-    for_each_row(size, [&](std::size_t row) {
-      const Sums sums = per_row[row];
-      const double gap = sums.weight > 0 ? influence[row] - mean : 0;
-      by_weight += sums.weight * gap * gap;
-      by_square += sums.square * gap * gap;
-      drift += sums.square * gap;
+// Calls body(sums, influence, cluster) for each row. An infinite loss at a score that no case of
+// this class has must not count.
+template <typename Body>
+void for_each_case(std::initializer_list<Influences> runs, Body body) {
+  for (const Influences& run : runs) {
+    for_each_row(run.size, [&](std::size_t row) {
+      const Sums sums = run.sums[row];
+      body(sums, sums.weight > 0 ? run.influence[row] : 0,
+           run.cluster + (run.cluster != nullptr ? row : 0));
     });
-    between_ += mean * (2 * drift + mean * total.square);
-
-    // The sum over squared weights alone is too small when a few heavy cases happen to agree.
-    const double kish = by_weight * total.square / total.weight;
-    const double freedom = total.effective_size() - 1;
-    if (freedom <= kTolerance) return;
-    const double variance = std::max(by_square, kish) * (freedom + 1) / freedom;
-    within_ += variance;
-    unsteadiness_ += variance * variance / freedom;
   }
-
-  Variance total() const { return {within_, between_, within_ * within_ / unsteadiness_}; }
-
- private:
-  double within_ = 0;
-  double between_ = 0;
-  double unsteadiness_ = 0;
-};
-
-// The influence of a unit of observed weight, or false where the metric has no finite value.
-bool find_influence(const Sample& sample, const Metric& metric, InfluenceScratch& scratch) {
-  const double estimate = metric.from_scores(sample, metric.parameters).number;
-  if (!std::isfinite(estimate)) return false;
-  const Influence influence{scratch.positive.reserve(sample.size),
-                            scratch.negative.reserve(sample.size)};
-  metric.influence(sample, metric.parameters, estimate, influence);
-  if (!sample.totals.restated) return true;
-  for_each_row(sample.size, [&](std::size_t row) {
-    influence.positive[row] *= sample.totals.positive.weight_scale;
-    influence.negative[row] *= sample.totals.negative.weight_scale;
-  });
-  return true;
 }
 
 }  // namespace
 
-Variance contrast_variance(const Contrast& contrast, const Metric& metric,
-                           InfluenceScratch& scratch) {
-  const Unit& first = contrast.units[0];
-  VarianceSum sum;
-  if (contrast.size == 1 && first.places.layers == 1) {
-    if (!find_influence(first.checked_sample(), metric, scratch)) return {};
-    sum.add_class(first.table.positive, first.table.size, scratch.positive.data());
-    sum.add_class(first.table.negative, first.table.size, scratch.negative.data());
-    return sum.total();
+void Gather::Parts::add(double part, double freedom) {
+  variance += part;
+  unsteadiness += part * part / freedom;
+}
+
+void Gather::add(const Ledger& ledger, const double* influence, int positive_class) {
+  const auto rows = [&](const int* begin, const int* end) {
+    const auto first = static_cast<std::size_t>(begin - ledger.truth);
+    return Influences{ledger.sums.from(first), design_ ? ledger.cluster + first : nullptr,
+                      influence + first, static_cast<std::size_t>(end - begin)};
+  };
+  const int* last = ledger.truth + ledger.size;
+  if (positive_class > 0) {
+    const auto [begin, end] = std::equal_range(ledger.truth, last, positive_class);
+    add_class({rows(begin, end)});
+    return add_class({rows(ledger.truth, begin), rows(end, last)});
+  }
+  for (const int* begin = ledger.truth; begin < last;) {
+    const int* end = std::upper_bound(begin, last, *begin);
+    add_class({rows(std::exchange(begin, end), end)});
+  }
+}
+
+void Gather::add_class(std::initializer_list<Influences> runs) {
+  Sums total;
+  double mean = 0;
+  for_each_case(runs, [&](const Sums& sums, double influence, const int*) {
+    total += sums;
+    mean += sums.weight * influence;
+  });
+  if (design_) {
+    totals_.within.push_back(0);
+    totals_.crowding.push_back(1);
+  }
+  if (total.weight <= 0) return;
+  mean /= total.weight;
+
+  double by_weight = 0;
+  double by_square = 0;
+  double drift = 0;
+  for_each_case(runs, [&](const Sums& sums, double influence, const int*) {
+    const double gap = influence - mean;
+    by_weight += sums.weight * gap * gap;
+    by_square += sums.square * gap * gap;
+    drift += sums.square * gap;
+  });
+  const double between = convention_.fixed_classes ? 0 : mean * (2 * drift + mean * total.square);
+  totals_.between += between;
+  totals_.independent += by_square + between;
+  if (design_) add_clusters(runs, total, mean, by_square);
+
+  const double freedom = total.effective_size() - 1;
+  if (freedom <= kTolerance) return;
+  totals_.by_class += by_square / freedom;
+  // The sum over squared weights alone is too small when a few heavy cases happen to agree.
+  const double kish = by_weight * total.square / total.weight;
+  totals_.cases.add(std::max(by_square, kish) * (freedom + 1) / freedom, freedom);
+}
+
+// A cluster that holds a share h of the cases pulls their mean towards itself, so its own sum is
+// divided by the root of 1 - h. Where the estimate is curved that is too little, and it is divided
+// by 1 - h, as in the jackknife.
+double Gather::adjust(double influence, double share) const {
+  if (share > 1 - kTolerance) return 0;
+  return influence / (convention_.curved ? 1 - share : std::sqrt(1 - share));
+}
+
+void Gather::add_clusters(std::initializer_list<Influences> runs, const Sums& total, double mean,
+                          double within) {
+  if (clusters_.empty()) fill_zeros(clusters_, design_.clusters);
+  in_class_.clear();
+  for_each_case(runs, [&](const Sums& sums, double influence, const int* number) {
+    Cluster& cluster = clusters_[*number - 1];
+    if (cluster.class_weight == 0 && sums.weight > 0) in_class_.push_back(*number - 1);
+    cluster.class_influence += sums.weight * (influence - mean);
+    cluster.class_weight += sums.weight;
+    const double own = convention_.fixed_classes ? influence - mean : influence;
+    cluster.squares += sums.square * own * own;
+  });
+
+  double shares = 0;
+  double own = 0;
+  double adjusted_squares = 0;
+  for (const std::size_t index : in_class_) {
+    Cluster& cluster = clusters_[index];
+    const double influence = std::exchange(cluster.class_influence, 0);
+    const double weight = std::exchange(cluster.class_weight, 0);
+    const double share = weight / total.weight;
+    const double adjusted = adjust(influence, share);
+    const double between = convention_.fixed_classes ? 0 : mean * weight;
+    if (cluster.weight == 0) in_estimate_.push_back(index);
+    cluster.weight += weight;
+    cluster.plain += influence + between;
+    cluster.adjusted += adjusted;
+    cluster.between += between;
+    shares += share * share;
+    own += influence * influence;
+    adjusted_squares += adjusted * adjusted;
   }
 
-  check_ledger(first.ledger);
-  std::vector<double> gathered;
-  fill_zeros(gathered, first.ledger.size);
-  for (std::size_t at = 0; at < contrast.size; ++at) {
-    if (!find_influence(contrast.units[at].checked_sample(), metric, scratch)) return {};
-    const double factor = contrast.factors[at];
-    contrast.units[at].for_each_place([&](std::size_t row, std::size_t place, bool positive) {
-      gathered[row] += positive ? factor * scratch.positive[place] + contrast.shifts[at]
-                                : factor * scratch.negative[place];
-    });
+  totals_.weight += total.weight;
+  totals_.within.back() = within;
+  totals_.crowding.back() = shares * total.effective_size();
+  totals_.evenly = std::min(totals_.evenly, design_.by_case ? total.effective_size() : 1 / shares);
+  const auto count = static_cast<double>(in_class_.size());
+  if (count == 1) {
+    // Unless the class's size has an influence of its own, nothing is left to show its variation.
+    if (convention_.fixed_classes || mean * mean * total.square < kTolerance * within)
+      totals_.hidden += within;
+    return;
   }
-  const double* influence = gathered.data();
-  for (const ClassRun& run : split_by_class(first.ledger)) {
-    sum.add_class(run.sums, run.size, influence);
-    influence += run.size;
+  const double freedom = std::max(1 / shares - 1, kTolerance);
+  totals_.clusters.add(adjusted_squares, freedom);
+  totals_.most_freedom = std::max(totals_.most_freedom, freedom);
+  totals_.own_squares += own;
+  totals_.own_plain += own * count / (count - 1);
+}
+
+// The variance of a sum over a sample of clusters from each stratum, of which those that were not
+// seen add nothing. A stratum with one is compared with the overall mean, which is zero.
+double Gather::over_strata(double Cluster::*field) const {
+  double variance = 0;
+  for (auto next = in_estimate_.begin(); next != in_estimate_.end();) {
+    const int stratum = design_.stratum[*next];
+    double sum = 0;
+    double squares = 0;
+    for (; next != in_estimate_.end() && design_.stratum[*next] == stratum; ++next) {
+      const Cluster& cluster = clusters_[*next];
+      sum += cluster.*field;
+      squares += design_.by_case ? cluster.squares : cluster.*field * cluster.*field;
+    }
+    const double sampled = design_.sampled[stratum - 1];
+    variance += sampled > 1 ? (squares * sampled - sum * sum) / (sampled - 1) : squares;
   }
-  return sum.total();
+  return variance;
+}
+
+void Gather::take_clusters(Spread& spread) {
+  double shares = 0;
+  double between = 0;
+  double plain = 0;
+  double adjusted = 0;
+  double strata = 0;
+  int stratum = 0;
+  for (const std::size_t index : in_estimate_) {
+    Cluster& cluster = clusters_[index];
+    const double share = cluster.weight / totals_.weight;
+    const double moved = adjust(cluster.between, share);
+    cluster.adjusted += moved;
+    shares += share * share;
+    between += moved * moved;
+    plain += cluster.plain * cluster.plain;
+    adjusted += cluster.adjusted * cluster.adjusted;
+    if (std::exchange(stratum, design_.stratum[index]) != design_.stratum[index] &&
+        design_.sampled[stratum - 1] > 1)
+      ++strata;
+  }
+  const double count = spread.clusters;
+  const double freedom = std::max(1 / shares - 1, kTolerance);
+  Parts parts = totals_.clusters;
+  parts.add(between, freedom);
+  // Classes that share their clusters do not each bring their own degrees of freedom.
+  spread.freedom = std::min(parts.variance * parts.variance / parts.unsteadiness,
+                            std::max(freedom, totals_.most_freedom));
+  spread.variance = adjusted;
+  spread.plain = over_strata(&Cluster::plain);
+  if (design_.strata > 1) {
+    spread.variance = over_strata(&Cluster::adjusted) * (count - 1) / count;
+    spread.freedom *= std::clamp((count - strata) / (count - 1), kTolerance, 1.0);
+  } else if (convention_.by_class) {
+    spread.plain = totals_.own_plain + (plain - totals_.own_squares) * count / (count - 1);
+  }
+  if (count < 2 || or_zero(totals_.hidden, totals_.independent) > 0)
+    spread.variance = spread.plain = kUndefined;
+}
+
+void Gather::take_design(Spread& spread) {
+  if (design_.strata > 1) std::sort(in_estimate_.begin(), in_estimate_.end());
+  const double independent = or_zero(totals_.independent);
+  spread.evenly = totals_.evenly;
+  if (design_.by_case) {
+    spread.plain = over_strata(&Cluster::plain);
+    if (independent > 0) spread.variance *= spread.plain / independent;
+  } else {
+    spread.clusters = static_cast<double>(in_estimate_.size());
+    take_clusters(spread);
+  }
+  spread.variance = or_zero(spread.variance, independent);
+  spread.plain = or_zero(spread.plain, independent);
+  for (const std::size_t index : in_estimate_) clusters_[index] = {};
+  in_estimate_.clear();
+
+  const double shown = (design_.by_case ? spread.plain : spread.variance) / independent;
+  const std::size_t classes = totals_.within.size();
+  spread.effect = {0, 0};
+  for (std::size_t at = 0; at < classes; ++at) {
+    const bool varies = shown > 0 && (classes > 2 || or_zero(totals_.within[at], independent) > 0);
+    double& effect = spread.effect[at == 0 ? 0 : 1];
+    effect = std::max(effect, varies ? shown : design_.by_case ? 1 : totals_.crowding[at]);
+  }
+  if (classes != 2) spread.effect.fill(std::max(spread.effect[0], spread.effect[1]));
+}
+
+Spread Gather::take() {
+  Spread spread;
+  spread.variance = or_zero(totals_.cases.variance + totals_.between);
+  spread.freedom = totals_.cases.variance * totals_.cases.variance / totals_.cases.unsteadiness;
+  spread.plain = or_zero(totals_.independent + (convention_.by_class ? totals_.by_class : 0));
+  if (design_) take_design(spread);
+  totals_ = {};
+  return spread;
 }
 
 }  // namespace hitmiss

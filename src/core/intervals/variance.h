@@ -1,38 +1,104 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <vector>
 
-#include "core/base/memory.h"
-#include "core/metrics/metric.h"
-#include "core/tally/plan.h"
+#include "core/tally/ledger.h"
 
-// The variance of a smooth metric, from the influence of each case on it. For the AUC this is
-// DeLong's variance.
+// Turns the influence of each case on an estimate into that estimate's variance, for any design.
 namespace hitmiss {
 
-struct Variance {
-  double within = kUndefined;   // With the class sizes held fixed.
-  double between = kUndefined;  // What their variation adds.
-  double freedom = kUndefined;  // Welch's degrees of freedom for `within`.
+struct Spread {
+  double variance = kUndefined;  // For an interval: it allows for few or heavy cases or clusters.
+  double freedom = kUndefined;   // Its degrees of freedom.
+  double plain = kUndefined;     // The square of the first-order standard error.
+  // The rest is for a design. The effects are the variance over that of independent cases, for
+  // the first class added and for the others. Where the cases show none, they take each cluster
+  // to be as good as one case.
+  std::array<double, 2> effect{kUndefined, kUndefined};
+  double clusters = kUndefined;
+  double evenly = kUndefined;  // How many equal clusters the smallest class is worth.
 };
 
-// Space that is reused from unit to unit.
-struct InfluenceScratch {
-  Buffer<double> positive;
-  Buffer<double> negative;
+// How a sum of influences is read.
+struct Convention {
+  bool fixed_classes = false;  // The class sizes are not random.
+  bool by_class = false;       // As DeLong and Obuchowski do, correct the plain variance by class.
+  bool curved = false;         // The estimate is not a mean over each class.
 };
 
-// A metric summed over units that share their ledger, as in a difference or an average. One unit
-// needs no ledger.
-struct Contrast {
-  const Unit* units;
-  const double* factors;
-  const double* shifts;  // Each unit's positives move the sum by this much more.
+// Some rows, with the influence of a unit of weight in each.
+struct Influences {
+  RowSums sums;
+  const int* cluster;
+  const double* influence;
   std::size_t size;
 };
 
-Variance contrast_variance(const Contrast& contrast, const Metric& metric,
-                           InfluenceScratch& scratch);
+// Adds up one estimate's influences, a class of a group at a time. It can be used again after
+// `take()`, at no cost in the size of the design.
+class Gather {
+ public:
+  Gather(const Design& design, Convention convention) : design_(design), convention_(convention) {}
+
+  // A class may come in several runs of rows.
+  void add_class(std::initializer_list<Influences> runs);
+
+  // Every class of a ledger or, unless `positive_class` is 0, that one and the rest.
+  void add(const Ledger& ledger, const double* influence, int positive_class);
+
+  Spread take();
+
+ private:
+  // Satterthwaite's sum of variances.
+  struct Parts {
+    double variance = 0;
+    double unsteadiness = 0;
+
+    void add(double part, double freedom);
+  };
+
+  struct Cluster {
+    double class_influence = 0;
+    double class_weight = 0;
+    double weight = 0;
+    double plain = 0;
+    double adjusted = 0;
+    double between = 0;  // From the classes' sizes; not in `adjusted` until the end.
+    double squares = 0;  // Over its cases, where those are what was sampled.
+  };
+
+  struct Totals {
+    Parts cases;
+    Parts clusters;
+    double between = 0;
+    double independent = 0;
+    double by_class = 0;     // What `Convention::by_class` adds for cases...
+    double own_squares = 0;  // ...and for clusters, the classes' own sums of squares,
+    double own_plain = 0;    // each with its own correction.
+    double weight = 0;
+    double most_freedom = 0;
+    double evenly = kInfinity;
+    std::vector<double> within;  // Of each class, for independent cases.
+    std::vector<double> crowding;
+    double hidden = 0;  // The variance within classes that lie in one cluster.
+  };
+
+  void add_clusters(std::initializer_list<Influences> runs, const Sums& total, double mean,
+                    double within);
+  double over_strata(double Cluster::*field) const;
+  double adjust(double influence, double share) const;
+  void take_clusters(Spread& spread);
+  void take_design(Spread& spread);
+
+  Design design_;
+  Convention convention_;
+  Totals totals_;
+  std::vector<Cluster> clusters_;
+  std::vector<std::size_t> in_class_;
+  std::vector<std::size_t> in_estimate_;
+};
 
 }  // namespace hitmiss

@@ -5,7 +5,7 @@
 
 namespace hitmiss {
 
-void check_matrix(const ClassMatrix& matrix) {
+void check_matrix(const ClassMatrix& matrix, const Design& design) {
   const auto is_class = [&](int code) {
     return code >= 1 && static_cast<std::size_t>(code) <= matrix.classes;
   };
@@ -13,7 +13,7 @@ void check_matrix(const ClassMatrix& matrix) {
       !std::all_of(matrix.predicted, matrix.predicted + matrix.size, is_class)) {
     throw DamagedTally("its confusion matrix does not match its classes");
   }
-  check_ledger(matrix);
+  check_ledger(matrix, design);
 }
 
 Margins::Margins(const ClassMatrix& matrix, const RowSums& per_row) : Margins(matrix.classes) {
@@ -54,12 +54,29 @@ Margins Margins::draw(const ClassMatrix& matrix, const Sums& total, Random& rand
       add(truth, (truth + 1 + random.bits() % (classes - 1)) % classes, prior, total);
   }
 
-  const double scale = total.weight / drawn.total_.weight;
-  for (std::vector<Sums>* margin : {&drawn.hits_, &drawn.misses_, &drawn.alarms_}) {
+  drawn.rescale(total);
+  return drawn;
+}
+
+Margins Margins::nudged(std::size_t index) const {
+  Margins moved = *this;
+  const std::size_t margin = index / 2 / hits_.size();
+  Sums& sums = (margin == 0   ? moved.hits_
+                : margin == 1 ? moved.misses_
+                              : moved.alarms_)[index / 2 % hits_.size()];
+  const Sums step = sums.part(index % 2 == 0 ? kNudge : -kNudge);
+  sums += step;
+  if (margin < 2) moved.total_ += step;
+  moved.rescale(total_);
+  return moved;
+}
+
+void Margins::rescale(const Sums& total) {
+  const double scale = total.weight / total_.weight;
+  for (std::vector<Sums>* margin : {&hits_, &misses_, &alarms_}) {
     for (Sums& sums : *margin) sums = sums.part(scale);
   }
-  drawn.total_ = total;
-  return drawn;
+  total_ = total;
 }
 
 ObservedCells Margins::observed(std::size_t index) const {

@@ -15,7 +15,10 @@ struct ClassMatrix : Ledger {
 };
 
 // Throws DamagedTally unless every cell lies in the matrix.
-void check_matrix(const ClassMatrix& matrix);
+void check_matrix(const ClassMatrix& matrix, const Design& design = {});
+
+// The relative step of a numerical derivative.
+constexpr double kNudge = 1e-5;
 
 // A matrix's diagonal and margins, which are all that one class against the rest needs.
 class Margins {
@@ -28,12 +31,17 @@ class Margins {
   // A draw from the Dirichlet posterior, with a prior weight of 2 in all, scaled to `total`.
   static Margins draw(const ClassMatrix& matrix, const Sums& total, Random& random);
 
+  // Each class's hits, then each one's misses, then its false alarms, raised by `kNudge` of
+  // themselves at an even `index` and lowered at the next. The total stays fixed.
+  Margins nudged(std::size_t index) const;
+
   const Sums& total() const { return total_; }
   ObservedCells observed(std::size_t index) const;
   std::vector<Cells> cells() const;
 
  private:
   void add(std::size_t truth, std::size_t predicted, const Sums& sums);
+  void rescale(const Sums& total);
 
   std::vector<Sums> hits_;
   std::vector<Sums> misses_;

@@ -53,6 +53,18 @@ struct Influence {
   double* negative;
 };
 
+// How fast a metric moves with the weight in each cell: tp, fp, fn and tn.
+using CellSlopes = std::array<double, 4>;
+
+inline void write_cut_influence(std::size_t size, const Cut& cut, const CellSlopes& slopes,
+                                const Influence& influence) {
+  for_each_row(size, [&](std::size_t row) {
+    const double flagged = cut.flagged_share(row);
+    influence.positive[row] = flagged * slopes[0] + (1 - flagged) * slopes[2];
+    influence.negative[row] = flagged * slopes[1] + (1 - flagged) * slopes[3];
+  });
+}
+
 using CountFunction = void (*)(const Cells*, std::size_t size, const Parameters&, double* values);
 using ScoreFunction = Value (*)(const Sample&, const Parameters&);
 using InfluenceFunction = void (*)(const Sample&, const Parameters&, double estimate,
@@ -62,7 +74,7 @@ using InfluenceFunction = void (*)(const Sample&, const Parameters&, double esti
 struct Metric {
   CountFunction from_cells = nullptr;
   ScoreFunction from_scores = nullptr;
-  InfluenceFunction influence = nullptr;  // Null where the metric is not smooth.
+  InfluenceFunction influence = nullptr;  // Null where the metric has no standard error.
   Parameters parameters{};
 
   explicit operator bool() const { return from_cells != nullptr || from_scores != nullptr; }

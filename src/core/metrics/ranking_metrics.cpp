@@ -23,13 +23,23 @@ void gini_influence(const Sample& sample, const Parameters& parameters, double e
   });
 }
 
-Value ks(const Sample& sample, const Parameters& /*parameters*/) {
-  return {widest_gap(sample).value};
+Metric ks() {
+  return {nullptr,
+          [](const Sample& sample, const Parameters&) { return Value{widest_gap(sample).value}; },
+          [](const Sample& sample, const Parameters&, double, const Influence& influence) {
+            widest_gap_influence(sample, influence);
+          }};
 }
 
-template <BestPoint (*search)(const Sample&, double)>
-Value at_level(const Sample& sample, const Parameters& parameters) {
-  return {search(sample, parameters[0]).value};
+template <auto search, auto write_influence>
+Metric at_level() {
+  return {nullptr,
+          [](const Sample& sample, const Parameters& level) {
+            return Value{search(sample, level[0]).value};
+          },
+          [](const Sample& sample, const Parameters& level, double, const Influence& influence) {
+            write_influence(sample, level[0], influence);
+          }};
 }
 
 template <Value (*area)(const Sample&, Ranking), Ranking ranking = Ranking::observed>
@@ -50,10 +60,10 @@ Metric find_ranking_metric(std::string_view name) {
       {"average_precision_below_alarm",
        {nullptr, pr_area<average_precision, Ranking::below_alarm>}},
       {"pr_auc_below_alarm", {nullptr, pr_area<pr_auc, Ranking::below_alarm>}},
-      {"ks", {nullptr, ks}},
-      {"recall_at", {nullptr, at_level<best_recall>}},
-      {"specificity_at", {nullptr, at_level<best_specificity>}},
-      {"precision_at", {nullptr, at_level<best_precision>}},
+      {"ks", ks()},
+      {"recall_at", at_level<best_recall, best_recall_influence>()},
+      {"specificity_at", at_level<best_specificity, best_specificity_influence>()},
+      {"precision_at", at_level<best_precision, best_precision_influence>()},
   };
   const auto found = metrics.find(name);
   return found == metrics.end() ? Metric{} : found->second;

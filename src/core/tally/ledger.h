@@ -12,10 +12,24 @@ struct Ledger {
   std::size_t size = 0;
   const int* truth = nullptr;  // From 1.
   RowSums sums;
+  const int* cluster = nullptr;  // From 1, among the design's. Null if there is no design.
 };
 
-// Throws DamagedTally unless the ledger is in order, and its sums are possible.
-void check_ledger(const Ledger& ledger);
+// How the cases were sampled: in clusters, each within a stratum. With no clusters, each stratum
+// has a single one that stands for it, and the cases in it were sampled one by one.
+struct Design {
+  std::size_t clusters = 0;      // None if the cases are a simple sample.
+  const int* stratum = nullptr;  // Of each cluster, from 1 and sorted.
+  std::size_t strata = 0;
+  const double* sampled = nullptr;  // How many clusters or cases each stratum has, in all groups.
+  bool by_case = false;
+
+  explicit operator bool() const { return clusters > 0; }
+};
+
+// These throw DamagedTally unless all is in order and within bounds.
+void check_design(const Design& design);
+void check_ledger(const Ledger& ledger, const Design& design = {});
 
 // Where a ledger's rows lie in one table.
 struct Places {

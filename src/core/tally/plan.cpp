@@ -16,7 +16,7 @@ Sums remainder(const Sums& total, const Sums& flagged) {
 
 std::size_t Plan::rows() const {
   std::size_t total = points();
-  for (const Unit& unit : units) total += unit.table.size;
+  for (const Unit& unit : units) total += design ? unit.ledger.size : unit.table.size;
   return total;
 }
 

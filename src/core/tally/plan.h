@@ -13,6 +13,7 @@ namespace hitmiss {
 // One group and classifier at one prevalence, with the decisions asked of it. Each decision of a
 // unit is a point: a row of results. Points are numbered unit by unit.
 struct Unit {
+  int group = 1;
   Table table;
   double prevalence = kUndefined;
   Decisions decisions;
@@ -35,6 +36,7 @@ struct Unit {
 struct Plan {
   std::vector<Unit> units;
   std::size_t decisions = 1;
+  Design design;
 
   std::size_t points() const { return units.size() * decisions; }
   std::size_t rows() const;

@@ -1,0 +1,30 @@
+# What the call and the rows show to be weak about an interval, whatever its method.
+
+with_caveats <- function(interval, target, contrast, ci) {
+  plan <- contrast$plan
+  terms <- target$output$terms
+  has_fixed_cut <- ci$method == "analytic" && has_budget(plan) && "decision" %in% needs_of(terms)
+  holds <- c(
+    fixed_cut = has_fixed_cut && plan$restated,
+    fixed_cut_wide = has_fixed_cut && !plan$restated && any(target$term$name == c("recall", "fnr")) &&
+      (plan$weighted || has_design(contrast)),
+    fixed_classes = isTRUE(ci$stratify) && !plan$restated && !all(vapply(terms, `[[`, NA, "prevalence_free")),
+    few_resamples = ci$method == "bootstrap" && ci$times * (1 - ci$level) < 2 - 1e-9
+  )
+  for (key in names(holds)[holds]) {
+    note <- note_where(!is.na(interval$method), new_note(paste0("interval.", key)))
+    interval$note <- join_notes(interval$note, note)
+  }
+  if (contrast$shape == "single" && any(target$term$name == c("brier", "log_loss"))) {
+    is_rare <- !is.na(interval$method) & count_wrong_side(plan) < 3
+    interval$note <- join_notes(interval$note, note_where(is_rare, new_note("interval.few_errors")))
+  }
+  if (has_design(contrast)) describe_design(interval, target, contrast) else interval
+}
+
+# A loss is driven by the cases on the wrong side of a half, which a small sample can miss.
+count_wrong_side <- function(plan) {
+  plan$decision <- "threshold"
+  plan$value[] <- 0.5
+  sum_cells(estimate_terms(plan, list())$cells, c("fp", "fn"))$cases
+}

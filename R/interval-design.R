@@ -1,0 +1,101 @@
+# Intervals for clustered or stratified cases. Each row's variance under the design, with Student's
+# t for its clusters, says how many independent cases its own are worth. The methods for independent
+# cases then run on that many.
+
+few_clusters <- 20
+
+has_design <- function(contrast) !is.null(contrast$plan$design)
+
+design_interval <- function(target, contrast, ci, spread = find_spread(target, contrast)) {
+  if (is.null(spread)) {
+    return(no_interval(length(target$estimate), new_note("interval.use_bootstrap")))
+  }
+  interval <- table_intervals(list(target), with_spread(contrast, spread, ci$level), ci)[[1]]
+  hidden <- which(is.na(spread$variance) & is.finite(target$estimate))
+  replace_interval(interval, hidden, no_interval(1, new_note("interval.one_cluster_class")))
+}
+
+# `effects` multiply each class's squared weights, and so divide its effective size.
+with_spread <- function(contrast, spread, level) {
+  contrast$observed <- contrast
+  contrast$spread <- spread
+  if (is_difference(contrast)) {
+    return(contrast)
+  }
+  freedom <- replace(spread$freedom, which(spread$variance == 0), Inf)
+  student <- (t_quantile(level, freedom) / normal_quantile(level))^2
+  effects <- lapply(spread[c("positive", "negative")], \(effect) (effect * student) %|% 1)
+  each <- length(contrast$cells$tp$cases) / length(student)
+  if (each > 1) {
+    effect <- do.call(pmax, effects)
+    contrast$sets <- inflate_sets(contrast$sets, effect)
+    effects[] <- list(rep(effect, each = each))
+  }
+  contrast$effects <- effects
+  contrast$cells <- inflate_cells(contrast$cells, effects)
+  contrast
+}
+
+inflate_cells <- function(cells, effects) {
+  if (is.null(effects)) {
+    return(cells)
+  }
+  # A class is worth at least one case.
+  effects <- Map(\(effect, sums) pmin(effect, pmax(effective_size(sums), 1)), effects, class_sizes(cells))
+  classes <- c(tp = "positive", fp = "negative", fn = "positive", tn = "negative")
+  Map(\(sums, effect) set_field(sums, "square", sums$square * effect), cells, effects[classes])
+}
+
+inflate_sets <- function(sets, effect) {
+  effect <- matrix(effect, length(sets$matrices))
+  sets$matrices <- Map(function(cells, place) {
+    sums <- cells$sums
+    sums$weight <- as.double(sums$weight %||% sums$cases)
+    sums$square <- (sums$square %||% sums$cases) * group_of_rows(cells$starts, effect[place, ])
+    set_field(cells, "sums", sums)
+  }, sets$matrices, seq_along(sets$matrices))
+  sets
+}
+
+# list(clusters, evenly) for each unit or set: the fewest on any side. Slopes of zero find them.
+count_clusters <- function(contrast) {
+  spreads <- if (contrast$shape == "classes") {
+    slopes <- numeric(3 * unit_count(contrast$plan))
+    list(in_core(core_matrix_spread(contrast$ledgers, slopes, FALSE, convention(NULL), thread_count())))
+  } else {
+    lapply(if (contrast$shape == "between") contrast$sides else list(contrast), function(side) {
+      unit_spread(numeric(4 * unit_count(side$plan)), without_decisions(side$plan))
+    })
+  }
+  do.call(Map, c(pmin, lapply(spreads, `[`, c("clusters", "evenly"))))
+}
+
+without_decisions <- function(plan) {
+  units <- unit_count(plan)
+  replace(plan, c("decision", "decisions", "value", "strict"), list("none", 1L, numeric(units), logical(units)))
+}
+
+# A value for each unit or set, at each of a target's rows.
+per_row <- function(target, values) rep(values, each = length(target$estimate) / length(values))
+
+# Says in `method` what the units are, and in the note what they lack.
+describe_design <- function(interval, target, contrast) {
+  design <- contrast$plan$design
+  clusters <- per_row(target, contrast$counted$clusters)
+  alone <- which(clusters == 1)
+  interval <- replace_interval(interval, alone, no_interval(1, new_note("interval.one_cluster")))
+  given <- !is.na(interval$method)
+  prefix <- if (has_clusters(design)) "cluster-" else if (length(design$strata) > 0) "strata-"
+  interval$method[given] <- paste0(prefix, interval$method[given])
+  lonely <- length(design$strata) > 0 && any(design$sampled == 1)
+  evenly <- per_row(target, contrast$counted$evenly)
+  is_uneven <- given & clusters >= few_clusters & evenly < few_clusters / 2
+  notes <- list(
+    note_where(is_uneven, new_note("interval.uneven_clusters", round(evenly))),
+    note_where(given & clusters < few_clusters, new_note("interval.few_clusters", clusters)),
+    note_where(given & lonely, new_note("interval.lonely_strata", sum(design$sampled == 1)))
+  )
+  unused <- lapply(design$unused, \(key) note_where(given, new_note(paste0("interval.no_", key))))
+  interval$note <- Reduce(join_notes, c(notes, unused), interval$note)
+  interval
+}

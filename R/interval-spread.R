@@ -1,0 +1,116 @@
+# The spread of a target's rows, from the influence of each case: the columns of `Spread` in
+# src/core/intervals/variance.h. Metrics of scores have their influence in the core. Those of counts,
+# and their expressions, get it from their slopes in the cells.
+
+# NULL for an expression of metrics of scores.
+find_spread <- function(target, contrast) {
+  if (!is.null(contrast$spread) || (is.null(target$term) && any(reads_scores(target$output$terms)))) {
+    return(contrast$spread)
+  }
+  if (contrast$shape == "classes") {
+    return(class_spread(target, contrast))
+  }
+  sides <- sides_of(contrast)
+  summand <- target$term
+  if (!any(reads_scores(target$output$terms))) {
+    slopes <- lapply(sides, \(side) matrix(cell_slopes(target, side), 4 * side$plan$decisions))
+    summand <- as.vector(do.call(rbind, slopes))
+  }
+  plan <- if (is_difference(contrast)) interleave_sides(contrast) else contrast$plan
+  unit_spread(summand, plan, length(sides), c(1, -1)[seq_along(sides)], term = target$term)
+}
+
+# Of the sum over each run of `size` units of a term, or of slopes. Each unit has a factor, and its
+# positives move the sum by its shift more. The class sizes are random unless they are `fixed`.
+unit_spread <- function(summand, plan, size = 1L, factors = 1, shifts = 0, fixed = plan$restated,
+                        term = summand) {
+  each <- \(values) rep_len(as.double(values), unit_count(plan))
+  spread <- in_core(core_spread(
+    with_any_threshold(plan), summand, size, each(factors), each(shifts),
+    convention(term, fixed), thread_count()
+  ))
+  if (is.list(summand)) lapply(spread, \(column) per_point(plan, column)) else spread
+}
+
+# The core's `Convention`. The AUC, recall and specificity are means over each class.
+convention <- function(term, fixed = FALSE) {
+  family <- if (is.list(term)) term$interval
+  c(fixed, identical(family, "auc"), !(any(family %in% c("auc", "rate")) && term$prevalence_free))
+}
+
+# From values whose weights were nudged up and down in turn. A change within rounding is none.
+nudged_slopes <- function(values, weights) {
+  values <- matrix(values, 2)
+  change <- values[1, ] - values[2, ]
+  change[which(abs(change) < 1e-13 * abs(values[1, ]))] <- 0
+  ifelse(weights > 0, change / (2 * core_nudge() * weights), 0)
+}
+
+# For each point, the slopes in tp, fp, fn and tn.
+cell_slopes <- function(target, contrast) {
+  terms <- target$output$terms
+  prevalence <- per_point(contrast$plan, contrast$plan$prevalence)
+  values <- rlang::set_names(core_nudge_cells(contrast$cells, prevalence, terms), names(terms))
+  weights <- do.call(rbind, lapply(contrast$cells, `[[`, "weight"))
+  nudged_slopes(replicate_output(target$output, values), as.vector(weights))
+}
+
+class_spread <- function(target, contrast) {
+  if (any(reads_scores(target$output$terms))) {
+    sum <- class_sum(target, contrast)
+    return(unit_spread(sum$term, sum$plan, sum$size, sum$factors, sum$shifts, sum$fixed))
+  }
+  by_class <- target$kind == "none"
+  check_product(
+    c(classes = contrast$classes, "classes again" = contrast$classes), most_class_pairs,
+    "slopes for clusters or standard errors", "Merge rare classes, or use {.code ci = NULL}."
+  )
+  if (by_class && any(is_whole_term(target$output$terms))) {
+    return(NULL)
+  }
+  slopes <- if (by_class) cell_slopes(target, contrast) else matrix_slopes(target, contrast)
+  in_core(core_matrix_spread(contrast$ledgers, slopes, by_class, convention(target$term), thread_count()))
+}
+
+# For each set, the slopes in its classes' hits, then misses, then false alarms.
+matrix_slopes <- function(target, contrast) {
+  margins <- lapply(contrast$cells[c("tp", "fn", "fp")], \(sums) matrix(sums$weight, contrast$classes))
+  weights <- do.call(rbind, margins)
+  batch <- new_batch("nudges", 2 * nrow(weights))
+  summarise_targets(list(target), contrast, batch, function(values, target, sets) {
+    list(nudged_slopes(values, as.vector(weights[, sets])))
+  })[[1]][[1]]
+}
+
+# A metric of scores in one kind of row, as a sum over the units of a plan.
+class_sum <- function(target, contrast) {
+  term <- target$term
+  kind <- target$kind
+  summed <- if (kind == "whole") summed_metrics[[term$name]]
+  plan <- contrast$plans[[summed$plan %||% if (kind == "micro") "micro" else "class"]]
+  term$name <- summed$term %||% term$name
+  # A case also moves a weighted average by changing its class's share.
+  shifts <- if (kind == "weighted") {
+    (target$parts - rep(target$estimate, each = contrast$classes)) / set_weights(contrast)
+  }
+  list(
+    term = term, plan = plan, size = unit_count(plan) %/% length(target$estimate),
+    factors = if (kind == "whole") summed$factor(contrast$classes) else class_factors(kind, contrast),
+    shifts = shifts %||% 0, fixed = identical(summed$plan, "balanced")
+  )
+}
+
+standard_error <- function(target, contrast) {
+  plain <- find_spread(target, contrast)$plain
+  nan_as_na(replace(sqrt(plain %||% (target$estimate * NA)), !is.finite(target$estimate), NA))
+}
+
+# Half the width of a t interval, or NA where there is no variance.
+t_reach <- function(spread, level) {
+  reach <- t_quantile(level, spread$freedom) * sqrt(spread$variance)
+  replace(reach, which(reach == 0), NA)
+}
+
+t_quantile <- function(level, freedom) {
+  stats::qt((1 + level) / 2, pmax(replace(freedom, is.na(freedom), Inf), 1))
+}

@@ -1,0 +1,153 @@
+#' Clustered rows and survey designs
+#'
+#' Rows that share a `cluster` may be correlated: two eyes of one person, a user's clicks, a day's
+#' transactions, one case predicted in each repeat of a cross-validation. Taken as independent, they
+#' give intervals that are too narrow. With `cluster`, estimates stay as they are, and every
+#' interval, test, band and bootstrap takes the clusters as the independent units. The `method`
+#' column then starts with `cluster-`. `vignette("uncertainty")` gives the methods and their
+#' measured coverage.
+#'
+#' * A cluster may hold both classes, and may span groups: `between` in [assess_difference()] and
+#'   [tally_pool()] allow for that. [c()][c.hitmiss_tally] matches clusters by value.
+#' * One cluster gives no interval, nor does a class that lies in one. Fewer than 20 give a note.
+#' * `id` only pairs the models of long data. For repeated cross-validation or imputed copies, also
+#'   give `cluster = .row`.
+#' * Exact intervals and the guarantee of [threshold_best()] are for independent cases, and are
+#'   errors here.
+#' * The tally keeps a row for each cluster, class and distinct score, and a database returns as
+#'   many totals. `digits` keeps them few.
+#'
+#' @section Surveys:
+#' With `strata`, clusters (or else rows) were sampled within each stratum, so one cluster's value in
+#' two strata names two clusters. Groups are domains of the whole design. A stratum with a single
+#' cluster is compared with the overall mean, with a note.
+#'
+#' A [survey::svydesign()] given as `data` supplies its weights, first-stage clusters and strata,
+#' also after `subset()`. A finite-population correction, later stages and calibration are not used,
+#' and the note names them. Replicate and two-phase designs are errors.
+#'
+#' @name hitmiss-clusters
+#' @examples
+#' # Each woman twice: the rows are no more evidence than before.
+#' twice <- rbind(pima_scores, pima_scores)
+#' twice$woman <- rep(1:332, 2)
+#' tally_scores(twice, diabetes, logistic, positive = "Yes", cluster = woman) |>
+#'   assess(auc, ci = ci_analytic(std_error = TRUE))
+NULL
+
+# A tally's `design` says how its cases were sampled:
+# * strata, cluster: the names of those columns; either may be empty.
+# * keys: their distinct values, sorted, with the strata first. A ledger's `cluster` is a row here.
+# * stratum: each key's, from 1.
+# * declared, sampled: for each stratum, how many clusters (or cases) a survey says that it sampled,
+#   or 0; and that or the number seen, whichever is more.
+# * unused: what a survey has that the intervals leave out.
+
+has_clusters <- function(design) length(design$cluster) > 0
+
+# list(design, index): the design of complete rows, and each one's key. NULL for a simple sample.
+index_design <- function(rows) {
+  columns <- c(rows$strata, rows$cluster)
+  if (length(columns) == 0 && is.null(rows$survey)) {
+    return(NULL)
+  }
+  seen <- index_distinct(columns, rows$size)
+  warn_of_twin_groups(seen$keys, "clusters or strata")
+  found <- index_keys(seen$keys, length(rows$strata))
+  design <- c(
+    list(strata = rlang::names2(rows$strata), cluster = rlang::names2(rows$cluster)),
+    found[c("keys", "stratum")], list(declared = numeric(max(found$stratum)), unused = rows$survey$unused)
+  )
+  index <- found$index[seen$index]
+  if (!is.null(rows$sampled)) design$declared[design$stratum[index]] <- rows$sampled
+  list(design = design, index = index)
+}
+
+# The distinct rows in any order, as plain values, so that a factor and its text, or 1 and 1L, match.
+index_distinct <- function(columns, size) {
+  index <- if (length(columns) == 1) rank_codes(columns[[1]])
+  index <- index %||% vctrs::vec_group_id(vctrs::new_data_frame(columns, n = size))
+  examples <- integer(max(index))
+  examples[index] <- seq_along(index)
+  keys <- lapply(slice_columns(columns, examples), function(key) {
+    if (inherits(key, "integer64") && any(abs(key) > 2^53)) key <- as.character(key)
+    key <- as_vector(key, "`cluster` or `strata`")
+    if (is.character(key) || is.factor(key)) valid_text(as.character(key)) else as.double(key)
+  })
+  list(keys = vctrs::new_data_frame(keys, n = length(examples)), index = index)
+}
+
+# list(keys, stratum, index) for rows of keys whose first `strata` columns are strata.
+index_keys <- function(keys, strata) {
+  names(keys) <- sprintf("key%d", seq_along(keys))
+  found <- index_groups(as.list(keys))
+  stratum <- index_groups(as.list(found$keys)[seq_len(strata)])$index
+  list(
+    keys = found$keys, stratum = stratum %||% rep(1L, nrow(found$keys)),
+    index = found$index %||% rep(1L, nrow(keys))
+  )
+}
+
+# Each classifier's ledger, whether or not they share one.
+ledgers_of <- function(x) {
+  if (x$kind == "classes") x$matrices else lapply(x$tables, \(table) table$ledger %||% x$ledger)
+}
+
+with_design <- function(x, design) {
+  if (is.null(design)) {
+    return(x)
+  }
+  seen <- if (has_clusters(design)) list(tabulate(design$stratum)) else lapply(ledgers_of(x), function(ledger) {
+    cases <- rowsum(as.double(ledger$sums$cases), ledger$cluster)
+    replace(design$declared, as.integer(rownames(cases)), round(cases))
+  })
+  design$sampled <- do.call(pmax, c(list(design$declared), seen))
+  set_field(x, "design", design)
+}
+
+# The design of the tallies' sum, and the `new_keys` that each one's keys have in it.
+add_designs <- function(tallies) {
+  designs <- lapply(tallies, `[[`, "design")
+  design <- designs[[1]]
+  if (is.null(design)) {
+    return(list(new_keys = vector("list", length(tallies))))
+  }
+  keys <- rlang::try_fetch(
+    vctrs::vec_rbind(!!!lapply(designs, `[[`, "keys")),
+    vctrs_error = \(error) abort_data("The tallies' clusters or strata differ in type.", parent = error)
+  )
+  found <- index_keys(keys, length(design$strata))
+  design[c("keys", "stratum")] <- found[c("keys", "stratum")]
+  declared <- unlist(lapply(designs, \(each) each$declared[each$stratum]))
+  rising <- order(declared)
+  design$declared <- numeric(max(found$stratum))
+  design$declared[found$stratum[found$index[rising]]] <- declared[rising]
+  design["unused"] <- list(unique(unlist(lapply(designs, `[[`, "unused"))))
+  owner <- rep(seq_along(designs), vapply(designs, \(each) length(each$stratum), 0L))
+  list(design = design, new_keys = unname(split(found$index, owner)))
+}
+
+# A tally of many classes with a row for each cell of a matrix, whatever its clusters.
+without_design <- function(x) {
+  if (is.null(x$design)) {
+    return(x)
+  }
+  check_contents(x)
+  x$matrices <- lapply(x$matrices, function(cells) {
+    entries <- new_entries(group_of_rows(cells$starts, seq_len(nrow(x$groups))), cells$truth, NULL, cells$sums)
+    count_matrix(cells$truth, cells$predicted, entry_cases(entries, x$groups))
+  })
+  set_field(x, "design", NULL)
+}
+
+# For what rests on exact tests of counts. `what` names it.
+check_simple_sample <- function(x, what, way_out) {
+  found <- c("cluster"[has_clusters(x$design)], "strata"[length(x$design$strata) > 0], "weights"[x$weighted])
+  if (length(found) > 0) {
+    abort_call(c(
+      "{what} is for counts of independent cases, and this tally has {.arg {found}}.",
+      i = way_out,
+      i = if (identical(found, "weights")) "If rows stand for repeated cases, use {.arg counts}."
+    ))
+  }
+}

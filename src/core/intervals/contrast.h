@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/base/memory.h"
+#include "core/intervals/variance.h"
+#include "core/metrics/class_matrix.h"
+#include "core/metrics/metric.h"
+#include "core/tally/plan.h"
+
+// The influence of each case on one row of a result, gathered into its variance.
+namespace hitmiss {
+
+// A sum over units: one for an estimate, two for a difference, and all the classes' for their
+// average. Units of one group come together. A unit whose factor is 0 takes no part.
+struct Contrast {
+  const Unit* units;
+  const double* factors;
+  const double* shifts;  // Each unit's positives move the sum by this much more.
+  std::size_t size;
+};
+
+// One thread's space, which is reused from row to row.
+class SpreadFinder {
+ public:
+  SpreadFinder(const Design& design, Convention convention)
+      : design_(design), gather_(design, convention) {}
+
+  // Of a metric of scores.
+  Spread of_metric(const Contrast& contrast, const Metric& metric);
+
+  // Of a function of the cells at one of the units' decisions, with slopes for each of their
+  // points.
+  Spread of_cells(const Contrast& contrast, std::size_t decision, const double* slopes);
+
+  // Of a function of one class's cells against the rest.
+  Spread of_class(const ClassMatrix& matrix, int own_class, const double* slopes);
+
+  // Of a function of a matrix, with slopes in the order of `Margins::nudged()`.
+  Spread of_matrix(const ClassMatrix& matrix, const double* slopes);
+
+ private:
+  template <typename Write>
+  Spread of_units(const Contrast& contrast, Write write);
+
+  Design design_;
+  Gather gather_;
+  Buffer<double> positive_;
+  Buffer<double> negative_;
+  std::vector<double> by_row_;
+};
+
+}  // namespace hitmiss

@@ -1,0 +1,159 @@
+# Standard errors under clusters and strata, against independent answers.
+
+survey_data <- function(name) {
+  skip_if_not_installed("survey")
+  found <- new.env()
+  utils::data(list = name, package = "survey", envir = found)
+  found
+}
+
+# survey's errors of recall, precision, accuracy, the Brier score and Youden's index.
+survey_errors <- function(design) {
+  ratio <- \(top, bottom) survey::SE(survey::svyratio(top, bottom, design))
+  means <- survey::svymean(~ I(y * flag) + y + I((1 - y) * flag), design)
+  means <- structure(means, names = c("tp", "pos", "fp"))
+  dimnames(attr(means, "var")) <- list(names(means), names(means))
+  unname(c(
+    ratio(~ I(y * flag), ~y), ratio(~ I(y * flag), ~flag),
+    survey::SE(survey::svymean(~ I(1 * (y == flag)) + I((y - p)^2), design)),
+    survey::SE(survey::svycontrast(means, quote(tp / pos - fp / (1 - pos))))
+  ))
+}
+
+surveyed <- c("recall", "precision", "accuracy", "brier", "youden")
+
+test_that("standard errors are the survey package's on nhanes, for domains and their difference", {
+  rows <- subset(survey_data("nhanes")$nhanes, !is.na(HI_CHOL))
+  rows$y <- rows$HI_CHOL
+  rows$p <- fitted(glm(y ~ agecat + factor(race), binomial, rows))
+  rows$flag <- as.numeric(rows$p >= 0.12)
+  design <- survey::svydesign(~SDMVPSU, strata = ~SDMVSTRA, weights = ~WTMEC2YR, nest = TRUE, data = rows)
+  decide <- \(...) at_threshold(tally_scores(..., truth = y, score = p), 0.12)
+  expected <- survey_errors(design)
+  expect_close(errors_of(decide(design), all_of(surveyed)), expected, 1e-8)
+  by_hand <- decide(rows, weights = WTMEC2YR, cluster = SDMVPSU, strata = SDMVSTRA)
+  expect_close(errors_of(by_hand, all_of(surveyed)), expected, 1e-8)
+
+  # Some clusters have no one of this race.
+  expected <- survey_errors(subset(design, race == 4))
+  expect_close(errors_of(decide(subset(design, race == 4)), all_of(surveyed)), expected, 1e-8)
+  expect_close(tail(errors_of(decide(design, by = race), all_of(surveyed)), 5), expected, 1e-8)
+
+  means <- survey::svyby(~ I((y - p)^2), ~RIAGENDR, design, survey::svymean, covmat = TRUE)
+  gap <- assess_difference(decide(design, by = RIAGENDR), brier, between = RIAGENDR, ci = with_errors)
+  expect_close(gap$std.error, survey::SE(survey::svycontrast(means, c(-1, 1))), 1e-8)
+})
+
+test_that("standard errors are the survey package's on api's clusters, strata and simple sample", {
+  api <- lapply(as.list(survey_data("api")), function(rows) {
+    transform(rows, y = as.numeric(api00 > 650), p = plogis((45 - meals) / 12), flag = as.numeric(meals <= 45))
+  })
+  designs <- list(
+    survey::svydesign(~dnum, weights = ~pw, data = api$apiclus1),
+    survey::svydesign(~ dnum + snum, weights = ~pw, data = api$apiclus2),
+    survey::svydesign(~1, strata = ~stype, weights = ~pw, data = api$apistrat),
+    survey::svydesign(~1, weights = ~pw, data = api$apisrs)
+  )
+  for (design in c(designs, list(subset(designs[[3]], yr.rnd == "No")))) {
+    x <- at_threshold(tally_scores(design, y, p))
+    expect_close(errors_of(x, all_of(surveyed)), survey_errors(design), 1e-8)
+  }
+  labels <- tally_classes(designs[[3]], stype, ifelse(enroll > 900, "H", ifelse(enroll > 600, "M", "E")))
+  right <- ~ I(1 * (stype == ifelse(enroll > 900, "H", ifelse(enroll > 600, "M", "E"))))
+  expect_close(errors_of(labels, accuracy), survey::SE(survey::svymean(right, designs[[3]])), 1e-8)
+})
+
+test_that("what a survey design has and hitmiss does not use is named, or refused", {
+  rows <- transform(survey_data("api")$apiclus2, y = api00 > 650)
+  note_of <- \(design) assess(tally_scores(design, y, -meals), auc)$note
+  design <- survey::svydesign(~ dnum + snum, fpc = ~ fpc1 + fpc2, data = rows)
+  expect_match(note_of(design), "finite-population correction.*first stage")
+  population <- data.frame(stype = c("E", "H", "M"), Freq = c(4421, 755, 1018))
+  calibrated <- survey::postStratify(design, ~stype, population)
+  expect_match(note_of(calibrated), "post-stratification")
+  part <- tally_scores(subset(calibrated, stype == "E"), y, -meals)
+  expect_equal(estimate_of(part, n, total), c(sum(rows$stype == "E"), 4421))
+  plain <- survey::svydesign(~dnum, weights = ~pw, data = rows)
+  expect_refused(note_of(survey::as.svrepdesign(plain)), "Replicate weights")
+  expect_refused(tally_scores(plain, y, -meals, weights = pw), "its own weights")
+})
+
+test_that("an AUC's standard error is Obuchowski's, and so is that of a paired difference", {
+  rows <- clustered_rows()
+  placements <- function(s) {
+    wins <- outer(s[rows$y == 1], s[rows$y == 0], \(a, b) (a > b) + (a == b) / 2)
+    sums <- \(values, class) sapply(1:40, \(one) sum((values - mean(wins))[rows$unit[rows$y == class] == one]))
+    cbind(sums(rowMeans(wins), 1), sums(colMeans(wins), 0))
+  }
+  obuchowski <- function(v) {
+    cases <- c(sum(rows$y == 1), sum(rows$y == 0))
+    holding <- c(length(unique(rows$unit[rows$y == 1])), length(unique(rows$unit[rows$y == 0])))
+    own <- holding / (holding - 1) / cases * colSums(v^2)
+    sqrt(sum(own / cases) + 2 * 40 / 39 * sum(v[, 1] * v[, 2]) / prod(cases))
+  }
+  x <- tally_scores(rows, y, c(s, s2), cluster = unit)
+  expect_close(errors_of(x, auc), c(obuchowski(placements(rows$s)), obuchowski(placements(rows$s2))))
+  gap <- assess_difference(x, auc, ci = with_errors)
+  expect_close(gap$std.error, obuchowski(placements(rows$s2) - placements(rows$s)))
+})
+
+test_that("every smooth metric's error is that of its derivatives in the clusters' weights", {
+  rows <- clustered_rows(size = 150, clusters = 15)
+  metrics <- c(
+    "f1", "mcc", "lr_negative", "npv", "average_precision", "partial_auc(fpr = c(0.11, 0.63))",
+    "log_loss", "calibration_slope", "ks"
+  )
+  tally <- \(w, ...) at_threshold(tally_scores(rows, y, c(s, s2), weights = !!(rows$w * w), by = g, ...), 0.4)
+  readers <- list(
+    \(x, ci) assess(x, all_of(metrics[-9]), cost = (5 * fn + fp) / total, ci = ci),
+    \(x, ci) assess_difference(x, all_of(metrics[1:5]), ci = ci),
+    \(x, ci) assess_difference(x, all_of(metrics[1:5]), between = g, ci = ci),
+    \(x, ci) assess(tally_pool(x), "ks", ci = ci)
+  )
+  for (read in readers) {
+    expected <- slow_errors(\(w) read(tally(w), NULL)$estimate, rows$unit)
+    expect_close(read(tally(1, cluster = unit), with_errors)$std.error, expected, 1e-6)
+  }
+})
+
+test_that("so is every row's of many classes", {
+  rows <- clustered_rows(size = 150, clusters = 15)
+  read <- function(w, ci, ...) {
+    x <- tally_classes(rows, kind, probs = c(x, .pred_y, z), weights = !!(rows$w * w), ...)
+    averages <- c("none", "macro", "micro", "weighted")
+    assess(x, kappa, gmean, brier, f1, npv, average_precision, average = averages, ci = ci)
+  }
+  expected <- slow_errors(\(w) read(w, NULL)$estimate, rows$unit)
+  expect_close(read(1, with_errors, cluster = unit)$std.error, expected, 1e-6)
+})
+
+test_that("independent cases have the textbook's errors", {
+  x <- at_threshold(pima_tally())
+  result <- assess(x, recall, odds_ratio, tp, gap = auc - ks, ci = with_errors)
+  expect_identical(names(result)[4:6], c("estimate", "std.error", "conf.low"))
+  odds <- 66 * 200 / (23 * 43)
+  expected <- c(sqrt(66 * 43 / 109^3), odds * sqrt(sum(1 / c(66, 23, 43, 200))), NA, NA)
+  expect_close(result$std.error[1:4], expected, 1e-8)
+  expect_identical(result[-5], assess(x, recall, odds_ratio, tp, gap = auc - ks))
+  expect_identical(format_metrics(result), format_metrics(result[-5]))
+
+  flags <- pima_scores[pima_scores$diabetes == "Yes", c("logistic", "tree")] >= 0.5
+  gaps <- flags[, 2] - flags[, 1]
+  paired <- assess_difference(x, recall, ci = with_errors)
+  expect_close(paired$std.error, sqrt(mean((gaps - mean(gaps))^2) / 109), 1e-8)
+  rows <- clustered_rows()
+  right <- mean(rows$kind == rows$named)
+  expect_close(errors_of(tally_classes(rows, kind, named), accuracy), sqrt(right * (1 - right) / 240), 1e-8)
+  named <- tally_scores(transform(rows, std.error = g), y, s, by = std.error)
+  expect_refused(errors_of(named, auc), "name of another column")
+})
+
+test_that("copying every row within its cluster changes no rate and no standard error", {
+  rows <- clustered_rows()
+  metrics <- setdiff(catalog_calls(), c("tp", "fp", "fn", "tn", "n", "n_flagged", "positives", "negatives", "total"))
+  read <- function(data) {
+    assess(at_threshold(tally_scores(data, y, s, cluster = unit)), all_of(metrics), ci = with_errors)
+  }
+  columns <- c("estimate", "std.error", "conf.low", "conf.high")
+  expect_close(read(rows[rep(1:240, 3), ])[columns], read(rows)[columns], 1e-6)
+})

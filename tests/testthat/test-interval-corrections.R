@@ -1,0 +1,182 @@
+# Each small-sample correction and caveat, against a known answer.
+
+limits_in <- function(result) c(result$conf.low, result$conf.high)
+
+test_that("a rate whose cases were sampled by class is not taken to have few", {
+  x <- tally_labels(
+    truth = c(1, 0, 1, 0), predicted = c(1, 1, 0, 0), counts = c(113, 88, 40, 400), weights = c(1, 20, 1, 20)
+  )
+  odds <- 113 / 1760 * exp(c(-1, 1) * qnorm(0.975) * sqrt(1 / 113 + 1 / 88))
+  expect_close(limits_in(assess(x, precision)), odds / (1 + odds), 0.001)
+  expect_identical(assess(x, precision, f1, npv, recall)$method, c(rep("gamma", 3), "wilson"))
+  bin <- curve_calibration(tally_of(c(1, 0), c(0.06, 0.06), counts = c(113, 88), weights = c(1, 20)))
+  expect_close(limits_in(bin), odds / (1 + odds), 0.001)
+})
+
+test_that("a ratio with an empty cell has the limits at which a score test just rejects", {
+  result <- assess(tally_counts(tp = 20, fn = 10, fp = 0, tn = 40), lr_positive, odds_ratio)
+  expect_identical(c(result$method, result$conf.high), c("score", "score", Inf, Inf))
+  expect_close(result$conf.low, c(7.6, 18.8), 0.015)
+  for (row in 1:2) {
+    fit <- glm(
+      cbind(c(20, 0), c(10, 40)) ~ 1, binomial(c("log", "logit")[[row]]),
+      offset = c(log(result$conf.low[[row]]), 0), start = -3, control = list(epsilon = 1e-14, maxit = 99)
+    )
+    expect_close(sum(residuals(fit, "pearson")^2), qchisq(0.95, 1) * c(1, 70 / 69)[[row]], 1e-6)
+  }
+  mirrored <- assess(tally_counts(tp = 40, fn = 0, fp = 10, tn = 20), lr_negative)
+  expect_close(limits_in(mirrored), c(0, 1 / result$conf.low[[1]]), 1e-9)
+})
+
+test_that("ratios cover 92% or more, by enumeration at 100 + 100 cases", {
+  counts <- expand.grid(tp = 45:100, fp = 0:14)
+  x <- tally_labels(
+    truth = rep(c(1, 1, 0, 0), each = 840), predicted = rep(c(1, 0, 1, 0), each = 840),
+    counts = with(counts, c(tp, 100 - tp, fp, 100 - fp)), by = list(table = rep(1:840, 4))
+  )
+  result <- assess(x, lr_positive, odds_ratio)
+  for (rates in list(c(0.7, 0.025), c(0.7, 0.03), c(0.97, 0.03), c(0.8, 0.01))) {
+    truth <- c(rates[[1]] / rates[[2]], exp(-diff(qlogis(rates))))
+    chance <- dbinom(counts$tp, 100, rates[[1]]) * dbinom(counts$fp, 100, rates[[2]])
+    covered <- matrix(result$conf.low <= truth & truth <= result$conf.high, 2) %*% chance
+    expect_gt(min(covered), 0.92)
+  }
+})
+
+test_that("the prior does not pull a paired difference to zero, and few disagreements prove nothing", {
+  few <- tally_labels(truth = rep(1:0, each = 20), predicted = list(a = rep(0:1, c(4, 36)), b = rep(1, 40)))
+  expect_gt(assess_difference(few, found = tp / positives)$p.value, 0.05)
+  skip_if_not_installed("pROC")
+  x <- tally_labels(pROC::aSAH, outcome == "Poor", c(s100b = s100b >= 0.22, ndka = ndka >= 11))
+  result <- assess_difference(x, precision)
+  expect_close(limits_in(result), c(-0.364, -0.05), 0.012)
+  expect_close(result$p.value, 0.01, 0.005)
+  coarse <- assess(tally_scores(pROC::aSAH, outcome == "Poor", wfns), recall_at(specificity = 0.9))
+  expect_match(coarse$note, "only 5 thresholds")
+})
+
+test_that("a posterior interval keeps widening with its level, and says how", {
+  x <- tally_counts(tp = 60, fn = 40, fp = 5, tn = 40)
+  for (level in c(0.999, 0.9999, 0.99999)) {
+    result <- assess(x, share = tp / (tp + fn), ci = ci_analytic(level))
+    expect_close(limits_in(result), qbeta(c(1 - level, 1 + level) / 2, 60.5, 40.5), 0.015)
+    expect_match(result$note, "extrapolated")
+  }
+  expect_match(assess(x, f1, ci = ci_bootstrap(500, 0.999))$note, "too few resamples")
+})
+
+test_that("areas that hang on few cases have their variance raised", {
+  rows <- draw_rows(3, 40)
+  slopes <- function(metric) {
+    sapply(1:40, function(row) {
+      at <- \(step) estimate_of(tally_of(rows$y, rows$s, weights = 1 + step * (1:40 == row)), !!metric)
+      (at(1e-5) - at(-1e-5)) / 2e-5
+    })
+  }
+  variance <- sum(tapply(slopes("average_precision"), rows$y, \(x) length(x) * (var(x) + mean(x)^2)))
+  result <- assess(tally_scores(rows, y, s), average_precision)
+  reach <- qnorm(0.975) * sqrt(variance * (1 + 2 / 16)) / (result$estimate * (1 - result$estimate))
+  expect_close(limits_in(result), plogis(qlogis(result$estimate) + c(-1, 1) * reach), 1e-6)
+
+  factor_of <- function(x, metric) {
+    plan <- new_plan(x)
+    contrast <- single_contrast(plan, estimate_terms(plan, list())$cells)
+    contrast$spread <- list(evenly = 12)
+    few_cases_factor(request_of(metric)$terms[[1]], contrast)
+  }
+  x <- tally_scores(rows, y, s)
+  expect_close(factor_of(x, "partial_auc"), 1 + 1 / 2.4)
+  expect_close(factor_of(at_prevalence(x, 0.02), "calibration_slope"), 1 + 1.5 * sqrt((49 * 16 / 24 - 1) / 24))
+  expect_close(factor_of(tally_scores(rows, y, s, cluster = k), "calibration_slope"), 1.25)
+})
+
+test_that("McNemar's test has Bonett and Price's interval", {
+  x <- tally_labels(truth = rep(1, 4), predicted = list(a = c(1, 1, 0, 0), b = c(1, 0, 1, 0)), counts = c(9, 2, 7, 4))
+  wins <- 8 / 24
+  losses <- 3 / 24
+  reach <- qnorm(0.975) * sqrt((wins + losses - (wins - losses)^2) / 24)
+  expect_close(limits_in(assess_difference(x, recall)), wins - losses + c(-1, 1) * reach)
+})
+
+test_that("a resampled p-value allows for a small class, by Student's t", {
+  rows <- draw_rows(2, 20)
+  x <- tally_scores(rows, y, c(s, s2))
+  result <- withr::with_seed(1, assess_difference(x, brier, ci = ci_bootstrap(500)))
+  batch <- new_batch("bootstrap", 500, withr::with_seed(1, new_seed()), paired = TRUE)
+  drawn <- matrix(resample_terms(new_plan(x), catalog["brier"], batch)[[1]], 500)
+  found <- quantile(drawn[, 2] - drawn[, 1], c(0.975, 0.5), names = FALSE)
+  centre <- max(found[[2]], result$estimate)
+  normal <- qnorm(0.975) * centre / (centre - found[[1]])
+  expect_close(result$p.value, 2 * pt(-normal * sqrt(7 / 8), 7))
+})
+
+test_that("an average over many small classes is stretched by twice the bias of its draws", {
+  x <- tally_classes(truth = rep(1:30, each = 4), predicted = rep(1:30, each = 4) + c(0, 0, 0, 1) * c(rep(1, 116), rep(-1, 4)))
+  result <- assess(x, gmean)
+  contrast <- class_contrast(x, catalog["gmean"], "macro")
+  drawn <- class_values(contrast, catalog["gmean"], new_batch("posterior", 2000))$whole$gmean
+  found <- quantile(drawn, c(0.025, 0.5, 0.975), names = FALSE)
+  expect_lt(found[[2]], 0.72)
+  expect_close(limits_in(result), c(found[[1]], found[[3]] + 2 * (0.75 - found[[2]]) * 28 / 30))
+})
+
+test_that("a bootstrap of few cases holds the analytic interval, or says that it is narrow", {
+  x <- tally_scores(draw_rows(5, 15), y, s)
+  result <- withr::with_seed(1, assess(x, auc, gap = auc - brier, ci = ci_bootstrap(500)))
+  analytic <- assess(x, auc)
+  expect_identical(result$method, c("bootstrap-analytic", "bootstrap"))
+  expect_identical(result$conf.low[[1]], analytic$conf.low)
+  expect_match(result$note[[2]], "may be too narrow")
+})
+
+test_that("the unpaired test of AUCs with few positives takes Welch's t over the four classes", {
+  rows <- draw_rows(4, 30)
+  rows$half <- 1:2
+  parts <- unlist(lapply(split(rows, rows$half), function(part) {
+    wins <- with(part, outer(s[y == 1], s[y == 0], \(a, b) (a > b) + (a == b) / 2))
+    list(rowMeans(wins), colMeans(wins))
+  }), recursive = FALSE)
+  variances <- sapply(parts, var) / lengths(parts)
+  freedom <- sum(variances)^2 / sum(variances^2 / (lengths(parts) - 1))
+  result <- assess_difference(tally_scores(rows, y, s, by = half), auc, between = half)
+  expect_close(result$p.value, 2 * pt(-abs(result$estimate) / sqrt(sum(variances)), freedom))
+})
+
+test_that("under a budget, recall's interval lets the cut move, as the bootstrap's does", {
+  withr::local_seed(1)
+  x <- at_top(tally_scores(draw_samples(1, 2000, 0.5), truth, score), prop = 0.2)
+  analytic <- assess(x, recall, precision)
+  expect_identical(analytic$method, c("dirichlet", "wilson"))
+  expect_close(limits_in(analytic[1, ]), limits_in(assess(x, recall, ci = ci_bootstrap())), 0.003)
+})
+
+test_that("a weak interval says so in its note", {
+  x <- pima_tally()
+  expect_match(assess(at_prevalence(at_top(x, 30), 0.05), precision)$note, "cut as fixed")
+  expect_match(assess(at_top(pima_tally(weights = tree + 1), 30), recall)$note, "can be too wide")
+  fixed <- assess(at_threshold(x), precision, recall, ci = ci_bootstrap(100, stratify = TRUE))
+  expect_identical(grepl("keep the class sizes", fixed$note), rep(c(TRUE, FALSE), 2))
+  nearly_perfect <- tally_of(rep(0:1, each = 30), c(1:30, 71:100) / 101)
+  expect_match(assess(nearly_perfect, brier)$note, "rare, large errors")
+  expect_match(assess(nearly_perfect, recall_at(0.9))$note, "too few to place")
+})
+
+test_that("a class with no true case weighs nothing in a weighted average", {
+  probs <- cbind(a = c(0.7, 0.3, 0.4, 0.1), b = c(0.2, 0.5, 0.5, 0.6), c = c(0.1, 0.2, 0.1, 0.3))
+  x <- tally_classes(truth = c("a", "a", "b", "b"), probs = probs)
+  for (ci in list(ci_analytic(), ci_bootstrap(100))) {
+    result <- assess(x, recall, f1, auc, average = "weighted", ci = ci)
+    expect_close(result$estimate, c(0.75, 11 / 15, 0.8125))
+    expect_true(all(result$conf.low < result$estimate))
+  }
+  expect_match(assess(x, recall, average = "macro")$note, 'Undefined for the class "c"')
+})
+
+test_that("the draws of very many classes are few, and held a batch at a time", {
+  x <- tally_classes(truth = rep(1:25000, 2), predicted = c(1:25000, 1:12500, 1:12500))
+  result <- assess(x, recall, average = "macro")
+  expect_identical(class_draw_count(25000), 101)
+  expect_true(result$conf.low < 0.75 && 0.75 < result$conf.high && result$conf.high < 0.76)
+  clustered <- tally_classes(truth = 1:4001, predicted = 1:4001, cluster = 1:4001)
+  expect_error(assess(clustered, recall), "4,001 classes", class = "hitmiss_error_limit")
+})
