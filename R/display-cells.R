@@ -9,47 +9,10 @@ format_fixed <- function(x, digits = needed_digits(list(x))) {
   sub(".", getOption("OutDec"), text, fixed = TRUE)
 }
 
-# Arithmetic that is exact on paper can miss by less than this many decimals.
-most_digits <- 12
-
-# For each place in these vectors, the decimals at which none shows as 0 or 1 unless it is, and the
-# two of `apart` show as different if they are.
-needed_digits <- function(values, least = 2, apart = NULL) {
-  targets <- lapply(values, \(x) list(abs(x), as.double(abs(x) > 0.5)))
-  pairs <- c(targets, if (!is.null(apart)) list(apart))
-  digits <- rep(least, length(values[[1]]))
-  merges <- function(pair, at) {
-    shown <- lapply(pair, \(x) sub("^-(0[.]0*)$", "\\1", sprintf("%.*f", digits[at], x[at])))
-    shown[[1]] == shown[[2]]
-  }
-  gaps <- lapply(pairs, \(pair) abs(pair[[1]] - pair[[2]]))
-  repeat {
-    short <- unique(unlist(Map(function(pair, gap) {
-      at <- which(gap > 10^-most_digits & gap <= 10^-digits)
-      at[merges(pair, at)]
-    }, pairs, gaps)))
-    if (length(short) == 0) {
-      return(digits)
-    }
-    digits[short] <- digits[short] + 1
-  }
-}
-
 # Two numbers that a sentence compares, as a list of their texts.
 format_compared <- function(first, second) {
   pair <- list(first, second)
   lapply(pair, format_fixed, needed_digits(pair, apart = pair))
-}
-
-# Rounds to significant digits: more of them where a value would become 1, or two would merge.
-round_apart <- function(x, digits) {
-  count <- \(digits) length(unique(signif(x, digits)))
-  distinct <- count(most_digits)
-  while (count(digits) < distinct) digits <- digits + 1
-  rounded <- signif(x, digits)
-  near <- which(abs(rounded) == 1)
-  if (length(near) > 0) rounded[near] <- round(x[near], needed_digits(list(x[near]), digits - 1))
-  rounded
 }
 
 # Counts are whole, unless weights or a shared tie made them fractions.
@@ -100,23 +63,14 @@ format_p <- function(p) {
   replace(text, which(p > 0.999 & p < 1 - 10^-most_digits), "> 0.999")
 }
 
-format_key <- function(values) {
-  if (inherits(values, "haven_labelled")) values <- haven::as_factor(values)
-  is_plain_number <- is.numeric(values) && !is.object(values)
-  text <- if (is_plain_number) sprintf("%.15g", round_apart(values, 7)) else as.character(values)
-  if (is_plain_number) {
-    whole <- which(values == round(values) & abs(values) < 1e15)
-    text[whole] <- sprintf("%.0f", values[whole])
-  }
-  replace(valid_text(text), is.na(text), "NA")
-}
-
 # Our own columns and metrics have labels. The user's names stay as typed.
 column_labels <- function(names) {
   names <- valid_text(names)
-  keys <- paste0(ifelse(names %in% names(catalog), "metric.", "column."), names)
-  known <- keys %in% names(phrases("en"))
-  replace(names, known, say(keys[known]))
+  keys <- paste0("column.", names)
+  is_column <- keys %in% names(phrases("en"))
+  is_metric <- names %in% names(catalog)
+  labels <- replace(names, is_column, say(keys[is_column]))
+  replace(labels, is_metric, say_metric(names[is_metric]))
 }
 
 key_labels <- function(keys) {

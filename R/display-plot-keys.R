@@ -81,7 +81,7 @@ panel_factor <- function(keys, names, lang) key_factor(keys, names, lang, separa
 metric_labels <- function(metric, lang) {
   name <- unname(metric_names[metric])
   known <- !is.na(name)
-  label <- replace(metric, known, say(sprintf("metric.%s", name[known]), lang = lang))
+  label <- replace(metric, known, say_metric(name[known], lang = lang))
   ifelse(known & name != metric, say("plot.aside", label, metric, lang = lang), label)
 }
 

@@ -56,15 +56,3 @@
 # Results are built without tibble, so it is imported to load the methods that print them.
 #' @importFrom tibble as_tibble
 NULL
-
-thread_count <- function() {
-  threads <- getOption("hitmiss.threads", 2L)
-  if (!is_whole_number(threads) || threads < 1) {
-    abort_call(c(
-      "The option {.code hitmiss.threads} must be a whole number of at least 1.",
-      x = "It is {describe(threads)}.",
-      i = "Set it with {.code options(hitmiss.threads = 2)}."
-    ))
-  }
-  as.integer(min(threads, 256))
-}

@@ -21,14 +21,6 @@ label_text <- function(values) {
   text
 }
 
-# Text that was read in the wrong encoding is shown by its bytes.
-valid_text <- function(text) {
-  text <- enc2utf8(text)
-  invalid <- !validUTF8(text)
-  if (any(invalid)) text[invalid] <- iconv(text[invalid], "latin1", "ASCII", sub = "byte")
-  text
-}
-
 # For each row, the element of `codes` that belongs to its label.
 label_codes <- function(labels, codes) {
   if (is.null(labels$mask)) {

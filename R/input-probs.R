@@ -54,13 +54,6 @@ match_probs <- function(probs, seen, value_labels) {
   rlang::set_names(probs, classes)
 }
 
-check_prob_range <- function(tables, classes) {
-  for (place in seq_along(tables)) {
-    what <- describe_outputs(classes[[place]], "probs")
-    check_unit_range(score_range(list(tables = tables[place])), what)
-  }
-}
-
 # Rounding K probabilities to d decimals can move their sum by K halves of the last place.
 check_prob_sums <- function(probs, sums) {
   suspect <- which(abs(sums - 1) > 1e-3)

@@ -124,3 +124,10 @@ in_database <- function(expr, problem = unfinished) {
 }
 
 fetch <- function(query, problem = unfinished) in_database(dplyr::collect(query), problem)
+
+abort_changed <- function() {
+  abort_engine(c(
+    "The table's rows changed between two queries.",
+    i = "Filter it to rows that are final, or tally a snapshot made by {.fn dplyr::compute}."
+  ))
+}

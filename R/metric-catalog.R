@@ -33,8 +33,8 @@ metric_catalog <- function(lang = NULL) {
     aliases = vapply(catalog, \(entry) toString(entry$aliases), "", USE.NAMES = FALSE),
     usage = vapply(catalog, metric_usage, "", USE.NAMES = FALSE),
     kind = field("kind"),
-    label = say(paste0("metric.", names(catalog)), lang = lang),
-    definition = say(paste0("definition.", names(catalog)), lang = lang),
+    label = say_metric(names(catalog), "label", lang),
+    definition = say_metric(names(catalog), "definition", lang),
     needs = field("needs"), lowest = ranges[1, ], highest = ranges[2, ], better = field("better"),
     prevalence_free = field("prevalence_free", NA)
   ))
@@ -49,12 +49,12 @@ metric_usage <- function(entry) {
   paste0(entry$name, "(", toString(arguments), ")")
 }
 
-# English labels and definitions stand in the catalog itself.
-catalog_phrases <- function() {
-  c(
-    rlang::set_names(vapply(catalog, `[[`, "", "label"), paste0("metric.", names(catalog))),
-    rlang::set_names(vapply(catalog, `[[`, "", "definition"), paste0("definition.", names(catalog)))
-  )
+# Each metric's "label" or "definition". The English ones stand in the catalog itself.
+say_metric <- function(names, field = "label", lang = NULL) {
+  if (match_lang(lang) == "en") {
+    return(vapply(catalog[names], `[[`, "", field, USE.NAMES = FALSE))
+  }
+  say(sprintf("%s.%s", if (field == "label") "metric" else field, names), lang = lang)
 }
 
 catalog_help <- function() {

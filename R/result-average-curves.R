@@ -29,10 +29,7 @@ average_curve <- function(result, over, kind) {
   cell <- (set[wanted$unit] - 1L) * length(grid) + seq_along(grid)
   axis <- rlang::set_names(list(rep(grid, max(set))), axes[[1]])
   means <- fold_means(heights$y, cell, folds, wanted$unit, notes)
-  new_result(
-    c(repeat_columns(averaged, length(grid)), axis, means),
-    class = c(paste0("hitmiss_", kind), "hitmiss_curve")
-  )
+  new_curve(averaged, length(grid), c(axis, means), paste0("hitmiss_", kind))
 }
 
 # These two give list(y, is_guess) at each place wanted.

@@ -65,7 +65,8 @@ sweep_curve <- function(plan, request, from_nothing = FALSE) {
 }
 
 new_curve <- function(keys, sizes, columns, class) {
-  new_result(c(repeat_columns(keys, sizes), columns), class = c(class, "hitmiss_curve"))
+  columns <- c(repeat_columns(keys, sizes), columns)
+  with_ties(new_result(columns, class = c(class, "hitmiss_curve")))
 }
 
 #' Metrics at every threshold

@@ -171,3 +171,10 @@ matrix_sets <- function(x) {
     matrix = rep(seq_along(x$classifiers), groups)
   )
 }
+
+check_prob_range <- function(tables, classes) {
+  for (place in seq_along(tables)) {
+    what <- describe_outputs(classes[[place]], "probs")
+    check_unit_range(score_range(list(tables = tables[place])), what)
+  }
+}

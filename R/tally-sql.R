@@ -89,10 +89,3 @@ tally_outline <- function(x) {
   sizes <- lapply(x$tables[[1]][c("positive", "negative")], \(side) sum(as.double(side$cases)))
   c(x[c("groups", "positive", "negative", "dropped", "design")], sizes)
 }
-
-abort_changed <- function() {
-  abort_engine(c(
-    "The table's rows changed between two queries.",
-    i = "Filter it to rows that are final, or tally a snapshot made by {.fn dplyr::compute}."
-  ))
-}

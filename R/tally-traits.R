@@ -41,6 +41,10 @@ score_range <- function(x) {
 
 is_within_unit <- function(span) span[[1]] >= 0 && span[[2]] <= 1
 
+has_probabilities <- function(x) {
+  has_scores(x) && x$direction == "higher" && is.null(x$levels) && is_within_unit(score_range(x))
+}
+
 check_probabilities <- function(x, what) {
   check_scores(x, what)
   if (x$direction == "lower") {

@@ -21,7 +21,7 @@ two_class_cautions <- function(x, rows) {
   set <- rep(seq_len(ncol(cases)), each = points / ncol(cases))
   auc <- rows[["auc"]]$estimate
   precision <- (rows[["precision"]] %||% rows$average_precision)$estimate
-  precision_label <- say(if (has_decision(x)) "metric.precision" else "metric.average_precision")
+  precision_label <- say_metric(if (has_decision(x)) "precision" else "average_precision")
   c(
     if (has_decision(x)) decision_cautions(x, rows),
     new_caution("reversed", auc < 0.5),

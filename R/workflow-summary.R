@@ -78,10 +78,6 @@ most_detailed_points <- 3
 
 most_listed_rows <- 10
 
-has_probabilities <- function(x) {
-  has_scores(x) && x$direction == "higher" && is.null(x$levels) && is_within_unit(score_range(x))
-}
-
 summarise_two <- function(x) {
   is_assumed <- !has_decision(x) && has_probabilities(x)
   if (is_assumed) x <- at_threshold(x, 0.5)

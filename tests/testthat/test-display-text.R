@@ -14,17 +14,28 @@ test_that("slots are compared by position and type", {
   expect_false(identical(sprintf_slots("%s at 95%"), sprintf_slots("%s at 95%%")))
 })
 
+# The English labels and definitions of metrics are in the catalog, not in a file.
+all_phrases <- function(lang) {
+  from_catalog <- function(field, prefix) {
+    rlang::set_names(say_metric(names(catalog), field, "en"), paste0(prefix, names(catalog)))
+  }
+  if (lang != "en") {
+    return(phrases(lang))
+  }
+  c(phrases(lang), from_catalog("label", "metric."), from_catalog("definition", "definition."))
+}
+
 test_that("every language has every phrase once, with the same slots", {
-  english <- phrases("en")
+  english <- all_phrases("en")
   expect_setequal(dir(system.file("lang", package = "hitmiss")), languages)
   for (lang in languages) {
-    keys <- names(phrases(lang))
+    keys <- names(all_phrases(lang))
     expect_identical(keys[duplicated(keys)], character())
     expect_identical(setdiff(names(english), keys), character())
     expect_identical(setdiff(keys, names(english)), character())
     shared <- intersect(names(english), keys)
     expect_identical(
-      lapply(phrases(lang)[shared], sprintf_slots), lapply(english[shared], sprintf_slots)
+      lapply(all_phrases(lang)[shared], sprintf_slots), lapply(english[shared], sprintf_slots)
     )
   }
 })
@@ -37,7 +48,7 @@ test_that("every line of a language file is a phrase, a comment or blank", {
 })
 
 test_that("no English sentence stands in for a Chinese one", {
-  sentences <- names(which(vapply(phrases("en"), grepl, NA, pattern = "[a-z]{3,} [a-z]{3,}")))
+  sentences <- names(which(vapply(all_phrases("en"), grepl, NA, pattern = "[a-z]{3,} [a-z]{3,}")))
   chinese <- phrases("zh-TW")[sentences]
   expect_identical(sentences[!grepl("[\u4e00-\u9fff]", chinese, perl = TRUE)], character())
 })

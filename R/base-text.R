@@ -14,8 +14,7 @@ phrases <- function(lang) {
     lines <- unlist(lapply(files, readLines, encoding = "UTF-8"))
     lines <- lines[grepl("^[a-z].* = ", lines)]
     text <- sub('^"(.*)"$', "\\1", sub("^[^ ]+ = ", "", lines))
-    found <- rlang::set_names(text, sub(" = .*", "", lines))
-    phrase_cache[[lang]] <- if (lang == "en") c(found, catalog_phrases()) else found
+    phrase_cache[[lang]] <- rlang::set_names(text, sub(" = .*", "", lines))
   }
   phrase_cache[[lang]]
 }
@@ -29,4 +28,12 @@ say <- function(key, ..., lang = NULL) {
   }
   slots <- lapply(list(...), \(slot) if (is.character(slot)) valid_text(slot) else slot)
   do.call(sprintf, c(list(text), slots))
+}
+
+# Text that was read in the wrong encoding is shown by its bytes.
+valid_text <- function(text) {
+  text <- enc2utf8(text)
+  invalid <- !validUTF8(text)
+  if (any(invalid)) text[invalid] <- iconv(text[invalid], "latin1", "ASCII", sub = "byte")
+  text
 }

@@ -125,3 +125,15 @@ abort_unknown_argument <- function(name, known) {
 check_given <- function(is_missing, arg, meaning) {
   if (is_missing) abort_call(c("{.arg {arg}} is missing.", i = "Give {meaning}."))
 }
+
+thread_count <- function() {
+  threads <- getOption("hitmiss.threads", 2L)
+  if (!is_whole_number(threads) || threads < 1) {
+    abort_call(c(
+      "The option {.code hitmiss.threads} must be a whole number of at least 1.",
+      x = "It is {describe(threads)}.",
+      i = "Set it with {.code options(hitmiss.threads = 2)}."
+    ))
+  }
+  as.integer(min(threads, 256))
+}

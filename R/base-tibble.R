@@ -4,8 +4,7 @@ new_result <- function(columns, size = NULL, class = NULL) {
   columns <- columns[!vapply(columns, is.null, NA)]
   size <- size %||% vctrs::vec_size(columns[[1]])
   if (length(columns) == 0) names(columns) <- character()
-  result <- vctrs::new_data_frame(columns, n = size, class = c(class, "tbl_df", "tbl"))
-  if ("hitmiss_curve" %in% class) with_ties(result) else result
+  vctrs::new_data_frame(columns, n = size, class = c(class, "tbl_df", "tbl"))
 }
 
 # A bare tibble of these columns, free of a dplyr grouping or a result's class.

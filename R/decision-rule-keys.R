@@ -1,0 +1,21 @@
+# Finds the groups of a rule that the user may have changed.
+
+find_rule_keys <- function(x) {
+  find_keys(x, "classifier", NULL, result_columns, NULL, list(\(keys) has_repeats(x, keys)))
+}
+
+# A rule's groups, for matching with the columns `given` of `holder`. A rule for one site whose
+# `site` was moved would fit every site, so that is not done in silence.
+rule_groups <- function(rule, given, holder) {
+  groups <- find_rule_keys(rule)$groups
+  shared <- setdiff(intersect(names(rule), names(given)), c(groups, result_columns))
+  differs <- \(name) !all(as.character(unique(given[[name]])) %in% as.character(rule[[name]]))
+  passed <- valid_text(Filter(differs, as.character(shared)))
+  if (length(passed) > 0) {
+    warn_hitmiss(c(
+      "The rule is used whatever the {.field {passed}}, though {holder} has other values.",
+      i = "To match by a column, put it before {.field classifier}. Otherwise drop it."
+    ))
+  }
+  groups
+}
