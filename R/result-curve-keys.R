@@ -7,7 +7,7 @@ curve_values <- c(
 )
 
 # The key columns of each row, groups first. `axes` names x, y and any other columns that are read,
-# and `course` is how the curve runs (see src/core/metrics/thinning.h).
+# and `course` is how the curve runs (see src/core/metrics/outline.h).
 curve_keys <- function(x, axes, course, groups = NULL) {
   own <- setdiff(c("classifier", "prevalence", "class"), axes)
   values <- c(axes, "note", Filter(\(name) is.numeric(x[[name]]), curve_values))

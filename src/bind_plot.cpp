@@ -6,6 +6,7 @@
 #include <string>
 
 #include "bridge.h"
+#include "core/metrics/outline.h"
 #include "core/metrics/thinning.h"
 
 namespace {
