@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "core/tally/sample.h"
+#include <limits>
 
 namespace hitmiss {
 
@@ -13,7 +12,8 @@ Quantiles find_quantiles(const double* values, std::size_t size,
   defined.erase(std::remove_if(defined.begin(), defined.end(),
                                [](double value) { return std::isnan(value); }),
                 defined.end());
-  Quantiles found{std::vector<double>(levels.size(), kUndefined), defined.size()};
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  Quantiles found{std::vector<double>(levels.size(), kNone), defined.size()};
   if (defined.empty()) return found;
 
   auto settled = defined.begin();
