@@ -1,6 +1,6 @@
 # Finds the key columns of a table that the user may have changed, as `?hitmiss-results` describes.
 
-# `place` tells apart the rows of one set of keys, and `values` are the other columns of ours.
+# `place` tells apart the rows that share their keys, and `values` are the other columns of ours.
 # `groups` are known to be groups. Each of `tests` says whether some keys leave results mixed: the
 # first is proof of it, and may take any column to mend it; the rest take only labels.
 find_keys <- function(x, own, place, values, groups, tests) {

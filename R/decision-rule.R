@@ -210,7 +210,7 @@ predict.hitmiss_rule <- function(object, newdata = NULL, score, ...) {
   check_rule_levels(object, shared_levels(scores))
   values <- as_scores(scores[[1]], "`score`")
   check_lengths(list(
-    kind = "scores", outputs = list(score = values), size = nrow(newdata) %||% length(values)
+    kind = "scores", predictions = list(score = values), size = nrow(newdata) %||% length(values)
   ))
   size <- if (length(find_rule_keys(object)$groups) > 0) length(values) else 1
   classifier <- rep(match_classifiers(object, names(scores)), size)

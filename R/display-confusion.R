@@ -74,15 +74,15 @@ class_places <- function(column, classes) {
 stack_matrices <- function(x, key_names) {
   keys <- pick_columns(x, key_names)
   classes <- classes_of(x)
-  set <- vctrs::vec_group_id(keys)
+  matrix_id <- vctrs::vec_group_id(keys)
   size <- length(classes)
-  check_values(c(rows = size, columns = size, matrices = attr(set, "n")), "Keep fewer classes.")
-  column <- class_places(x$predicted, classes) + size * (as.vector(set) - 1)
+  check_values(c(rows = size, columns = size, matrices = attr(matrix_id, "n")), "Keep fewer classes.")
+  column <- class_places(x$predicted, classes) + size * (as.vector(matrix_id) - 1)
   place <- class_places(x$truth, classes) + size * (column - 1)
   if (any(tabulate(place) > 1)) {
     return(NULL)
   }
-  n <- array(NA_real_, c(size, size, attr(set, "n")))
+  n <- array(NA_real_, c(size, size, attr(matrix_id, "n")))
   n[place] <- x$n
   list(keys = vctrs::vec_unique(keys), classes = classes, n = n)
 }

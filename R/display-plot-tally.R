@@ -134,7 +134,7 @@ board_panels <- function(keys, board, x = 0, y = 0) {
   vctrs::data_frame(.panel = keys$.panel, group = board$group_of(keys), x = x, y = y)
 }
 
-# Panels share one continuous scale, so each axis of names takes a stretch of it far from [0, 1].
+# Panels share one continuous scale, so each axis of names takes a part of it far from [0, 1].
 # `places` are the named positions there.
 board_axis <- function(scale, places, angle = NULL) {
   scale(

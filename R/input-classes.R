@@ -28,7 +28,7 @@ check_comparable <- function(predicted, truth) {
     kinds <- lapply(list(guesses, truth$text), \(text) unique(is_code(text)))
     if (all(lengths(kinds) == 1) && kinds[[1]] != kinds[[2]]) {
       abort_data(c(
-        "No label of {describe_outputs(name, 'predicted')} is a class of {.arg truth}.",
+        "No label of {describe_columns(name, 'predicted')} is a class of {.arg truth}.",
         x = "It holds {.val {first_few(sort_labels(guesses), 6)}}, and {.arg truth} holds
              {.val {first_few(sort_labels(truth$text), 6)}}.",
         renamed_bullets(c(guesses, truth$text)),
@@ -42,7 +42,7 @@ check_comparable <- function(predicted, truth) {
 # The positive and negative classes as text. The negative is NA if nothing shows what it is.
 settle_classes <- function(rows, positive) {
   truth <- rows$truth
-  predicted <- if (rows$kind == "labels") rows$outputs
+  predicted <- if (rows$kind == "labels") rows$predictions
   seen <- unique(c(truth$text, unlist(lapply(predicted, `[[`, "text"), use.names = FALSE)))
   if (length(seen) > 2) abort_third_class(rows, predicted, seen)
   check_comparable(predicted, truth)
@@ -112,7 +112,7 @@ list_classes <- function(labels, cases) {
 abort_third_class <- function(rows, predicted, seen) {
   columns <- c(list(rows$truth), predicted)
   listings <- paste0(
-    c("`truth`", describe_outputs(names(predicted), "predicted")), " holds ",
+    c("`truth`", describe_columns(names(predicted), "predicted")), " holds ",
     vapply(columns, list_classes, "", rows$counts), "."
   )
   are_scores <- vapply(columns, \(labels) looks_like_scores(labels$text), NA)

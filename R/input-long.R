@@ -19,10 +19,10 @@ check_long_arguments <- function(quos, paired) {
 }
 
 plain_classifier <- function(rows) {
-  if (length(rows$outputs) > 1) {
+  if (length(rows$predictions) > 1) {
     abort_call(c(
-      "With {.arg classifier}, {.arg {output_arg(rows$kind)}} must be one column.",
-      x = "It is {length(rows$outputs)}: {.field {first_few(names(rows$outputs))}}.",
+      "With {.arg classifier}, {.arg {prediction_arg(rows$kind)}} must be one column.",
+      x = "It is {length(rows$predictions)}: {.field {first_few(names(rows$predictions))}}.",
       i = "Pick the one for the positive class."
     ))
   }
@@ -37,7 +37,7 @@ sort_labels <- function(text, levels = NULL) {
   text[order(match(text, levels), numbers, text, method = "radix")]
 }
 
-# Turns long rows into a row per case, with an output per model.
+# Turns long rows into a row per case, with a prediction per model.
 widen_rows <- function(rows, na_rm) {
   gaps <- lapply(rows$id, vctrs::vec_detect_missing)
   names(gaps) <- sprintf("`id` (%s)", names(gaps))
@@ -64,10 +64,10 @@ widen_rows <- function(rows, na_rm) {
   row_of[slot] <- seq_len(rows$size)
   check_cases_agree(rows, keys, row_of[case, 1])
 
-  output <- rows$outputs[[1]]
+  prediction <- rows$predictions[[1]]
   rows <- slice_rows(rows, row_of[, 1])
-  rows$outputs <- lapply(seq_along(models), \(place) vctrs::vec_slice(output, row_of[, place]))
-  names(rows$outputs) <- models
+  rows$predictions <- lapply(seq_along(models), \(place) vctrs::vec_slice(prediction, row_of[, place]))
+  names(rows$predictions) <- models
   rows$recurring <- recurring_in_rows(rows)
   rows
 }

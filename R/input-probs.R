@@ -26,7 +26,7 @@ read_probs <- function(quo, data) {
       i = if (length(columns) == 1) "For one score of two classes, use {.fn tally_scores}."
     ))
   }
-  Map(as_numbers, columns, describe_outputs(names(columns), "probs"))
+  Map(as_numbers, columns, describe_columns(names(columns), "probs"))
 }
 
 # Names each column after its class.

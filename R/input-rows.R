@@ -1,6 +1,6 @@
 # Rows on their way to a tally, as a list:
 # * kind: "scores", "labels" or "classes".
-# * truth, and outputs: a named list with a vector per classifier.
+# * truth, and predictions: a named list with a vector per classifier.
 # * groups: a named list of vectors.
 # * counts, weights: numbers, or NULL.
 # * squares: NULL, or each row's summed squared weights; `weights` is then a sum too.
@@ -11,21 +11,21 @@
 # * dropped: how many rows were left out for missing values.
 # * weightless: NULL, or how many cases were left out for a weight of zero.
 
-# `quos` holds the quosures truth, output, by, counts, weights, cluster, strata, classifier
+# `quos` holds the quosures truth, prediction, by, counts, weights, cluster, strata, classifier
 # and id; and `survey`, the fields that a survey design has settled.
 read_rows <- function(data, quos, kind) {
-  arg <- output_arg(kind)
+  arg <- prediction_arg(kind)
   check_data(data, arg)
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
-  check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
+  check_given(rlang::quo_is_missing(quos$prediction), arg, "the classifier's output")
   rows <- read_cases(data, quos, kind)
-  rows$outputs <- read_classifiers(quos$output, data, arg)
+  rows$predictions <- read_classifiers(quos$prediction, data, arg)
   rows$classifier <- read_column(quos$classifier, data, "classifier")
   rows$id <- read_keys(quos$id, data, "id")
   rows
 }
 
-# Everything but the classifiers' outputs.
+# Everything but the classifiers' predictions.
 read_cases <- function(data, quos, kind) {
   rows <- list(
     kind = kind,
@@ -41,21 +41,21 @@ read_cases <- function(data, quos, kind) {
   replace(rows, names(quos$survey), quos$survey)
 }
 
-output_arg <- function(kind) if (kind == "scores") "score" else "predicted"
+prediction_arg <- function(kind) if (kind == "scores") "score" else "predicted"
 
 # How messages refer to each classifier's column.
-describe_outputs <- function(names, arg) {
+describe_columns <- function(names, arg) {
   ifelse(names == arg, paste0("`", arg, "`"), paste0("`", arg, "` (", names, ")"))
 }
 
 # Gives every vector its plain type, and checks the lengths.
 plain_rows <- function(rows) {
-  arg <- output_arg(rows$kind)
-  what <- describe_outputs(names(rows$outputs), arg)
-  if (rows$kind == "scores") rows$levels <- shared_levels(rows$outputs)
+  arg <- prediction_arg(rows$kind)
+  what <- describe_columns(names(rows$predictions), arg)
+  if (rows$kind == "scores") rows$levels <- shared_levels(rows$predictions)
   convert <- if (rows$kind == "scores") as_scores else as_vector
   rows$truth <- as_vector(rows$truth, "`truth`")
-  rows$outputs <- Map(convert, rows$outputs, what)
+  rows$predictions <- Map(convert, rows$predictions, what)
   for (name in c("counts", "weights")) {
     if (!is.null(rows[[name]])) rows[[name]] <- as_numbers(rows[[name]], paste0("`", name, "`"))
   }
@@ -75,9 +75,9 @@ shared_levels <- function(scores) {
 checked_columns <- function(rows) {
   columns <- c(
     list("`truth`" = rows$truth),
-    rlang::set_names(rows$outputs, describe_outputs(names(rows$outputs), output_arg(rows$kind))),
+    rlang::set_names(rows$predictions, describe_columns(names(rows$predictions), prediction_arg(rows$kind))),
     if (!is.null(rows$probs)) {
-      rlang::set_names(rows$probs, describe_outputs(names(rows$probs), "probs"))
+      rlang::set_names(rows$probs, describe_columns(names(rows$probs), "probs"))
     },
     list("`counts`" = rows$counts, "`weights`" = rows$weights, "`classifier`" = rows$classifier)
   )
@@ -87,7 +87,7 @@ checked_columns <- function(rows) {
 # The columns of these fields, named for messages by the arguments that gave them.
 key_columns <- function(rows, fields = c(cluster = "cluster", strata = "strata")) {
   fields <- fields[lengths(rows[fields]) > 0]
-  columns <- Map(\(keys, arg) rlang::set_names(keys, describe_outputs(names(keys), arg)), rows[fields], names(fields))
+  columns <- Map(\(keys, arg) rlang::set_names(keys, describe_columns(names(keys), arg)), rows[fields], names(fields))
   do.call(c, unname(columns))
 }
 
@@ -121,7 +121,7 @@ slice_rows <- function(rows, keep) {
   for (name in c("truth", "counts", "weights", "squares", "sampled", "classifier")) {
     rows[[name]] <- slice(rows[[name]])
   }
-  for (name in intersect(c("outputs", "probs", "groups", "id", "cluster", "strata"), names(rows))) {
+  for (name in intersect(c("predictions", "probs", "groups", "id", "cluster", "strata"), names(rows))) {
     rows[[name]] <- lapply(rows[[name]], slice)
   }
   rows$size <- length(rows$truth)
@@ -178,7 +178,7 @@ drop_weightless <- function(rows) {
 with_labels <- function(rows) {
   rows$truth <- read_labels(rows$truth)
   if (!is.null(rows$classifier)) rows$classifier <- read_labels(rows$classifier)
-  if (rows$kind != "scores") rows$outputs <- lapply(rows$outputs, read_labels)
+  if (rows$kind != "scores") rows$predictions <- lapply(rows$predictions, read_labels)
   rows
 }
 

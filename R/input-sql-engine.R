@@ -42,9 +42,9 @@ clean_up <- function(action, frame) {
 # double needs, and are the most that Redshift allows.
 local_float_digits <- function(connection, frame) {
   before <- in_database(DBI::dbGetQuery(connection, "SHOW extra_float_digits"))[[1]]
-  set <- \(value) DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
-  in_database(set(2))
-  clean_up(\() set(before), frame)
+  set_digits <- \(value) DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
+  in_database(set_digits(2))
+  clean_up(\() set_digits(before), frame)
 }
 
 sql_engine <- function(table) {
@@ -134,14 +134,14 @@ orders_nan <- function(source) {
   isTRUE(ask_engine(source, list(answer = sql_when(is_greatest, 1L, 0L)))$answer == 1)
 }
 
-# DuckDB may be reading a stream from Arrow, which any query uses up. Its plan does not tell a
+# DuckDB may be reading a stream from Arrow, which any query uses up. EXPLAIN does not tell a
 # stream from an Arrow table.
 may_be_stream <- function(remote) {
   if (remote$engine != "duckdb") {
     return(FALSE)
   }
-  plan <- in_database(DBI::dbGetQuery(
+  explained <- in_database(DBI::dbGetQuery(
     dbplyr::remote_con(remote$table), paste("EXPLAIN", dbplyr::sql_render(remote$table))
   ))
-  any(grepl("ARROW_SCAN", unlist(plan), ignore.case = TRUE))
+  any(grepl("ARROW_SCAN", unlist(explained), ignore.case = TRUE))
 }

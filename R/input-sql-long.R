@@ -1,4 +1,4 @@
-# Turns long data into a row per case, with an output per model, inside the database.
+# Turns long data into a row per case, with a prediction per model, inside the database.
 
 # Each model takes a column and two aggregates, and PostgreSQL allows a query 1,664 columns.
 most_remote_models <- 500
@@ -22,19 +22,19 @@ widen_remote <- function(remote, na_rm) {
   )
 
   of_model <- lapply(unname(models$numbers), \(numbers) call("%in%", quote(model), numbers))
-  output <- sql_unboolean(remote, remote$outputs)
-  outputs <- lapply(of_model, \(is_model) sql_max(sql_only_when(is_model, output)))
-  names(outputs) <- paste0("hitmiss_model", seq_along(outputs))
+  prediction <- sql_unboolean(remote, remote$predictions)
+  predictions <- lapply(of_model, \(is_model) sql_max(sql_only_when(is_model, prediction)))
+  names(predictions) <- paste0("hitmiss_model", seq_along(predictions))
   is_single <- lapply(of_model, \(is_model) call("==", sql_sum(sql_when(is_model, 1L, 0L)), 1L))
   is_whole <- sql_when(sql_all(is_single), 1L, 0L)
   shared <- c(
     remote$groups, remote$id, remote$truth, remote$counts, remote$weights, design_columns(remote)
   )
-  wide <- sql_totals(long, shared, c(outputs, is_whole = is_whole))
+  wide <- sql_totals(long, shared, c(predictions, is_whole = is_whole))
   check_remote_cases(remote, long, wide, names(models$numbers))
 
   remote$table <- wide
-  remote$outputs <- rlang::set_names(names(outputs), names(models$numbers))
+  remote$predictions <- rlang::set_names(names(predictions), names(models$numbers))
   remote$dropped <- models$dropped
   remote$classifier <- NULL
   remote$recurring <- recurring_in_table(remote)

@@ -2,7 +2,7 @@
 
 # Of scores, only the classifiers in `wanted` are real. The others are 0 or NA, which is enough to
 # drop a row for all of them.
-read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$outputs)) {
+read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$predictions)) {
   if (remote$kind == "scores" && is.null(digits) && !may_be_stream(remote)) {
     remote <- probe_size(remote, wanted)
   }
@@ -18,7 +18,7 @@ read_totals <- function(remote, na_rm, digits = NULL, wanted = seq_along(remote$
   columns <- function(names) lapply(names, \(name) totals[[name]])
   rows <- list(
     kind = remote$kind, size = nrow(totals), truth = totals[[remote$truth]],
-    outputs = columns(remote$outputs), groups = columns(remote$groups),
+    predictions = columns(remote$predictions), groups = columns(remote$groups),
     cluster = columns(remote$cluster), strata = columns(remote$strata),
     classifier = if (!is.null(remote$classifier)) totals[[remote$classifier]],
     counts = totals[["cases"]] %||% totals$rows, weights = totals[["weight"]],
@@ -36,7 +36,7 @@ amount_args <- function(remote) intersect(c("counts", "weights"), names(remote))
 totals_query <- function(remote, digits, wanted) {
   args <- amount_args(remote)
   is_scores <- remote$kind == "scores"
-  scores <- remote$outputs[is_scores & (!is.null(digits) | !seq_along(remote$outputs) %in% wanted)]
+  scores <- remote$predictions[is_scores & (!is.null(digits) | !seq_along(remote$predictions) %in% wanted)]
   # A column of SQLite may mix types.
   doubles <- if (remote$engine == "sqlite") number_columns(remote) else c(scores, remote[args])
   doubles <- rlang::set_names(as.character(doubles))
@@ -46,7 +46,7 @@ totals_query <- function(remote, digits, wanted) {
 
   keys <- lapply(rlang::set_names(unname(scores)), function(name) {
     x <- as.symbol(name)
-    if (name %in% remote$outputs[wanted]) {
+    if (name %in% remote$predictions[wanted]) {
       sql_round(remote, x, digits)
     } else {
       sql_only_when(call("!", sql_is_missing(x)), 0L)
@@ -59,7 +59,7 @@ totals_query <- function(remote, digits, wanted) {
   examples <- lapply(rlang::set_names(names(text)), \(name) sql_max(as.symbol(name)))
   sql_totals(
     dplyr::mutate(table, !!!keys),
-    c(case_columns(remote), remote$outputs, states),
+    c(case_columns(remote), remote$predictions, states),
     c(amount_totals(remote), examples)
   )
 }
@@ -166,7 +166,7 @@ abort_used_up <- function() {
 
 # A limit applies only after every row is grouped. Unrounded scores show in the first rows.
 probe_size <- function(remote, wanted) {
-  keys <- unname(c(case_columns(remote), remote$outputs[wanted]))
+  keys <- unname(c(case_columns(remote), remote$predictions[wanted]))
   first <- utils::head(dplyr::select(remote$table, !!!keys), 2L * most_totals())
   size <- fetch_distinct_count(first, remote)
   if (size > most_totals()) abort_many_totals(remote)
@@ -184,7 +184,7 @@ abort_many_totals <- function(remote) {
     "There are more than {format_count(most_totals())} distinct combinations of group, class and
      {if (is_scores) 'score' else 'prediction'}.",
     i = if (is_scores) "Round the scores further with {.arg digits}, as in {.code digits = 4}.",
-    i = if (length(remote$outputs) > 1) {
+    i = if (length(remote$predictions) > 1) {
       if (is_scores) "Leave out {.code paired = TRUE}, if set." else "Tally each classifier alone."
     },
     i = if (!is.null(remote$cluster)) "Each {.arg cluster} has totals of its own.",

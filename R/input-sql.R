@@ -4,15 +4,15 @@
 # * types: that table with no rows, collected.
 # * engine, double: see local_source().
 # * truth, counts, weights, classifier: a column's name in `table`, or NULL.
-# * outputs, groups, id, cluster, strata: such names, each named as the user knows it.
+# * predictions, groups, id, cluster, strata: such names, each named as the user knows it.
 # * recurring: as in a tally.
 # * has_rows: TRUE once a query has found some.
 # It is good until `frame` ends.
 
 local_remote <- function(data, quos, kind, frame = parent.frame()) {
-  arg <- output_arg(kind)
+  arg <- prediction_arg(kind)
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
-  check_given(rlang::quo_is_missing(quos$output), arg, "the classifier's output")
+  check_given(rlang::quo_is_missing(quos$prediction), arg, "the classifier's output")
   grouping <- dplyr::group_vars(data)
   source <- local_source(data, frame)
   columns <- source$types
@@ -21,7 +21,7 @@ local_remote <- function(data, quos, kind, frame = parent.frame()) {
     quo <- single_column(quos[[arg]] %||% rlang::quo(NULL), columns, arg)
     if (!is.null(quo)) list(remote_expression(quo, source, arg))
   }
-  outputs <- name_classifiers(expand_columns(quos$output, columns, arg), arg)
+  predictions <- name_classifiers(expand_columns(quos$prediction, columns, arg), arg)
   keys <- function(arg) {
     quo <- quos[[arg]] %||% rlang::quo(NULL)
     if (is_left_out(quo, columns)) {
@@ -32,7 +32,7 @@ local_remote <- function(data, quos, kind, frame = parent.frame()) {
     lapply(names, as.symbol)
   }
   roles <- list(
-    truth = single("truth"), outputs = lapply(outputs, remote_expression, source, arg),
+    truth = single("truth"), predictions = lapply(predictions, remote_expression, source, arg),
     groups = lapply(group_names(quos$by, columns, grouping), as.symbol),
     counts = single("counts"), weights = single("weights"), classifier = single("classifier"),
     id = keys("id"), cluster = keys("cluster"), strata = keys("strata")
@@ -75,16 +75,16 @@ design_columns <- function(remote) c(remote$strata, remote$cluster)
 
 # The columns that must hold numbers, named for messages.
 number_columns <- function(remote) {
-  scores <- if (remote$kind == "scores") remote$outputs
+  scores <- if (remote$kind == "scores") remote$predictions
   c(
-    rlang::set_names(as.character(scores), describe_outputs(names(scores), "score")),
+    rlang::set_names(as.character(scores), describe_columns(names(scores), "score")),
     "`counts`" = remote$counts, "`weights`" = remote$weights
   )
 }
 
 check_remote_types <- function(remote) {
   if (!is.null(remote$classifier)) {
-    plain_classifier(list(kind = remote$kind, outputs = remote$outputs, classifier = NA))
+    plain_classifier(list(kind = remote$kind, predictions = remote$predictions, classifier = NA))
   }
   columns <- number_columns(remote)
   for (what in names(columns)) {

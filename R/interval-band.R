@@ -51,8 +51,8 @@ widen_band <- function(limits, plan, kind, x, unit, level) {
   size <- effective_size(class_sizes(contrast$cells)$positive)[unit]
   if (has_clusters(plan$design)) {
     size <- count_clusters(contrast)$evenly[unit]
-    stretch <- ifelse(size > 1, t_quantile(level, size - 1) / normal_quantile(level), NA)
-    limits <- lapply(limits, \(limit) pmin(pmax(limits$middle + stretch * (limit - limits$middle), 0), 1))
+    widening <- ifelse(size > 1, t_quantile(level, size - 1) / normal_quantile(level), NA)
+    limits <- lapply(limits, \(limit) pmin(pmax(limits$middle + widening * (limit - limits$middle), 0), 1))
   }
   height <- limits$low[flat]
   size <- if (kind == "pr") pmax(size[flat] * x[flat] / height, 1, na.rm = TRUE) else size[flat]

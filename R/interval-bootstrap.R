@@ -59,9 +59,9 @@ percentile_intervals <- function(targets, contrast, ci, seeds, method) {
       small_class_p_value(normal, per_row(target, smallest)[rows])
     }
     if (any(target$kind == c("whole", "macro", "weighted")) && !all(reads_scores(target$output$terms))) {
-      stretched <- cover_bias(limits, target$estimate[rows], contrast$classes)
+      widened <- cover_bias(limits, target$estimate[rows], contrast$classes)
       range <- target$term$range %||% c(-Inf, Inf)
-      limits <- lapply(stretched, \(limit) pmin(pmax(limit, range[[1]]), range[[2]]))
+      limits <- lapply(widened, \(limit) pmin(pmax(limit, range[[1]]), range[[2]]))
     }
     new_interval(limits, method, note, p_value %||% NA_real_)
   })

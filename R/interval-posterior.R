@@ -105,7 +105,7 @@ class_posterior <- function(targets, contrast, level, method) {
 
 # A metric that is curved in the counts is biased in small classes, and its replicates are biased
 # again by as much. Averaging many classes removes the noise but not that, so the interval is
-# stretched to cover the replicates shifted back by twice their offset.
+# widened to cover the replicates shifted back by twice their offset.
 cover_bias <- function(limits, estimate, classes) {
   offset <- (limits$middle - estimate) * (1 - 2 / max(classes, 2))
   offset[!is.finite(offset)] <- 0

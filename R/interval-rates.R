@@ -11,7 +11,7 @@ wilson_limits <- function(share, size, level) {
   list(low = low, high = high)
 }
 
-# The `value` and limits of hits / (hits + misses), where each is a set of sums.
+# The `value` and limits of hits / (hits + misses), where each is a list of sums.
 proportion_limits <- function(hits, misses, ci) {
   total <- hits$weight + misses$weight
   share <- hits$weight / total

@@ -12,22 +12,22 @@ average_curve <- function(result, over, kind) {
   units <- vctrs::vec_slice(keys, !duplicated(unit))
   folds <- units[over]
   keys <- units[setdiff(names(units), over)]
-  set <- match_across_folds(keys, if (kind == "pr") "prevalence", folds)
-  averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
-  if (kind == "pr") averaged$prevalence <- set_means(keys$prevalence, set)
+  pile <- match_across_folds(keys, if (kind == "pr") "prevalence", folds)
+  averaged <- as.list(vctrs::vec_slice(keys, !duplicated(pile)))
+  if (kind == "pr") averaged$prevalence <- pile_means(keys$prevalence, pile)
 
   grid <- seq(if (kind == "roc") 0 else 1, grid_steps) / grid_steps
   check_values(
-    c(curves = length(set), points = length(grid)), "Average fewer groups or classifiers at a time."
+    c(curves = length(pile), points = length(grid)), "Average fewer groups or classifiers at a time."
   )
-  wanted <- list(unit = rep(seq_along(set), each = length(grid)), x = rep(grid, length(set)))
+  wanted <- list(unit = rep(seq_along(pile), each = length(grid)), x = rep(grid, length(pile)))
   points <- sorted_points(result, unit, kind)
   heights <- (if (kind == "roc") read_roc else read_pr)(points, wanted, folds)
   is_lost <- is.na(heights$y) & points$sizes[wanted$unit] > 0
   notes <- note_where(heights$is_guess, new_note("curve_unchecked"))
   notes[is_lost] <- new_note("curve_cut")
-  cell <- (set[wanted$unit] - 1L) * length(grid) + seq_along(grid)
-  axis <- rlang::set_names(list(rep(grid, max(set))), axes[[1]])
+  cell <- (pile[wanted$unit] - 1L) * length(grid) + seq_along(grid)
+  axis <- rlang::set_names(list(rep(grid, max(pile))), axes[[1]])
   means <- fold_means(heights$y, cell, folds, wanted$unit, notes)
   new_curve(averaged, length(grid), c(axis, means), paste0("hitmiss_", kind))
 }

@@ -110,15 +110,15 @@ average_table <- function(result, over) {
   cuts <- intersect(c("threshold", "reference_threshold"), names(keys))
   is_late <- "prevalence" %in% setdiff(names(keys), columns_before(result, "metric"))
   if (is_late && describes_folds(keys, "prevalence", cuts, folds)) keys$prevalence <- NULL
-  set <- match_across_folds(keys, cuts, folds)
-  repeated <- anyDuplicated(joint_id(set, folds))
+  pile <- match_across_folds(keys, cuts, folds)
+  repeated <- anyDuplicated(joint_id(pile, folds))
   if (repeated > 0) abort_repeated_fold(folds, repeated)
 
   notes <- value_notes(read_notes(result[["note"]] %||% rep(NA, nrow(result))))
-  means <- fold_means(result$estimate, set, folds, fold_notes = notes)
-  averaged <- as.list(vctrs::vec_slice(keys, !duplicated(set)))
+  means <- fold_means(result$estimate, pile, folds, fold_notes = notes)
+  averaged <- as.list(vctrs::vec_slice(keys, !duplicated(pile)))
   for (name in cuts) {
-    span <- set_ranges(keys[[name]], set)
+    span <- pile_ranges(keys[[name]], pile)
     varies <- (span$low != span$high) %in% TRUE
     averaged[[name]] <- replace(span$low, varies, NA)
     if (name == "threshold") {
@@ -130,9 +130,9 @@ average_table <- function(result, over) {
   new_result(c(averaged, means), class = "hitmiss_assessment")
 }
 
-# Numbers the sets of rows to average, in order of appearance. The `loose` keys, a threshold or a
+# Numbers the piles of rows to average, in order of appearance. The `loose` keys, a threshold or a
 # prevalence, are set by the caller or found fold by fold. A value that every fold has is the
-# caller's. The rest are one set, provided that no fold has two of them.
+# caller's. The rest are one pile, provided that no fold has two of them.
 match_across_folds <- function(keys, loose, folds) {
   exact <- vctrs::vec_group_id(keys)
   if (length(loose) == 0) {
@@ -140,7 +140,7 @@ match_across_folds <- function(keys, loose, folds) {
   }
   family <- vctrs::vec_group_id(keys[setdiff(names(keys), loose)])
   slot <- joint_id(family, folds)
-  fold_count <- \(set) tabulate(set[!duplicated(joint_id(set, folds))])[set]
+  fold_count <- \(pile) tabulate(pile[!duplicated(joint_id(pile, folds))])[pile]
   own <- fold_count(exact) < fold_count(family)
   crowded <- family[own][duplicated(slot[own])]
   joint_id(family, replace(exact, own & !family %in% crowded, 0L))
@@ -148,8 +148,8 @@ match_across_folds <- function(keys, loose, folds) {
 
 # Whether a column differs from fold to fold yet parts no fold's rows, like one from a join.
 describes_folds <- function(keys, name, loose, folds) {
-  set <- match_across_folds(keys[names(keys) != name], loose, folds)
-  !anyDuplicated(joint_id(set, folds)) && max(joint_id(set, keys[[name]])) > max(set)
+  pile <- match_across_folds(keys[names(keys) != name], loose, folds)
+  !anyDuplicated(joint_id(pile, folds)) && max(joint_id(pile, keys[[name]])) > max(pile)
 }
 
 abort_repeated_fold <- function(folds, row) {
@@ -172,37 +172,37 @@ group_extreme <- function(values, group, largest) {
   values[ranked][match(group, group[ranked])]
 }
 
-set_ranges <- function(values, set) {
-  firsts <- !duplicated(set)
+pile_ranges <- function(values, pile) {
+  firsts <- !duplicated(pile)
   list(
-    low = group_extreme(values, set, largest = FALSE)[firsts],
-    high = group_extreme(values, set, largest = TRUE)[firsts]
+    low = group_extreme(values, pile, largest = FALSE)[firsts],
+    high = group_extreme(values, pile, largest = TRUE)[firsts]
   )
 }
 
-# Taken about each set's first value, so that the mean of equal values is exactly that value.
-set_means <- function(values, set) {
-  origin <- values[!duplicated(set)]
+# Taken about each pile's first value, so that the mean of equal values is exactly that value.
+pile_means <- function(values, pile) {
+  origin <- values[!duplicated(pile)]
   origin[!is.finite(origin)] <- 0
-  nan_as_na(origin + as.vector(rowsum(values - origin[set], set)) / tabulate(set))
+  nan_as_na(origin + as.vector(rowsum(values - origin[pile], pile)) / tabulate(pile))
 }
 
-# list(estimate, sd, folds, note) for each set. `fold_of` gives each value's row of `folds`.
-fold_means <- function(values, set, folds, fold_of = seq_along(values), fold_notes) {
-  sizes <- tabulate(set)
-  estimate <- set_means(as.double(values), set)
-  sd <- nan_as_na(sqrt(as.vector(rowsum((values - estimate[set])^2, set)) / (sizes - 1)))
+# list(estimate, sd, folds, note) for each pile. `fold_of` gives each value's row of `folds`.
+fold_means <- function(values, pile, folds, fold_of = seq_along(values), fold_notes) {
+  sizes <- tabulate(pile)
+  estimate <- pile_means(as.double(values), pile)
+  sd <- nan_as_na(sqrt(as.vector(rowsum((values - estimate[pile])^2, pile)) / (sizes - 1)))
 
-  # The first fold of each `kind` in a set speaks for the rest.
+  # The first fold of each `kind` in a pile speaks for the rest.
   blame <- function(marked, key, kind = \(notes) logical(length(notes))) {
     rows <- which(marked)
-    alike <- joint_id(set[rows], kind(fold_notes[rows]))
+    alike <- joint_id(pile[rows], kind(fold_notes[rows]))
     first <- rows[!duplicated(alike)]
     told <- for_distinct_rows(
-      list(tabulate(alike, length(first)), sizes[set[first]], fold_of[first]),
+      list(tabulate(alike, length(first)), sizes[pile[first]], fold_of[first]),
       \(count, size, fold) new_note(key, count, size, describe_folds(folds, fold))
     )
-    join_within(join_notes(told, fold_notes[first]), set[first], length(sizes))
+    join_within(join_notes(told, fold_notes[first]), pile[first], length(sizes))
   }
   notes <- list(
     blame(is.na(values), "folds_undefined"), blame(is.infinite(values), "folds_infinite"),
@@ -222,14 +222,14 @@ for_distinct_rows <- function(columns, write) {
 # Notes that differ only in their numbers and names are of one kind.
 note_kinds <- function(notes) gsub("\037[^\002\003]*", "", notes)
 
-# The notes of each of `count` sets, joined.
-join_within <- function(notes, set, count) {
+# The notes of each of `count` piles, joined.
+join_within <- function(notes, pile, count) {
   joined <- rep(NA_character_, count)
-  while (length(set) > 0) {
-    first <- !duplicated(set)
-    joined[set[first]] <- join_notes(joined[set[first]], notes[first])
+  while (length(pile) > 0) {
+    first <- !duplicated(pile)
+    joined[pile[first]] <- join_notes(joined[pile[first]], notes[first])
     notes <- notes[!first]
-    set <- set[!first]
+    pile <- pile[!first]
   }
   joined
 }

@@ -32,7 +32,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   check_no_dots(...)
   check_flag(na_rm)
   quos <- list(
-    truth = rlang::enquo(truth), output = rlang::enquo(predicted), probs = rlang::enquo(probs),
+    truth = rlang::enquo(truth), prediction = rlang::enquo(predicted), probs = rlang::enquo(probs),
     by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights),
     cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
   )
@@ -44,7 +44,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   is_remote <- inherits(data, "tbl_lazy")
   if (!is_remote) check_data(data, "probs")
   check_given(rlang::quo_is_missing(quos$truth), "truth", "the true classes")
-  has_labels <- !rlang::quo_is_null(quos$output)
+  has_labels <- !rlang::quo_is_null(quos$prediction)
   if (!has_labels && rlang::quo_is_null(quos$probs)) {
     abort_call(c(
       "Give {.arg predicted}, {.arg probs} or both.",
@@ -55,11 +55,11 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
     return(tally_classes_sql(data, quos, na_rm))
   }
   rows <- read_cases(data, quos, "classes")
-  rows$outputs <- if (has_labels) read_classifiers(quos$output, data, "predicted") else list()
+  rows$predictions <- if (has_labels) read_classifiers(quos$prediction, data, "predicted") else list()
   rows$probs <- read_probs(quos$probs, data)
-  if (length(rows$outputs) > 1 && !is.null(rows$probs)) {
+  if (length(rows$predictions) > 1 && !is.null(rows$probs)) {
     abort_call(c(
-      "{.arg probs} belongs to one classifier, and {.arg predicted} has {length(rows$outputs)}.",
+      "{.arg probs} belongs to one classifier, and {.arg predicted} has {length(rows$predictions)}.",
       i = "Probability columns go in {.arg probs} alone. Tally each classifier's separately."
     ))
   }
@@ -69,7 +69,7 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
 tally_class_rows <- function(rows, na_rm) {
   rows <- complete_rows(plain_rows(rows), na_rm)
   truth <- rows$truth
-  predicted <- lapply(rows$outputs, align_labels, truth)
+  predicted <- lapply(rows$predictions, align_labels, truth)
   seen <- seen_classes(truth, predicted)
   probs <- if (!is.null(rows$probs)) match_probs(rows$probs, seen, truth$value_labels)
   classes <- sort_labels(c(seen, names(probs)), truth$levels)
@@ -174,7 +174,7 @@ matrix_sets <- function(x) {
 
 check_prob_range <- function(tables, classes) {
   for (place in seq_along(tables)) {
-    what <- describe_outputs(classes[[place]], "probs")
+    what <- describe_columns(classes[[place]], "probs")
     check_unit_range(score_range(list(tables = tables[place])), what)
   }
 }

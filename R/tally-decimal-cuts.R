@@ -56,11 +56,11 @@ spare_scores <- function(x, cut, value, size, suspects) {
   found <- \(read) unlist(Map(read, x$tables[owners], rows[owners]), use.names = FALSE)
   group <- found(\(table, at) findInterval(at - 1, table$starts))
   scores <- vctrs::data_frame(
-    pair = (group - 1) * length(x$tables) + rep(owners, lengths(rows[owners])),
+    set = (group - 1) * length(x$tables) + rep(owners, lengths(rows[owners])),
     value = found(\(table, at) table$score[at])
   )
   check_result_size(x, thresholds = size)
-  pair <- rep(seq_len(nrow(x$groups) * length(x$tables)), each = size)
-  points <- vctrs::data_frame(pair = pair, value = rep_len(value, length(pair)))
+  set <- rep(seq_len(nrow(x$groups) * length(x$tables)), each = size)
+  points <- vctrs::data_frame(set = set, value = rep_len(value, length(set)))
   ifelse(vctrs::vec_in(points, scores), points$value, cut)
 }

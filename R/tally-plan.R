@@ -6,15 +6,15 @@ new_plan <- function(x, decided = TRUE, tables = x$tables) {
   groups <- nrow(x$groups)
   decision <- if (decided) tally_decision(x)
   decision <- decision %||% list(kind = "none", size = 1L, value = NA_real_)
-  pairs <- groups * length(tables)
+  sets <- groups * length(tables)
   # A decision's vectors recycle over classifiers, then groups.
   per_point <- function(values) {
-    values <- rep_len(values, decision$size * pairs)
+    values <- rep_len(values, decision$size * sets)
     if (length(prevalences) == 1) {
       return(values)
     }
     values <- matrix(values, decision$size)
-    as.vector(values[, rep(seq_len(pairs), each = length(prevalences))])
+    as.vector(values[, rep(seq_len(sets), each = length(prevalences))])
   }
   list(
     tables = tables, ledger = x$ledger, design = x$design,
@@ -23,7 +23,7 @@ new_plan <- function(x, decided = TRUE, tables = x$tables) {
     digits = x$digits, weighted = x$weighted, restated = !is.null(x$prevalence),
     group = rep(seq_len(groups), each = length(tables) * length(prevalences)),
     table = rep(rep(seq_along(tables), each = length(prevalences)), groups),
-    prevalence = rep(prevalences, pairs),
+    prevalence = rep(prevalences, sets),
     decision = decision$kind, decisions = decision$size,
     value = per_point(decision$cut %||% decision$value), key = per_point(decision$value),
     strict = per_point(decision$strict %||% FALSE),

@@ -5,26 +5,26 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   rows <- plain_rows(rows)
   if (!is.null(rows$id)) rows <- widen_rows(rows, na_rm)
   rows <- complete_rows(rows, na_rm)
-  if (rows$kind == "labels") rows$outputs <- lapply(rows$outputs, align_labels, rows$truth)
+  if (rows$kind == "labels") rows$predictions <- lapply(rows$predictions, align_labels, rows$truth)
   classes <- settle_classes(rows, positive)
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
   groups <- index_groups(rows$groups)
   warn_of_twin_groups(groups$keys)
   sampling <- index_design(rows)
   cases <- new_cases(rows$size, groups, row_sums(rows), is_positive(rows$truth), sampling$index)
-  paired <- length(rows$outputs) > 1 && (paired %||% TRUE)
+  paired <- length(rows$predictions) > 1 && (paired %||% TRUE)
 
   reduce <- function(cases) {
     if (rows$kind == "labels") {
-      reduce_flags(lapply(rows$outputs, is_positive), cases, paired)
+      reduce_flags(lapply(rows$predictions, is_positive), cases, paired)
     } else {
-      reduce_scores(lapply(rows$outputs, round_scores, digits), cases, direction, paired)
+      reduce_scores(lapply(rows$predictions, round_scores, digits), cases, direction, paired)
     }
   }
   is_long <- !is.null(rows$classifier)
   reduced <- if (is_long) reduce_long(rows$classifier, cases, reduce) else reduce(cases)
   x <- new_tally(
-    rows$kind, reduced$classifiers %||% names(rows$outputs), groups$keys, reduced$tables,
+    rows$kind, reduced$classifiers %||% names(rows$predictions), groups$keys, reduced$tables,
     reduced$ledger,
     positive = to_value_labels(classes$positive, rows$truth$value_labels),
     negative = to_value_labels(classes$negative, rows$truth$value_labels),

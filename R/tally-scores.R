@@ -71,7 +71,7 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
     digits <- as.integer(digits)
   }
   quos <- list(
-    truth = rlang::enquo(truth), output = rlang::enquo(score), by = rlang::enquo(by),
+    truth = rlang::enquo(truth), prediction = rlang::enquo(score), by = rlang::enquo(by),
     counts = rlang::enquo(counts), weights = rlang::enquo(weights),
     classifier = rlang::enquo(classifier), id = rlang::enquo(id),
     cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
@@ -88,7 +88,7 @@ tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by
                          id = NULL, na_rm = FALSE, cluster = NULL, strata = NULL) {
   check_no_dots(...)
   quos <- list(
-    truth = rlang::enquo(truth), output = rlang::enquo(predicted), by = rlang::enquo(by),
+    truth = rlang::enquo(truth), prediction = rlang::enquo(predicted), by = rlang::enquo(by),
     counts = rlang::enquo(counts), weights = rlang::enquo(weights),
     classifier = rlang::enquo(classifier), id = rlang::enquo(id),
     cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)

@@ -56,7 +56,7 @@ tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_
     tally <- tally_rows(rows, positive, direction, paired = paired, na_rm = na_rm)
     set_field(tally, "digits", digits)
   }
-  classifiers <- seq_along(remote$outputs)
+  classifiers <- seq_along(remote$predictions)
   if (paired || kind == "labels" || length(classifiers) == 1) {
     return(tally_of(classifiers))
   }

@@ -73,10 +73,10 @@ suggest_metrics <- function(x, purpose, lang = NULL) {
   x <- check_tally(x)
   check_two_classes(x, "`suggest_metrics()`")
   check_given(missing(purpose), "purpose", paste("one of", toString(names(purposes))))
-  plan <- purposes[[match_choice(purpose, names(purposes))]]
+  choices <- purposes[[match_choice(purpose, names(purposes))]]
   lang <- match_lang(lang)
   prevalences <- x$prevalence %||% pooled_prevalence(x)
-  advice <- vctrs::vec_rbind(!!!lapply(prevalences, advise, plan, x, lang))
+  advice <- vctrs::vec_rbind(!!!lapply(prevalences, advise, choices, x, lang))
   if (is.null(x$prevalence)) advice$prevalence <- NULL
   structure(new_result(as.list(advice), class = "hitmiss_advice"), lang = lang)
 }
@@ -94,13 +94,13 @@ pooled_prevalence <- function(x) {
   prevalence
 }
 
-advise <- function(prevalence, plan, x, lang) {
+advise <- function(prevalence, choices, x, lang) {
   misled <- c(
     majority_wins = "accuracy"[max(prevalence, 1 - prevalence) > dominant_share],
     ignores_negatives = "f1"[prevalence > dominant_share]
   )
-  use <- plan$use[!plan$use %in% misled]
-  metrics <- c(use, misled[misled %in% plan$use], plan$avoid)
+  use <- choices$use[!choices$use %in% misled]
+  metrics <- c(use, misled[misled %in% choices$use], choices$avoid)
   advised <- seq_along(metrics) <= length(use)
   names <- sub("\\(.*", "", unname(metrics))
   properties <- metric_catalog("en")

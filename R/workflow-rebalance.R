@@ -54,7 +54,7 @@ check_rows_in_memory <- function(data, arg = rlang::caller_arg(data)) {
 # Each row's class, as an integer.
 read_class_codes <- function(quo, data) {
   truth <- as_vector(read_column(quo, data, "truth"), "`truth`")
-  check_lengths(list(kind = "labels", truth = truth, outputs = list(), size = nrow(data)))
+  check_lengths(list(kind = "labels", truth = truth, predictions = list(), size = nrow(data)))
   labels <- read_labels(truth)
   if (anyNA(labels$text)) {
     abort_data(c(

@@ -11,22 +11,22 @@
 
 namespace {
 
-using hitmiss::ClassOutput;
+using hitmiss::ClassDestination;
 
-// Allocates list(cases, weight, square), and points `output` at it.
-Rcpp::List new_sums(std::size_t size, bool whole, bool weighted, ClassOutput& output) {
+// Allocates list(cases, weight, square), and points `destination` at it.
+Rcpp::List new_sums(std::size_t size, bool whole, bool weighted, ClassDestination& destination) {
   Rcpp::RObject cases;
   if (whole) {
     cases = bridge::allocate<INTSXP>(size);
-    output.whole_cases = INTEGER(cases);
+    destination.whole_cases = INTEGER(cases);
   } else {
     cases = bridge::allocate<REALSXP>(size);
-    output.cases = REAL(cases);
+    destination.cases = REAL(cases);
   }
   if (!weighted) return Rcpp::List::create(Rcpp::Named("cases") = cases);
   const bridge::Columns sums(2, size);
-  output.weight = sums.data[0];
-  output.square = sums.data[1];
+  destination.weight = sums.data[0];
+  destination.square = sums.data[1];
   return Rcpp::List::create(Rcpp::Named("cases") = cases, Rcpp::Named("weight") = sums.list[0],
                             Rcpp::Named("square") = sums.list[1]);
 }
@@ -40,22 +40,23 @@ std::vector<int> group_starts(const hitmiss::SortedRows<Item>& sorted, std::size
 }
 
 Rcpp::List new_table(const std::vector<int>& starts, Rcpp::NumericVector score, bool whole,
-                     bool weighted, hitmiss::TableOutput& output) {
-  output.score = score.begin();
-  const Rcpp::List positive = new_sums(starts.back(), whole, weighted, output.classes[1]);
-  const Rcpp::List negative = new_sums(starts.back(), whole, weighted, output.classes[0]);
+                     bool weighted, hitmiss::TableDestination& destination) {
+  destination.score = score.begin();
+  const Rcpp::List positive = new_sums(starts.back(), whole, weighted, destination.classes[1]);
+  const Rcpp::List negative = new_sums(starts.back(), whole, weighted, destination.classes[0]);
   return Rcpp::List::create(Rcpp::Named("starts") = starts, Rcpp::Named("score") = score,
                             Rcpp::Named("positive") = positive, Rcpp::Named("negative") = negative);
 }
 
 Rcpp::List few_scores_table(const std::vector<hitmiss::ScoreCount>& counts) {
-  hitmiss::TableOutput output;
-  const Rcpp::List table = new_table({0, static_cast<int>(counts.size())},
-                                     bridge::allocate<REALSXP>(counts.size()), true, false, output);
+  hitmiss::TableDestination destination;
+  const Rcpp::List table =
+      new_table({0, static_cast<int>(counts.size())}, bridge::allocate<REALSXP>(counts.size()),
+                true, false, destination);
   for (std::size_t at = 0; at < counts.size(); ++at) {
-    output.score[at] = counts[at].score;
-    output.classes[0].whole_cases[at] = counts[at].cases[0];
-    output.classes[1].whole_cases[at] = counts[at].cases[1];
+    destination.score[at] = counts[at].score;
+    destination.classes[0].whole_cases[at] = counts[at].cases[0];
+    destination.classes[1].whole_cases[at] = counts[at].cases[1];
   }
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
@@ -69,20 +70,21 @@ Rcpp::List count_plain_rows(const hitmiss::ScoredRows& rows, const hitmiss::Work
                                            workers);
   const Rcpp::NumericVector score =
       sorted.distinct() == rows.size ? space : bridge::allocate<REALSXP>(sorted.distinct());
-  hitmiss::TableOutput output;
-  const Rcpp::List table = new_table(group_starts(sorted, rows.groups), score, true, false, output);
-  hitmiss::count_scores(sorted, output);
+  hitmiss::TableDestination destination;
+  const Rcpp::List table =
+      new_table(group_starts(sorted, rows.groups), score, true, false, destination);
+  hitmiss::count_scores(sorted, destination);
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
 
 Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Workers& workers) {
   const hitmiss::Buffer<hitmiss::KeyedWeight> items(rows.size);
   hitmiss::SortedRows<hitmiss::KeyedWeight> sorted(rows, items.data(), workers);
-  hitmiss::TableOutput output;
+  hitmiss::TableDestination destination;
   const Rcpp::List table =
       new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
-                true, true, output);
-  hitmiss::sum_weights(sorted, output);
+                true, true, destination);
+  hitmiss::sum_weights(sorted, destination);
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
 
@@ -112,14 +114,14 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
 
   const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
   hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);
-  hitmiss::TableOutput output;
+  hitmiss::TableDestination destination;
   const Rcpp::List table =
       new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
-                whole, static_cast<bool>(per_row.weight), output);
+                whole, static_cast<bool>(per_row.weight), destination);
   Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
   if (!keep_order) {
     if (keep_places) hitmiss::touch_pages(places.begin(), rows.size * sizeof(int), workers);
-    hitmiss::sum_scores(sorted, per_row, output, keep_places ? places.begin() : nullptr);
+    hitmiss::sum_scores(sorted, per_row, destination, keep_places ? places.begin() : nullptr);
     return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
   }
 
@@ -130,7 +132,7 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
     columns.columns.emplace_back(bridge::integers(column, rows.size), in_order.begin());
     ordered.push_back(in_order);
   }
-  hitmiss::sum_scores_in_order(sorted, per_row, output, columns);
+  hitmiss::sum_scores_in_order(sorted, per_row, destination, columns);
   return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("ordered") = ordered);
 }
 
@@ -153,11 +155,11 @@ SEXP core_add_tables(SEXP plans, SEXP new_groups, int groups, bool weighted, int
   constexpr int kMostInteger = std::numeric_limits<int>::max();
   const std::vector<std::size_t> starts = hitmiss::merged_starts(addends, workers);
   if (starts.back() > kMostInteger) return R_NilValue;
-  hitmiss::TableOutput output;
+  hitmiss::TableDestination destination;
   const Rcpp::List table =
       new_table({starts.begin(), starts.end()}, bridge::allocate<REALSXP>(starts.back()),
-                cases <= kMostInteger, weighted, output);
-  hitmiss::write_merged(addends, starts, output, workers);
+                cases <= kMostInteger, weighted, destination);
+  hitmiss::write_merged(addends, starts, destination, workers);
   return table;
 }
 
@@ -172,10 +174,10 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
   }
   const hitmiss::RowSums per_row = bridge::row_sums(sums, rows);
   const auto with_sums = [&](SEXP distinct, std::size_t size, auto total) {
-    ClassOutput output;
-    const Rcpp::List totals = new_sums(size, whole, static_cast<bool>(per_row.weight), output);
+    ClassDestination destination;
+    const Rcpp::List totals = new_sums(size, whole, static_cast<bool>(per_row.weight), destination);
     workers.for_each(size, rows / 8,
-                     [=](std::size_t at, std::size_t) { output.set(at, total(at)); });
+                     [=](std::size_t at, std::size_t) { destination.set(at, total(at)); });
     return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("sums") = totals);
   };
   if (hitmiss::is_rising(inputs, rows, workers)) {
@@ -184,12 +186,12 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
 
   const hitmiss::Combinations combinations(inputs, rows, workers);
   Rcpp::List distinct(inputs.size());
-  std::vector<int*> outputs;
+  std::vector<int*> destinations;
   for (R_xlen_t at = 0; at < distinct.size(); ++at) {
     distinct[at] = bridge::allocate<INTSXP>(combinations.size());
-    outputs.push_back(INTEGER(distinct[at]));
+    destinations.push_back(INTEGER(distinct[at]));
   }
-  combinations.write_columns(outputs, workers);
+  combinations.write_columns(destinations, workers);
   return with_sums(distinct, combinations.size(),
                    [&](std::size_t at) { return combinations.total(at, per_row); });
 }

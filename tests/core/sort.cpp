@@ -50,19 +50,19 @@ Counted count_slowly(const Rows& rows) {
   return counted;
 }
 
-hitmiss::TableOutput make_room(Counted& counted) {
+hitmiss::TableDestination make_room(Counted& counted) {
   const std::size_t size = counted.starts.back();
   counted.score.resize(size);
-  hitmiss::TableOutput output;
-  output.score = counted.score.data();
+  hitmiss::TableDestination destination;
+  destination.score = counted.score.data();
   for (const std::size_t side : {0, 1}) {
     counted.cases[side].resize(size);
     counted.weight[side].resize(size);
     counted.square[side].resize(size);
-    output.classes[side] = {counted.cases[side].data(), nullptr, counted.weight[side].data(),
-                            counted.square[side].data()};
+    destination.classes[side] = {counted.cases[side].data(), nullptr, counted.weight[side].data(),
+                                 counted.square[side].data()};
   }
-  return output;
+  return destination;
 }
 
 void require_same_cases(const Counted& found, const Counted& expected) {
@@ -107,8 +107,8 @@ Counted count(const Rows& rows, hitmiss::Column score, const Workers& workers, W
 }
 
 Counted count_plain(const Rows& rows, hitmiss::Column score, const Workers& workers) {
-  return count<hitmiss::Key>(rows, score, workers, [](auto& sorted, const auto& output, int*) {
-    hitmiss::count_scores(sorted, output);
+  return count<hitmiss::Key>(rows, score, workers, [](auto& sorted, const auto& destination, int*) {
+    hitmiss::count_scores(sorted, destination);
   });
 }
 
@@ -121,8 +121,8 @@ bool is_integer(double score) {
 Counted count_weighted(const Rows& rows, const Workers& workers) {
   const hitmiss::RowSums per_row{{}, {nullptr, rows.weight.data()}, {}};
   return count<hitmiss::KeyedRow>(rows, {nullptr, rows.score.data()}, workers,
-                                  [&](auto& sorted, const auto& output, int* places) {
-                                    hitmiss::sum_scores(sorted, per_row, output, places);
+                                  [&](auto& sorted, const auto& destination, int* places) {
+                                    hitmiss::sum_scores(sorted, per_row, destination, places);
                                   });
 }
 
@@ -144,9 +144,9 @@ void check_order(const Rows& rows, const Counted& expected, const Workers& worke
       found[2].data(),
       {{other.data(), found[3].data()}, {rows.group.data(), found[0].data()}}};
   require_same_cases(count<hitmiss::KeyedRow>(rows, {nullptr, rows.score.data()}, workers,
-                                              [&](auto& sorted, const auto& output, int*) {
-                                                hitmiss::sum_scores_in_order(sorted, {}, output,
-                                                                             ordered);
+                                              [&](auto& sorted, const auto& destination, int*) {
+                                                hitmiss::sum_scores_in_order(sorted, {},
+                                                                             destination, ordered);
                                               }),
                      expected);
   for (std::size_t row = 0; row < size; ++row) {
@@ -175,8 +175,9 @@ void check_sort(const Rows& rows, const Workers& workers) {
   require(weighted.places == expected.places, "each row's place");
 
   const Counted carried = count<hitmiss::KeyedWeight>(
-      rows, {nullptr, rows.score.data()}, workers,
-      [](auto& sorted, const auto& output, int*) { hitmiss::sum_weights(sorted, output); });
+      rows, {nullptr, rows.score.data()}, workers, [](auto& sorted, const auto& destination, int*) {
+        hitmiss::sum_weights(sorted, destination);
+      });
   require_same_cases(carried, expected);
   require(carried.weight == expected.weight, "the carried weights");
 }

@@ -32,7 +32,7 @@ starters <- list(
 # The engine of each run, and patterns for its files in tests/testthat and in tests/engines.
 types <- "^database-types$"
 everything <- "^database(-long|-types)?$"
-plans <- list(
+suites <- list(
   duckdb = list(engine = "duckdb", shared = everything, own = "failures|sessions|streams"),
   "old-duckdb" = list(engine = "old-duckdb", shared = types),
   postgres = list(engine = "postgres", shared = everything, own = "failures|sessions"),
@@ -40,10 +40,10 @@ plans <- list(
   "spark-all" = list(engine = "spark", shared = everything, own = "failures")
 )
 
-test_plan <- function(plan) {
-  withr::local_options(hitmiss.test_engine = starters[[plan$engine]](environment()))
-  shared <- run_tests("tests/testthat", plan$shared)
-  rbind(shared, if (!is.null(plan$own)) run_tests("tests/engines", plan$own))
+test_suite <- function(suite) {
+  withr::local_options(hitmiss.test_engine = starters[[suite$engine]](environment()))
+  shared <- run_tests("tests/testthat", suite$shared)
+  rbind(shared, if (!is.null(suite$own)) run_tests("tests/engines", suite$own))
 }
 
 # Each engine has its own R: one cannot load two versions of duckdb, and some tests only wait.
@@ -75,10 +75,10 @@ test_apart <- function(names) {
 
 names <- commandArgs(trailingOnly = TRUE)
 if (identical(names[2], "--to")) {
-  tests <- test_plan(plans[[names[[1]]]])
+  tests <- test_suite(suites[[names[[1]]]])
   saveRDS(tests, names[[3]])
 } else if (length(names) > 0) {
-  report_and_quit(test_apart(match.arg(names, names(plans), several.ok = TRUE)))
+  report_and_quit(test_apart(match.arg(names, names(suites), several.ok = TRUE)))
 } else {
-  report_and_quit(test_apart(setdiff(names(plans), "spark-all")))
+  report_and_quit(test_apart(setdiff(names(suites), "spark-all")))
 }

@@ -64,13 +64,13 @@ if (engine$name != "sqlite") {
     ))
     expect_error_as_collected(loans, \(d) tally_scores(d, late >= 90, q))
     expect_as_collected(loans, \(d) tally_scores(d, late >= 90, q, na_rm = TRUE))
-    outputs <- rlang::exprs(
+    predictions <- rlang::exprs(
       90 > .data$late, late != 60, dplyr::between(late, 60, 90), abs(late / 2) >= 45,
       big - big == 0, is.na(late), dplyr::coalesce(late, 0) > 60, late %in% c(60, 90),
       late > mean(late, na.rm = TRUE), late >= 90 | y == 1L
     )
-    for (output in outputs) {
-      expect_as_collected(loans, \(d) tally_labels(d, y == 1L, !!output, na_rm = TRUE))
+    for (prediction in predictions) {
+      expect_as_collected(loans, \(d) tally_labels(d, y == 1L, !!prediction, na_rm = TRUE))
     }
   })
 }

@@ -61,9 +61,9 @@ test_that("calibration fits converge for scores that are far off", {
   usual <- oracle_calibration(rows)
   shifted <- tally_of(rows$y, plogis(qlogis(rows$s) - 25))
   expect_close(estimates_of(shifted, all_of(names(usual))), usual + c(25, 0), 1e-8)
-  for (stretch in c(1e-4, -1, 7)) {
-    slope <- metric_value(rows$y, plogis(qlogis(rows$s) * stretch), "calibration_slope")
-    expect_close(slope, usual[[2]] / stretch, 1e-6)
+  for (scale in c(1e-4, -1, 7)) {
+    slope <- metric_value(rows$y, plogis(qlogis(rows$s) * scale), "calibration_slope")
+    expect_close(slope, usual[[2]] / scale, 1e-6)
   }
 })
 

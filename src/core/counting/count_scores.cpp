@@ -15,7 +15,7 @@ void prefetch(const Column& column, std::size_t row) {
 // With no tie, each item is a row of the table.
 template <typename Item>
 void write_distinct(const Item* items, const Bucket bucket, const KeyCodec codec,
-                    const TableOutput& table) {
+                    const TableDestination& table) {
   with_vectors([items, size = bucket.scores, top_bit = bucket.top_bit, codec,
                 scores = table.score + bucket.first_score,
                 negatives = table.classes[0].whole_cases + bucket.first_score,
@@ -31,7 +31,7 @@ void write_distinct(const Item* items, const Bucket bucket, const KeyCodec codec
 
 template <typename Item>
 void write_tied(const Item* items, const Bucket bucket, const KeyCodec codec,
-                const TableOutput& table) {
+                const TableDestination& table) {
   int* negatives = table.classes[0].whole_cases;
   int* positives = table.classes[1].whole_cases;
   std::size_t place = bucket.first_score;
@@ -55,7 +55,7 @@ void write_tied(const Item* items, const Bucket bucket, const KeyCodec codec,
 
 template <typename Item>
 void write_counts(const Item* items, const Bucket& bucket, const KeyCodec& codec,
-                  const TableOutput& table) {
+                  const TableDestination& table) {
   (bucket.scores < bucket.size() ? write_tied<Item> : write_distinct<Item>)(items, bucket, codec,
                                                                             table);
 }
@@ -63,7 +63,7 @@ void write_counts(const Item* items, const Bucket& bucket, const KeyCodec& codec
 // `sums_of(at)` gives the sums of one item.
 template <typename Item, typename SumsOf>
 void write_sums(const Item* items, const Bucket bucket, const KeyCodec codec,
-                const TableOutput table, SumsOf sums_of) {
+                const TableDestination table, SumsOf sums_of) {
   for (std::size_t at = 0, place = bucket.first_score; at < bucket.size(); ++place) {
     const std::uint64_t key = items[at].key;
     Sums negatives;
@@ -86,7 +86,7 @@ std::size_t row_ahead(const KeyedRow* items, std::size_t at, std::size_t size) {
 }
 
 void write_rows(const KeyedRow* items, const Bucket& bucket, const KeyCodec& codec,
-                const RowSums& per_row, const TableOutput& table) {
+                const RowSums& per_row, const TableDestination& table) {
   if (!per_row.cases && !per_row.weight) return write_counts(items, bucket, codec, table);
   write_sums(items, bucket, codec, table, [=, size = bucket.size()](std::size_t at) {
     prefetch(per_row.cases, row_ahead(items, at, size));
@@ -155,13 +155,13 @@ void write_in_order(const KeyedRow* items, const Bucket bucket, const OrderedCol
 
 }  // namespace
 
-void count_scores(SortedRows<Key>& sorted, const TableOutput& table) {
+void count_scores(SortedRows<Key>& sorted, const TableDestination& table) {
   sorted.drain(table.score, [&](const Bucket& bucket, const Key* items) {
     write_counts(items, bucket, sorted.codec(), table);
   });
 }
 
-void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
+void sum_weights(SortedRows<KeyedWeight>& sorted, const TableDestination& table) {
   sorted.drain(table.score, [&](const Bucket& bucket, const KeyedWeight* items) {
     write_sums(items, bucket, sorted.codec(), table, [items](std::size_t at) {
       return Sums{1, items[at].weight, items[at].weight * items[at].weight};
@@ -169,7 +169,7 @@ void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table) {
   });
 }
 
-void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
+void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableDestination& table,
                 int* places) {
   sorted.drain(table.score, [&](const Bucket& bucket, const KeyedRow* items) {
     write_rows(items, bucket, sorted.codec(), per_row, table);
@@ -182,7 +182,7 @@ void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const Tabl
 }
 
 void sum_scores_in_order(SortedRows<KeyedRow>& sorted, const RowSums& per_row,
-                         const TableOutput& table, const OrderedColumns& ordered) {
+                         const TableDestination& table, const OrderedColumns& ordered) {
   sorted.find_class_starts();
   sorted.drain(table.score, [&](const Bucket& bucket, const KeyedRow* items) {
     write_rows(items, bucket, sorted.codec(), per_row, table);

@@ -10,7 +10,7 @@
 namespace hitmiss {
 
 // Where one class's totals go, a value per distinct score. Null columns are left out.
-struct ClassOutput {
+struct ClassDestination {
   int* whole_cases = nullptr;
   double* cases = nullptr;
   double* weight = nullptr;
@@ -29,19 +29,19 @@ struct ClassOutput {
   }
 };
 
-struct TableOutput {
+struct TableDestination {
   double* score = nullptr;
-  std::array<ClassOutput, 2> classes;  // Negatives, then positives.
+  std::array<ClassDestination, 2> classes;  // Negatives, then positives.
 };
 
 // Writes scores and whole cases, and spoils the items. With no ties, the scores may overwrite them.
-void count_scores(SortedRows<Key>& sorted, const TableOutput& table);
+void count_scores(SortedRows<Key>& sorted, const TableDestination& table);
 
 // For rows that are each one case with a weight.
-void sum_weights(SortedRows<KeyedWeight>& sorted, const TableOutput& table);
+void sum_weights(SortedRows<KeyedWeight>& sorted, const TableDestination& table);
 
 // Also gives each row's place in the table, from 1, unless `places` is null.
-void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableOutput& table,
+void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const TableDestination& table,
                 int* places);
 
 // Columns of the rows, put in a ledger's order: by group, class, score, then the first of
@@ -53,6 +53,6 @@ struct OrderedColumns {
 };
 
 void sum_scores_in_order(SortedRows<KeyedRow>& sorted, const RowSums& per_row,
-                         const TableOutput& table, const OrderedColumns& ordered);
+                         const TableDestination& table, const OrderedColumns& ordered);
 
 }  // namespace hitmiss

@@ -64,16 +64,16 @@ class SortedRows {
   void find_class_starts();
 
   // Calls body(bucket, its items) for each bucket that has rows, on the workers' threads, to write
-  // `output`. This spends the items: unless `output` lies over them, their pages are given back as
-  // it grows, which lowers the peak.
+  // `destination`. This spends the items: unless `destination` lies over them, their pages are
+  // given back as it grows, which lowers the peak.
   template <typename Body>
-  void drain(const void* output, Body body) const {
+  void drain(const void* destination, Body body) const {
     std::vector<Buffer<Item>> scratch(workers_.threads());
     for_each_run([&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t at = begin; at < end; ++at) {
         if (buckets_[at].size() > 0) body(buckets_[at], items_of(buckets_[at], scratch[worker]));
       }
-      if (output == items_) return;
+      if (destination == items_) return;
       const std::size_t first = buckets_[begin].begin;
       release_pages(items_ + first, (buckets_[end - 1].end - first) * sizeof(Item));
     });

@@ -43,7 +43,7 @@ bool Splitters::Span::is_crowded() const { return samples() > kCrowded && *begin
 std::uint16_t Splitters::add_grid(const Span& span) {
   Grid grid;
   if (span.is_crowded()) {
-    // The grid leaves out the outermost samples, so that an outlier cannot stretch it.
+    // The grid leaves out the outermost samples, so that an outlier cannot widen it.
     const std::size_t margin = span.begin[4] == span.end[-5] ? 0 : 4;
     const std::uint64_t lowest = span.begin[margin];
     const std::uint64_t highest = *(span.end - 1 - margin);

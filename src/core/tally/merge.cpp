@@ -72,16 +72,16 @@ std::vector<std::size_t> merged_starts(const std::vector<Addends>& groups, const
 }
 
 void write_merged(const std::vector<Addends>& groups, const std::vector<std::size_t>& starts,
-                  const TableOutput& output, const Workers& workers) {
+                  const TableDestination& destination, const Workers& workers) {
   for_each_group(groups, workers, [&](std::size_t group) {
     std::size_t current = 0;
     Sums negatives;
     Sums positives;
     walk(groups[group], [&](const Table& table, std::size_t row, std::size_t place) {
       if (std::exchange(current, place) != place) negatives = positives = {};
-      output.score[starts[group] + place] = table.score[row];
-      output.classes[0].set(starts[group] + place, negatives += table.negative[row]);
-      output.classes[1].set(starts[group] + place, positives += table.positive[row]);
+      destination.score[starts[group] + place] = table.score[row];
+      destination.classes[0].set(starts[group] + place, negatives += table.negative[row]);
+      destination.classes[1].set(starts[group] + place, positives += table.positive[row]);
     });
   });
 }

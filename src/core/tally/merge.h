@@ -15,6 +15,6 @@ using Addends = std::vector<Table>;
 std::vector<std::size_t> merged_starts(const std::vector<Addends>& groups, const Workers& workers);
 
 void write_merged(const std::vector<Addends>& groups, const std::vector<std::size_t>& starts,
-                  const TableOutput& output, const Workers& workers);
+                  const TableDestination& destination, const Workers& workers);
 
 }  // namespace hitmiss
