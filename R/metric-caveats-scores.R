@@ -19,13 +19,15 @@ point_caveats <- function(output, values, plan) {
 }
 
 # Ties that rounding may have made are at 0 or 1, or beside another score of the same grid. A tree's
-# few scores are ties of its own.
+# few scores are ties of its own, and so are those of a classifier that gives just 0 and 1.
 rounding_notes <- function(plan) {
   shares <- vapply(plan$tables, function(table) {
     weights <- lapply(table[c("positive", "negative")], \(side) side$weight %||% side$cases)
     by_group <- \(x) diff(c(0, cumsum(as.double(x)))[table$starts + 1])
     is_step <- abs(diff(table$score)) < 1.5 / 10^plan$digits
-    is_crowded <- c(is_step, FALSE) | c(FALSE, is_step) | table$score %in% 0:1
+    is_end <- table$score %in% 0:1
+    is_binary <- all(is_end) && all(0:1 %in% table$score)
+    is_crowded <- c(is_step, FALSE) | c(FALSE, is_step) | (is_end & !is_binary)
     tied <- by_group(as.double(weights$positive) * weights$negative * is_crowded)
     # A few chance ties in a small group are no sign of a coarse grid.
     is_large <- by_group(table$positive$cases) + by_group(table$negative$cases) >= 100

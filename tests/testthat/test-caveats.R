@@ -63,6 +63,13 @@ test_that("rounding that ties many pairs is noted, and a tree's own ties are not
   expect_identical(assess(pima_tally(digits = 2), auc)$note, c(NA_character_, NA))
 })
 
+test_that("scores of just 0 and 1 are not blamed on rounding, but scores all rounded to 0 are", {
+  y <- rep(c(0, 0, 0, 1), 50)
+  note_of <- \(s) assess(tally_of(y, s, digits = 1), auc, ci = NULL)$note
+  expect_identical(note_of(rep(c(0, 1, 0, 1, 1), 40)), NA_character_)
+  expect_match(note_of(seq_along(y) / 1e4), "100% of positive-negative pairs")
+})
+
 test_that("probabilities that were left at another prevalence are noted", {
   rows <- transform(pima_scores, moved = adjust_prior(logistic, from = 0.34, to = 0.02))
   x <- tally_scores(rows, diabetes, c(logistic, moved), positive = "Yes")
