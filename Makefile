@@ -18,7 +18,7 @@ R_INCLUDES = -Isrc -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
 
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy tarball \
   format docs bench library-conda test-conda test-engines coverage bench-large sanitize \
-  sanitize-short readme check-conda routes line-coverage
+  sanitize-short readme check-conda routes line-coverage layers
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -36,7 +36,11 @@ library:
 	mkdir -p "$(LIBRARY)"
 	$(COMPILE) R CMD INSTALL --no-docs --library="$(LIBRARY)" .
 
-test: library ## Run the tests; FILTER=pattern picks files
+layers: ## Check that no code uses a layer above its own
+	scripts/setup.sh layers
+	Rscript scripts/layers.R
+
+test: layers library ## Run the tests; FILTER=pattern picks files
 	scripts/setup.sh test
 	$(WITH_PACKAGE) Rscript scripts/test.R "$(FILTER)"
 
@@ -52,7 +56,7 @@ library-conda:
 test-conda: library-conda ## Run the tests on conda-forge's newer R; needs micromamba
 	$(WITH_CONDA) Rscript scripts/test.R "$(FILTER)"
 
-test-engines: library-conda ## Test on DuckDB, PostgreSQL and Spark; ENGINES=names picks some
+test-engines: library-conda ## Test on databases; ENGINES=names picks, spark-all runs all on Spark
 	$(COMPILE) $(WITH_CONDA) Rscript tests/engines/install.R
 	$(WITH_CONDA) Rscript tests/engines/run.R $(ENGINES)
 

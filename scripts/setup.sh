@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a job lacks: Debian's built packages where apt has them, the rest from CRAN.
-# Usage: scripts/setup.sh run|build|test|check|routes|lines|lint|docs|bench...
+# Usage: scripts/setup.sh run|build|test|check|routes|lines|layers|lint|docs|bench...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,13 +22,14 @@ for job in "${@:-none}"; do
     check) programs+=(qpdf:qpdf tidy:tidy texi2dvi:texinfo) ;;
     routes) packages+=(remotes) programs+=(clang++:clang) ;;
     lines) packages+=(covr) ;;
+    layers) packages+=(codetools) ;;
     lint)
       programs+=(clang-format:clang-format clang-tidy:clang-tidy)
       packages+=(lintr)
       ;;
     docs) packages+=(roxygen2 pkgload pkgbuild rmarkdown) programs+=(pandoc:pandoc) ;;
     bench) packages+=(data.table) programs+=(cmake:cmake gfortran:gfortran) ;;
-    *) echo "Usage: $0 run|build|test|check|routes|lines|lint|docs|bench..." >&2 && exit 2 ;;
+    *) echo "Usage: $0 run|build|test|check|routes|lines|layers|lint|docs|bench..." >&2 && exit 2 ;;
   esac
 done
 
