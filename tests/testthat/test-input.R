@@ -152,7 +152,7 @@ test_that("a group cannot take the name of any result's column", {
     expect_refused(tally_of(0:1, 1:2, by = by), sprintf("by = c(my_%s = %s)", name, name))
   }
   expect_refused(tally_scores(few_rows, y, p_a, by = sites), "Did you mean `site`")
-  expect_refused(tally_scores(few_rows, y, p_a, by = grade > 2), "make it a column")
+  expect_refused(tally_scores(few_rows, y, p_a, by = grade > 2), "make a column first")
   expect_refused(tally_of(0:1, 1:2, by = list(g = list(1, 2))), "must be a vector")
 })
 
