@@ -15,7 +15,10 @@ certify <- function(x, plan, constraint, confidence) {
       "{.arg confidence} guarantees a constraint: add {.code subject_to = recall >= 0.9}."
     )
   }
-  check_simple_sample(x, "The guarantee of `confidence`", "Leave out {.arg confidence}, and judge the rule on other rows.")
+  check_simple_sample(
+    x, "The guarantee of `confidence`",
+    "Leave out {.arg confidence}, and judge the rule on other rows."
+  )
   if (plan$restated) {
     abort_call(c(
       "{.arg confidence} rests on exact tests of counts, so it cannot follow {.fn at_prevalence}.",

@@ -76,13 +76,14 @@ stack_matrices <- function(x, key_names) {
   classes <- classes_of(x)
   matrix_id <- vctrs::vec_group_id(keys)
   size <- length(classes)
-  check_values(c(rows = size, columns = size, matrices = attr(matrix_id, "n")), "Keep fewer classes.")
+  matrices <- attr(matrix_id, "n")
+  check_values(c(rows = size, columns = size, matrices = matrices), "Keep fewer classes.")
   column <- class_places(x$predicted, classes) + size * (as.vector(matrix_id) - 1)
   place <- class_places(x$truth, classes) + size * (column - 1)
   if (any(tabulate(place) > 1)) {
     return(NULL)
   }
-  n <- array(NA_real_, c(size, size, attr(matrix_id, "n")))
+  n <- array(NA_real_, c(size, size, matrices))
   n[place] <- x$n
   list(keys = vctrs::vec_unique(keys), classes = classes, n = n)
 }

@@ -66,7 +66,9 @@ class_facts <- function(x) {
 design_facts <- function(x) {
   design <- x$design
   describe <- function(count, names) {
-    if (length(names) > 0) say("tally.units", format_count(count), paste(valid_text(names), collapse = " / "))
+    if (length(names) > 0) {
+      say("tally.units", format_count(count), paste(valid_text(names), collapse = " / "))
+    }
   }
   c(
     clusters = describe(length(design$stratum), design$cluster) %||%

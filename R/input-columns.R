@@ -7,13 +7,13 @@ selection_helpers <- c(
 
 tally_makers <- c(score = "tally_scores", predicted = "tally_labels", probs = "tally_classes")
 
-check_data <- function(data, prediction_arg) {
+check_data <- function(data, arg) {
   if (is.null(data) || is.data.frame(data)) {
     return(invisible())
   }
   abort_call(c(
     "{.arg data} must be a data frame, not {describe(data)}.",
-    i = "Name plain vectors: {.code {tally_makers[[prediction_arg]]}(truth = y, {prediction_arg} = p)}."
+    i = "Name plain vectors: {.code {tally_makers[[arg]]}(truth = y, {arg} = p)}."
   ))
 }
 

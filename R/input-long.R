@@ -66,7 +66,8 @@ widen_rows <- function(rows, na_rm) {
 
   prediction <- rows$predictions[[1]]
   rows <- slice_rows(rows, row_of[, 1])
-  rows$predictions <- lapply(seq_along(models), \(place) vctrs::vec_slice(prediction, row_of[, place]))
+  of_model <- \(place) vctrs::vec_slice(prediction, row_of[, place])
+  rows$predictions <- lapply(seq_along(models), of_model)
   names(rows$predictions) <- models
   rows$recurring <- recurring_in_rows(rows)
   rows

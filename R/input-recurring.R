@@ -2,8 +2,8 @@
 # A tally's `recurring` lists the subsets of grouping columns whose pooling would count an id twice.
 # Once such a subset has been pooled, it is empty.
 
-# `recurs(kept)` says whether an id comes twice within the groups of those columns. The subsets tried
-# are all that there are for up to three columns.
+# `recurs(kept)` says whether an id comes twice within the groups of those columns. The subsets
+# tried are all that there are for up to three columns.
 find_recurring <- function(columns, recurs) {
   if (length(columns) == 0 || !recurs(character())) {
     return(NULL)

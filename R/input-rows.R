@@ -75,9 +75,9 @@ shared_levels <- function(scores) {
 checked_columns <- function(rows) {
   columns <- c(
     list("`truth`" = rows$truth),
-    rlang::set_names(rows$predictions, describe_columns(names(rows$predictions), prediction_arg(rows$kind))),
+    name_for_messages(rows$predictions, prediction_arg(rows$kind)),
     if (!is.null(rows$probs)) {
-      rlang::set_names(rows$probs, describe_columns(names(rows$probs), "probs"))
+      name_for_messages(rows$probs, "probs")
     },
     list("`counts`" = rows$counts, "`weights`" = rows$weights, "`classifier`" = rows$classifier)
   )
@@ -87,12 +87,16 @@ checked_columns <- function(rows) {
 # The columns of these fields, named for messages by the arguments that gave them.
 key_columns <- function(rows, fields = c(cluster = "cluster", strata = "strata")) {
   fields <- fields[lengths(rows[fields]) > 0]
-  columns <- Map(\(keys, arg) rlang::set_names(keys, describe_columns(names(keys), arg)), rows[fields], names(fields))
-  do.call(c, unname(columns))
+  do.call(c, unname(Map(name_for_messages, rows[fields], names(fields))))
+}
+
+name_for_messages <- function(columns, arg) {
+  rlang::set_names(columns, describe_columns(names(columns), arg))
 }
 
 key_is_missing <- function(key) {
-  if (is.character(key) || is.factor(key)) label_is_missing(read_labels(key)) else vctrs::vec_detect_missing(key)
+  is_text <- is.character(key) || is.factor(key)
+  if (is_text) label_is_missing(read_labels(key)) else vctrs::vec_detect_missing(key)
 }
 
 check_lengths <- function(rows) {
@@ -121,7 +125,8 @@ slice_rows <- function(rows, keep) {
   for (name in c("truth", "counts", "weights", "squares", "sampled", "classifier")) {
     rows[[name]] <- slice(rows[[name]])
   }
-  for (name in intersect(c("predictions", "probs", "groups", "id", "cluster", "strata"), names(rows))) {
+  lists <- c("predictions", "probs", "groups", "id", "cluster", "strata")
+  for (name in intersect(lists, names(rows))) {
     rows[[name]] <- lapply(rows[[name]], slice)
   }
   rows$size <- length(rows$truth)

@@ -42,7 +42,9 @@ clean_up <- function(action, frame) {
 # double needs, and are the most that Redshift allows.
 local_float_digits <- function(connection, frame) {
   before <- in_database(DBI::dbGetQuery(connection, "SHOW extra_float_digits"))[[1]]
-  set_digits <- \(value) DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
+  set_digits <- function(value) {
+    DBI::dbExecute(connection, paste("SET extra_float_digits =", as.integer(value)))
+  }
   in_database(set_digits(2))
   clean_up(\() set_digits(before), frame)
 }

@@ -36,7 +36,8 @@ amount_args <- function(remote) intersect(c("counts", "weights"), names(remote))
 totals_query <- function(remote, digits, wanted) {
   args <- amount_args(remote)
   is_scores <- remote$kind == "scores"
-  scores <- remote$predictions[is_scores & (!is.null(digits) | !seq_along(remote$predictions) %in% wanted)]
+  is_wanted <- seq_along(remote$predictions) %in% wanted
+  scores <- remote$predictions[is_scores & (!is.null(digits) | !is_wanted)]
   # A column of SQLite may mix types.
   doubles <- if (remote$engine == "sqlite") number_columns(remote) else c(scores, remote[args])
   doubles <- rlang::set_names(as.character(doubles))

@@ -8,7 +8,9 @@ read_survey <- function(design, quos) {
     abort_call(c(
       "{.arg data} is a {.cls {class(design)[[1]]}}, and hitmiss reads only a
        {.fn survey::svydesign} whose rows are in memory.",
-      i = if (inherits(design, "svyrep.design")) "Replicate weights do not say what the clusters are.",
+      i = if (inherits(design, "svyrep.design")) {
+        "Replicate weights do not say what the clusters are."
+      },
       i = "Give the rows, with {.arg weights}, {.arg cluster} and {.arg strata}."
     ))
   }
@@ -16,7 +18,8 @@ read_survey <- function(design, quos) {
   given <- own[!vapply(quos[own], is_left_out, NA, design$variables)]
   if (length(given) > 0) {
     abort_call(c(
-      "A survey design has its own weights, clusters and strata, so {.arg {given}} cannot be added.",
+      "A survey design has its own weights, clusters and strata, so {.arg {given}} cannot be
+       added.",
       i = "Put it in {.fn survey::svydesign}, or give the rows themselves as {.arg data}."
     ))
   }
@@ -24,7 +27,10 @@ read_survey <- function(design, quos) {
   kept <- which(design$prob < Inf)
   first <- \(stages) slice_columns(as.list(stages)[1], kept)
   has_fpc <- !is.null(design$fpc$popsize)
-  unused <- c(fpc = has_fpc, stages = has_fpc && length(design$cluster) > 1, calibration = !is.null(design$postStrata))
+  unused <- c(
+    fpc = has_fpc, stages = has_fpc && length(design$cluster) > 1,
+    calibration = !is.null(design$postStrata)
+  )
   list(data = design$variables[kept, , drop = FALSE], rows = list(
     weights = 1 / as.vector(design$prob)[kept], sampled = as.double(design$fpc$sampsize[kept, 1]),
     strata = if (isTRUE(design$has.strata)) first(design$strata),

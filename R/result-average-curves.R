@@ -18,7 +18,8 @@ average_curve <- function(result, over, kind) {
 
   grid <- seq(if (kind == "roc") 0 else 1, grid_steps) / grid_steps
   check_values(
-    c(curves = length(pile), points = length(grid)), "Average fewer groups or classifiers at a time."
+    c(curves = length(pile), points = length(grid)),
+    "Average fewer groups or classifiers at a time."
   )
   wanted <- list(unit = rep(seq_along(pile), each = length(grid)), x = rep(grid, length(pile)))
   points <- sorted_points(result, unit, kind)

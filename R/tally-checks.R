@@ -77,7 +77,7 @@ is_design <- function(x) {
   }
   is.list(design) && all(
     is.character(design$strata), is.character(design$cluster), is.data.frame(design$keys),
-    identical(dim(design$keys), c(length(design$stratum), length(c(design$strata, design$cluster)))),
+    identical(dim(design$keys), lengths(list(design$stratum, c(design$strata, design$cluster)))),
     is.double(design$declared), length(design$declared) == length(design$sampled),
     design$unused %in% c("fpc", "stages", "calibration"), has_own == is.null(x$ledger)
   )

@@ -55,11 +55,13 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
     return(tally_classes_sql(data, quos, na_rm))
   }
   rows <- read_cases(data, quos, "classes")
-  rows$predictions <- if (has_labels) read_classifiers(quos$prediction, data, "predicted") else list()
+  rows$predictions <- list()
+  if (has_labels) rows$predictions <- read_classifiers(quos$prediction, data, "predicted")
   rows$probs <- read_probs(quos$probs, data)
   if (length(rows$predictions) > 1 && !is.null(rows$probs)) {
     abort_call(c(
-      "{.arg probs} belongs to one classifier, and {.arg predicted} has {length(rows$predictions)}.",
+      "{.arg probs} belongs to one classifier, and {.arg predicted} has
+       {length(rows$predictions)}.",
       i = "Probability columns go in {.arg probs} alone. Tally each classifier's separately."
     ))
   }

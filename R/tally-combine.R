@@ -63,7 +63,9 @@ check_addable <- function(tallies) {
     "`direction`" = \(x) x$direction,
     "`digits`" = \(x) x$digits,
     "having `weights`" = \(x) x$weighted,
-    "how many `cluster` and `strata` columns they have" = \(x) unname(lengths(x$design[c("cluster", "strata")])),
+    "how many `cluster` and `strata` columns they have" = function(x) {
+      unname(lengths(x$design[c("cluster", "strata")]))
+    },
     "the levels of their scores" = \(x) x$levels,
     "their `by` columns" = \(x) sort(names(x$groups))
   )

@@ -18,8 +18,8 @@
 #'   many totals. `digits` keeps them few.
 #'
 #' @section Surveys:
-#' With `strata`, clusters (or else rows) were sampled within each stratum, so one cluster's value in
-#' two strata names two clusters. Groups are domains of the whole design. A stratum with a single
+#' With `strata`, clusters (or else rows) were sampled within each stratum, so one cluster's value
+#' in two strata names two clusters. Groups are domains of the whole design. A stratum with a single
 #' cluster is compared with the overall mean, with a note.
 #'
 #' A [survey::svydesign()] given as `data` supplies its weights, first-stage clusters and strata,
@@ -56,14 +56,15 @@ index_design <- function(rows) {
   found <- index_keys(seen$keys, length(rows$strata))
   design <- c(
     list(strata = rlang::names2(rows$strata), cluster = rlang::names2(rows$cluster)),
-    found[c("keys", "stratum")], list(declared = numeric(max(found$stratum)), unused = rows$survey$unused)
+    found[c("keys", "stratum")],
+    list(declared = numeric(max(found$stratum)), unused = rows$survey$unused)
   )
   index <- found$index[seen$index]
   if (!is.null(rows$sampled)) design$declared[design$stratum[index]] <- rows$sampled
   list(design = design, index = index)
 }
 
-# The distinct rows in any order, as plain values, so that a factor and its text, or 1 and 1L, match.
+# The distinct rows in any order, as plain values: a factor and its text, or 1 and 1L, match.
 index_distinct <- function(columns, size) {
   index <- if (length(columns) == 1) rank_codes(columns[[1]])
   index <- index %||% vctrs::vec_group_id(vctrs::new_data_frame(columns, n = size))
@@ -97,10 +98,15 @@ with_design <- function(x, design) {
   if (is.null(design)) {
     return(x)
   }
-  seen <- if (has_clusters(design)) list(tabulate(design$stratum)) else lapply(ledgers_of(x), function(ledger) {
+  cases_in <- function(ledger) {
     cases <- rowsum(as.double(ledger$sums$cases), ledger$cluster)
     replace(design$declared, as.integer(rownames(cases)), round(cases))
-  })
+  }
+  seen <- if (has_clusters(design)) {
+    list(tabulate(design$stratum))
+  } else {
+    lapply(ledgers_of(x), cases_in)
+  }
   design$sampled <- do.call(pmax, c(list(design$declared), seen))
   set_field(x, "design", design)
 }
@@ -114,7 +120,9 @@ add_designs <- function(tallies) {
   }
   keys <- rlang::try_fetch(
     vctrs::vec_rbind(!!!lapply(designs, `[[`, "keys")),
-    vctrs_error = \(error) abort_data("The tallies' clusters or strata differ in type.", parent = error)
+    vctrs_error = function(error) {
+      abort_data("The tallies' clusters or strata differ in type.", parent = error)
+    }
   )
   found <- index_keys(keys, length(design$strata))
   design[c("keys", "stratum")] <- found[c("keys", "stratum")]
@@ -134,7 +142,8 @@ without_design <- function(x) {
   }
   check_contents(x)
   x$matrices <- lapply(x$matrices, function(cells) {
-    entries <- new_entries(group_of_rows(cells$starts, seq_len(nrow(x$groups))), cells$truth, NULL, cells$sums)
+    group <- group_of_rows(cells$starts, seq_len(nrow(x$groups)))
+    entries <- new_entries(group, cells$truth, NULL, cells$sums)
     count_matrix(cells$truth, cells$predicted, entry_cases(entries, x$groups))
   })
   set_field(x, "design", NULL)
@@ -142,7 +151,9 @@ without_design <- function(x) {
 
 # For what rests on exact tests of counts. `what` names it.
 check_simple_sample <- function(x, what, way_out) {
-  found <- c("cluster"[has_clusters(x$design)], "strata"[length(x$design$strata) > 0], "weights"[x$weighted])
+  found <- c(
+    "cluster"[has_clusters(x$design)], "strata"[length(x$design$strata) > 0], "weights"[x$weighted]
+  )
   if (length(found) > 0) {
     abort_call(c(
       "{what} is for counts of independent cases, and this tally has {.arg {found}}.",

@@ -20,11 +20,15 @@ renumber <- function(clusters, keys) if (!is.null(clusters)) keys[clusters]
 group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
 # `groups` and `keys` give the new number of each of the tally's groups and clusters.
-ledger_entries <- function(x, groups, order = seq_along(x$tables), keys = seq_along(x$design$stratum)) {
+ledger_entries <- function(x, groups, order = seq_along(x$tables),
+                           keys = seq_along(x$design$stratum)) {
   scores_at <- \(table, places) in_core(core_scores_at(table$score, places, thread_count()))
   scores <- Map(scores_at, x$tables[order], x$ledger$places[order])
   ledger <- x$ledger
-  new_entries(group_of_rows(ledger$starts, groups), ledger$truth, scores, ledger$sums, renumber(ledger$cluster, keys))
+  new_entries(
+    group_of_rows(ledger$starts, groups), ledger$truth, scores, ledger$sums,
+    renumber(ledger$cluster, keys)
+  )
 }
 
 entry_cases <- function(entries, keys, positive = NULL) {

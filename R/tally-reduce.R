@@ -76,7 +76,9 @@ reduce_with_ledger <- function(scores, cases, direction) {
   first <- count_scores(scores[[1]], cases, direction, c(lapply(others, `[[`, "places"), carried))
   places <- first$ordered[1 + seq_along(scores)]
   carried[] <- utils::tail(first$ordered, length(carried))
-  cases[c("cluster", "group", "sums")] <- list(carried$cluster, carried$group, lapply(sums, `[`, carried$row))
+  cases[c("cluster", "group", "sums")] <- list(
+    carried$cluster, carried$group, lapply(sums, `[`, carried$row)
+  )
   list(
     tables = lapply(c(list(first), others), `[[`, "table"),
     ledger = count_ledger(first$ordered[[1]], places, cases)
@@ -103,7 +105,8 @@ reduce_long <- function(classifier, cases, reduce) {
     table <- part_of(whole, place)
     if (!is.null(whole$ledger)) {
       table$ledger <- part_of(whole$ledger, place)
-      table$ledger$places[[1]] <- table$ledger$places[[1]] - whole$starts[[(place - 1) * groups + 1]]
+      rows_before <- whole$starts[[(place - 1) * groups + 1]]
+      table$ledger$places[[1]] <- table$ledger$places[[1]] - rows_before
     }
     table
   })

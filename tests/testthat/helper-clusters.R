@@ -15,7 +15,7 @@ with_errors <- hitmiss::ci_analytic(std_error = TRUE)
 
 errors_of <- function(x, ...) assess(x, ..., ci = with_errors)$std.error
 
-# The standard errors of `estimate(weights)`, from its numerical derivative in each cluster's weight.
+# The standard errors of `estimate(weights)`, from its numerical slope in each cluster's weight.
 slow_errors <- function(estimate, unit) {
   slopes <- sapply(unique(unit), function(one) {
     (estimate(1 + 1e-5 * (unit == one)) - estimate(1 - 1e-5 * (unit == one))) / 2e-5

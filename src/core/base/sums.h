@@ -6,7 +6,7 @@
 
 namespace hitmiss {
 
-// A set of cases: how many, their weights summed, and their squared weights summed.
+// Some cases: how many, their weights summed, and their squared weights summed.
 struct Sums {
   double cases = 0;
   double weight = 0;
