@@ -15,7 +15,8 @@ A tally.
 }
 \description{
 The result is the tally of all their rows, so data can be tallied in chunks. Classifiers and
-groups are matched by name. To add many, pass them all at once: \code{do.call(c, tallies)}.
+groups are matched by name, and clusters and strata by value.
+To add many, pass them all at once: \code{do.call(c, tallies)}.
 }
 \details{
 Pairing survives only if every tally has it, for the same classifiers.

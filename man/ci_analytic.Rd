@@ -5,7 +5,7 @@
 \alias{ci_bootstrap}
 \title{Choose how intervals are computed}
 \usage{
-ci_analytic(level = 0.95, proportion = c("wilson", "exact"))
+ci_analytic(level = 0.95, proportion = c("wilson", "exact"), std_error = FALSE)
 
 ci_bootstrap(times = 2000, level = 0.95, stratify = FALSE)
 }
@@ -13,7 +13,12 @@ ci_bootstrap(times = 2000, level = 0.95, stratify = FALSE)
 \item{level}{A number above 0 and below 1: the confidence level.}
 
 \item{proportion}{A string: \code{"wilson"}, or \code{"exact"} (Clopper and Pearson's) for the intervals
-of rates. Exact intervals cannot be used with weights.}
+of rates. Exact intervals cannot be used with weights, clusters or strata.}
+
+\item{std_error}{A logical: add the column \code{std.error} after \code{estimate}? It is the first-order
+standard error on the metric's own scale, without the widening that intervals get: DeLong's
+for an AUC, Obuchowski's with clusters, and otherwise as the survey package gives for a design.
+It is \code{NA} for an expression of metrics of scores, and for what never has an interval.}
 
 \item{times}{A whole number from 2 up to a \link[=hitmiss-limits]{limit}: how many resamples.}
 
@@ -35,7 +40,10 @@ expressions of counts.
 \item \code{ci_bootstrap()} gives percentile intervals, also for expressions of ranking metrics and for
 curves. It follows \code{\link[=set.seed]{set.seed()}}, on any number of threads, and notes how many resamples were
 undefined. If so many agree that it has no width, it gives the analytic interval and a note.
+Where a class has fewer than 50 cases or clusters, it is widened to hold the analytic one.
 }
+
+Both follow a tally's \link[=hitmiss-clusters]{clusters and strata}.
 }
 \examples{
 test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |> at_threshold(0.5)

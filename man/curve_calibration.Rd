@@ -16,7 +16,8 @@ curve_calibration(x, ..., bins = 10)
 \value{
 A tibble, which \code{autoplot()} draws, with a row per bin from the lowest scores up: the
 groups, \code{classifier}, the mean score (\code{predicted}), the share of positives (\code{observed}), the
-number of cases (\code{n}), and Wilson's 95\% interval for \code{observed} (\code{conf.low}, \code{conf.high}).
+number of cases (\code{n}), and a 95\% interval for \code{observed} (\code{conf.low}, \code{conf.high}), as for
+any rate: Wilson's, allowing for weights and clusters.
 }
 \description{
 Do cases scored near 0.3 turn out positive 30\% of the time? The cases are put in bins of about

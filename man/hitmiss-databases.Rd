@@ -26,6 +26,7 @@ a double, and a number that is compared keeps all its digits. An earlier \code{m
 \item \code{paired} is \code{FALSE} unless you set it. Each classifier's scores then get a query of their own,
 so the table must not change meanwhile. With \code{paired = TRUE}, and for predicted labels, one
 query returns every combination of the classifiers' outputs.
+\item \code{cluster} and \code{strata} are columns, and each cluster has totals of its own.
 \item With \code{id}, the database first matches each case's rows, which takes several more passes.
 \code{classifier} may then have up to 500 values.
 \item A stream, such as an Arrow \code{RecordBatchReader} given to DuckDB, can be read only once. A call

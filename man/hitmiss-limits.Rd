@@ -13,7 +13,9 @@ call that is past one of these limits is refused before it starts that work.
    Rows in one \verb{tally_*()} call, in memory \tab 2,147,483,647; \link[=c.hitmiss_tally]{c()} adds more \cr
    Cases in one tally, however they are counted or added \tab 2^53 - 1, about 9e15 \cr
    Totals from a \link[=hitmiss-databases]{database query} \tab 5 million, or \code{hitmiss.max_totals} \cr
+   Values of \code{classifier}, with \code{id}, in a database \tab 500 \cr
    Classes \tab 100,000 \cr
+   Classes, for metrics of counts with clusters, strata or \code{std_error} \tab 4,000 \cr
    Values in one result \tab 100 million \cr
    Rows that \code{\link[=rebalance]{rebalance()}} adds \tab 50 million, or ten times those of \code{data} if that is more \cr
    One plot \tab 200 panels; 2,000 curves; 10,000 estimates; 1 million cells \cr

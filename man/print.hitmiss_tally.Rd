@@ -18,8 +18,8 @@
 \code{x}, invisibly.
 }
 \description{
-Shows the classifiers, the classes and their sizes, the direction of the scores, the groups, the
-decision, and how many rows were dropped. Long lists are cut short.
+Shows the classifiers, the classes and their sizes, the direction of the scores, the groups, any
+clusters and strata, the decision, and how many rows were dropped. Long lists are cut short.
 }
 \examples{
 tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes") |> at_threshold(0.5)
