@@ -14,7 +14,8 @@ bootstrap_intervals <- function(targets, contrast, ci) {
     analytic <- analytic_intervals(targets[chosen], contrast, ci_analytic(ci$level))
     intervals[chosen] <- Map(function(interval, other, target, agree) {
       interval <- cover_analytic(interval, other, per_row(target, is_few) & !agree)
-      replace_agreeing(interval, other, agree)
+      lone <- has_note(other$note, "interval.one_cluster_class")
+      replace_interval(replace_agreeing(interval, other, agree), lone, slice_interval(other, lone))
     }, intervals[chosen], analytic, targets[chosen], agree[chosen])
   }
   if (!has_design(contrast) || !is_difference(contrast)) {

@@ -47,7 +47,7 @@ has_clusters <- function(design) length(design$cluster) > 0
 
 # list(design, index): the design of complete rows, and each one's key. NULL for a simple sample.
 index_design <- function(rows) {
-  columns <- c(rows$strata, rows$cluster)
+  columns <- c(list(), rows$strata, rows$cluster)
   if (length(columns) == 0 && is.null(rows$survey)) {
     return(NULL)
   }

@@ -224,6 +224,23 @@ delong_ways <- function(y, p, class) {
   )
 }
 
+clustered_ways <- function(y, p, class) {
+  unit <- sample(rep_len(seq_len(length(y) / 10), length(y)))
+  auc <- \(...) assess(tally_scores(truth = y, score = p, ...), "auc")
+  list(
+    hitmiss = way(\() auc(cluster = unit), estimates),
+    `hitmiss without clusters` = way(auc, estimates)
+  )
+}
+
+paired_ways <- function(y, p, class) {
+  scores <- list(a = p, b = stats::plogis(stats::rnorm(length(y)) + 1.2 * y - 1))
+  list(
+    hitmiss = way(\() tally_scores(truth = y, score = scores), NULL),
+    `hitmiss unpaired` = way(\() tally_scores(truth = y, score = scores, paired = FALSE), NULL)
+  )
+}
+
 tuning_calls <- 500
 
 tuning_ways <- function(y, p, class) {
@@ -299,6 +316,8 @@ jobs <- list(
     screen = 1,
     always = c("yardstick roc_auc()", "yardstick roc_auc_vec()")
   ),
+  rows_job("clustered", clustered_ways, size = 1e6, rounds = 15),
+  rows_job("paired", paired_ways, rounds = 15),
   rows_job("threshold", search_ways),
   classes_job("classes_10", 10, 1e6),
   classes_job("classes_1000", 1000, 5e4)

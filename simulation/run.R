@@ -6,56 +6,45 @@ source("tests/testthat/helper-population.R")
 source("tests/testthat/helper-coverage.R")
 source("simulation/studies.R")
 
-options(cli.progress_show_after = Inf)
+options(cli.progress_show_after = Inf, width = 150)
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1]]
 path <- "vignettes/coverage.csv"
+plain_cell <- data.frame(
+  prevalence = NA, rows = NA, classes = 2, clusters = NA, equal = NA, mixed = NA
+)
 
-run_cells <- function(study, cells, run) {
+run_study <- function(study) {
   started <- Sys.time()
+  cells <- studies[[study]]$cells
   found <- lapply(seq_len(nrow(cells)), function(place) {
     set.seed(place)
-    cbind(study, cells[place, ], run(cells[place, ]), row.names = NULL)
+    cell <- replace(plain_cell, names(cells), cells[place, ])
+    cbind(study, cell, studies[[study]]$run(cell), row.names = NULL)
   })
   message(study, ": ", format(round(Sys.time() - started)))
   do.call(rbind, found)
 }
 
-run_study <- function(study) {
-  if (study %in% names(many_class_studies)) {
-    chosen <- many_class_studies[[study]]
-    return(run_cells(study, chosen$cells, \(cell) chosen$run(cell$rows, cell$classes)))
-  }
-  run_cells(study, two_class_cells, function(cell) {
-    two_class_studies[[study]](draw_samples(samples, cell$rows, cell$prevalence), cell$prevalence)
-  })
-}
-
-studies <- c(names(two_class_studies), names(many_class_studies))
-fresh <- do.call(rbind, lapply(grep(pattern, studies, value = TRUE), run_study))
-fresh[c("percent", "answer")] <- round(fresh[c("percent", "answer")], 2)
+fresh <- do.call(rbind, lapply(grep(pattern, names(studies), value = TRUE), run_study))
+figures <- c("percent", "answer", "noted", "width")
+fresh[figures] <- round(fresh[figures], 2)
 kept <- if (file.exists(path)) read.csv(path)
-results <- rbind(kept[kept$study %in% setdiff(studies, fresh$study), ], fresh)
-write.csv(results[order(match(results$study, studies)), ], path, row.names = FALSE, quote = FALSE)
-
-for (study in unique(fresh$study)) {
-  shown <- fresh[fresh$study == study, ]
-  cell <- paste0(
-    shown$rows,
-    "/",
-    ifelse(shown$classes == 2, shown$prevalence, paste0("K", shown$classes))
-  )
-  cat("\n", study, "\n", sep = "")
-  print(round(
-    tapply(shown$percent, lapply(list(shown$metric, cell), \(x) factor(x, unique(x))), c),
-    1
-  ))
-}
+results <- rbind(kept[kept$study %in% setdiff(names(studies), fresh$study), ], fresh)
+results <- results[order(match(results$study, names(studies))), ]
+write.csv(results, path, row.names = FALSE, quote = FALSE, na = "")
 
 judged <- merge(fresh, targets)
 judged <- judged[judged$rows >= judged$from_rows, ]
-missed <- judged$percent < judged$least | judged$percent > judged$most
-if (any(missed)) {
-  print(judged[missed, ], row.names = FALSE)
-}
-cat(sum(!missed), "figures met their targets and", sum(missed), "missed\n")
-quit(status = as.integer(any(missed)))
+bounded <- fresh[has_width_bound(fresh), ]
+missed <- rbind(
+  judged[judged$percent < judged$least | judged$percent > judged$most, names(fresh)],
+  bounded[bounded$width > widest, ]
+)
+# An interval may fall short where nine in ten of its results say so.
+is_noted <- (missed$noted >= 90) %in% TRUE
+if (nrow(missed) > 0) print(missed[order(is_noted), ], row.names = FALSE)
+cat(
+  nrow(judged) + nrow(bounded) - nrow(missed), "figures met their targets,", sum(is_noted),
+  "missed with a note and", sum(!is_noted), "missed without\n"
+)
+quit(status = as.integer(!all(is_noted)))

@@ -10,9 +10,6 @@
 
 namespace {
 
-using hitmiss::kDraws;
-using DrawnCells = std::array<hitmiss::Cells, kDraws>;
-
 // The quantiles come from R, the first time that they are needed.
 const hitmiss::GammaPoints& gamma_points() {
   static const hitmiss::GammaPoints points(
@@ -33,15 +30,16 @@ SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP terms, i
   for (SEXP cell : Rcpp::List(cells)) sums.push_back(bridge::row_sums(cell, points));
   const std::vector<hitmiss::Metric> metrics = bridge::metrics(terms);
   const hitmiss::GammaPoints& gamma = gamma_points();
+  const std::size_t times = hitmiss::kDraws * (sums.size() == 4 ? 1 : hitmiss::kPairedRounds);
   std::vector<bridge::Columns> sides;
   Rcpp::List drawn;
   while (sides.size() < sums.size() / 4) {
-    sides.emplace_back(metrics.size(), points * kDraws).list.names() = Rcpp::List(terms).names();
+    sides.emplace_back(metrics.size(), points * times).list.names() = Rcpp::List(terms).names();
     drawn.push_back(sides.back().list);
   }
 
-  bridge::workers(threads).for_each(points, 4 * points * kDraws, [&](std::size_t at, std::size_t) {
-    std::vector<DrawnCells> draws(sides.size());
+  bridge::workers(threads).for_each(points, 4 * points * times, [&](std::size_t at, std::size_t) {
+    std::vector draws(sides.size(), std::vector<hitmiss::Cells>(times));
     if (sides.size() == 1) {
       hitmiss::draw_cells(gamma, {sums[0][at], sums[1][at], sums[2][at], sums[3][at]},
                           prevalence[at], marginal[at], draws[0].data());
@@ -52,8 +50,8 @@ SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP terms, i
     }
     for (std::size_t side = 0; side < sides.size(); ++side) {
       for (std::size_t term = 0; term < metrics.size(); ++term) {
-        metrics[term].from_cells(draws[side].data(), kDraws, metrics[term].parameters,
-                                 sides[side].data[term] + at * kDraws);
+        metrics[term].from_cells(draws[side].data(), times, metrics[term].parameters,
+                                 sides[side].data[term] + at * times);
       }
     }
   });

@@ -112,6 +112,10 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
     return per_row.weight ? sum_weighted_rows(rows, workers) : count_plain_rows(rows, workers);
   }
 
+  // With nothing else to look up by row, the one column goes through the sort itself.
+  if (keep_order && Rf_xlength(keep) == 1 && !per_row.cases && !per_row.weight) {
+    rows.label = bridge::integers(VECTOR_ELT(keep, 0), rows.size);
+  }
   const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
   hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);
   hitmiss::TableDestination destination;
@@ -129,7 +133,8 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
   hitmiss::OrderedColumns columns{INTEGER(ordered[0]), places.begin(), {}};
   for (SEXP column : Rcpp::List(keep)) {
     Rcpp::IntegerVector in_order = bridge::allocate<INTSXP>(rows.size);
-    columns.columns.emplace_back(bridge::integers(column, rows.size), in_order.begin());
+    const int* given = rows.label == nullptr ? bridge::integers(column, rows.size) : nullptr;
+    columns.columns.emplace_back(given, in_order.begin());
     ordered.push_back(in_order);
   }
   hitmiss::sum_scores_in_order(sorted, per_row, destination, columns);

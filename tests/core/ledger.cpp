@@ -36,8 +36,8 @@ void check_posterior(const Plan& plan, double weight) {
 
   const GammaPoints points([](double level, double shape) { return level * shape; },
                            [](double level) { return level - 0.5; });
-  std::vector<Cells> first(kDraws);
-  std::vector<Cells> second(kDraws);
+  std::vector<Cells> first(kPairedRounds * kDraws);
+  std::vector<Cells> second(kPairedRounds * kDraws);
   draw_paired_cells(points, cells, kUndefined, first.data(), second.data());
   require(is_near(weight_of(second.back()), weight), "a paired draw's weight");
   const Totals totals = plan.units[0].checked_sample().totals;

@@ -141,19 +141,18 @@ study_classes <- function(samples, rows, classes, ci = ci_analytic()) {
     predicted = used[, 2],
     cases = as.vector(stats::rmultinom(samples, rows, cells[used]))
   )
-  result <- assess(
-    tally_classes(data, "truth", "predicted", by = "sample", counts = "cases"),
-    "accuracy",
-    "kappa",
-    "mcc",
-    "balanced_accuracy",
-    "gmean",
-    "precision",
-    "f1",
-    average = c("macro", "weighted"),
-    ci = ci
-  )
-  coverage_of(result, true_class_values(cells))
+  class_coverage(tally_classes(data, "truth", "predicted", by = "sample", counts = "cases"), ci)
+}
+
+study_clustered_classes <- function(samples, clusters, equal, mixed) {
+  data <- draw_class_clusters(samples, clusters, equal, mixed)
+  class_coverage(tally_classes(data, "truth", "predicted", by = "sample", cluster = "cluster"))
+}
+
+class_coverage <- function(x, ci = ci_analytic()) {
+  metrics <- c("accuracy", "kappa", "mcc", "balanced_accuracy", "gmean", "precision", "f1")
+  result <- assess(x, !!!metrics, average = c("macro", "weighted"), ci = ci)
+  coverage_of(result, true_class_values(true_matrix(length(x$classes))))
 }
 
 study_class_scores <- function(samples, rows, classes, truth, ci = ci_analytic()) {

@@ -33,13 +33,32 @@ draw_samples <- function(samples, rows, prevalence) {
 
 # Clusters have ten rows, or as many on average with the largest tenth holding half of them. Two
 # errors in one cluster correlate by a half. Unless `mixed`, a cluster has one class.
-draw_clusters <- function(samples, clusters, prevalence, equal, mixed) {
+cluster_frame <- function(samples, clusters, equal, mixed) {
   count <- samples * clusters
   sizes <- if (equal) rep(10, count) else ceiling(stats::rlnorm(count, 1.47, 1.25))
   cluster <- rep(seq_len(count), sizes)
-  chance <- if (mixed) stats::runif(length(cluster)) else stats::runif(count)[cluster]
-  noise <- \() (stats::rnorm(count)[cluster] + stats::rnorm(length(cluster))) / sqrt(2)
-  cbind(scored_rows((cluster - 1) %/% clusters + 1, chance < prevalence, prevalence, noise), cluster)
+  list(
+    cluster = cluster, sample = (cluster - 1) %/% clusters + 1,
+    chance = if (mixed) stats::runif(length(cluster)) else stats::runif(count)[cluster],
+    noise = \() (stats::rnorm(count)[cluster] + stats::rnorm(length(cluster))) / sqrt(2)
+  )
+}
+
+draw_clusters <- function(samples, clusters, prevalence, equal, mixed) {
+  frame <- cluster_frame(samples, clusters, equal, mixed)
+  rows <- scored_rows(frame$sample, frame$chance < prevalence, prevalence, frame$noise)
+  cbind(rows, cluster = frame$cluster)
+}
+
+# The three classes of `true_matrix()`. A low noise gives a mistake.
+draw_class_clusters <- function(samples, clusters, equal, mixed) {
+  frame <- cluster_frame(samples, clusters, equal, mixed)
+  shares <- rowSums(true_matrix(3))
+  truth <- findInterval(frame$chance, cumsum(shares)[1:2]) + 1
+  missed <- (1 - diag(true_matrix(3)) / shares)[truth]
+  luck <- stats::pnorm(frame$noise())
+  predicted <- (truth - 1 + (luck < missed) + (luck < 0.3 * missed)) %% 3 + 1
+  data.frame(frame[c("sample", "cluster")], truth, predicted)
 }
 
 true_count_values <- function(cut, prevalence, gap = separation) {

@@ -45,7 +45,7 @@ test_that("standard errors are the survey package's on nhanes, for domains and t
 })
 
 test_that("standard errors are the survey package's on api's clusters, strata and simple sample", {
-  api <- lapply(as.list(survey_data("api")), function(rows) {
+  api <- eapply(survey_data("api"), function(rows) {
     transform(rows, y = as.numeric(api00 > 650), p = plogis((45 - meals) / 12), flag = as.numeric(meals <= 45))
   })
   designs <- list(

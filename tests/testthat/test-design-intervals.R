@@ -45,7 +45,7 @@ test_that("ten copies of each case are no more evidence, in any interval, test o
     x <- at_threshold(tally_scores(data, y, c(logistic, tree), ...))
     halves <- at_threshold(tally_scores(data, y, logistic, by = half, ...))
     classes <- tally_classes(data, grade, other, ...)
-    ci <- ci_bootstrap(1000)
+    ci <- ci_bootstrap(4000)
     results <- withr::with_seed(1, list(
       assess(x, recall), assess(x, mcc), assess(x, auc), assess(x, brier), assess(x, ks), assess(x, lr_positive),
       assess(at_prevalence(x, 0.05), precision), assess(x, auc, f1, ci = ci),

@@ -116,8 +116,8 @@ std::vector<KeyedRow> settle_ties(const KeyedRow* items, std::size_t size, const
     while (end < size && (items[end].key ^ score) <= 1) ++end;
     if (end - begin == 1) continue;
     for (std::size_t at = begin; at < end; ++at) {
-      settled[at].key =
-          static_cast<std::uint64_t>(column[items[at].row]) << 1 | (items[at].key & 1);
+      const std::uint64_t value = column == nullptr ? items[at].row : column[items[at].row];
+      settled[at].key = value << 1 | (items[at].key & 1);
     }
     radix_sort(&settled[begin], end - begin, scratch.reserve(end - begin));
     for (std::size_t at = begin; at < end; ++at) settled[at].key = score | (settled[at].key & 1);
@@ -138,13 +138,16 @@ void write_in_order(const KeyedRow* items, const Bucket bucket, const OrderedCol
     };
   };
   for_each_place(items, bucket,
-                 [=, next = new_cursor(), truth = ordered.truth, places = ordered.place](
-                     std::size_t at, int place) mutable {
+                 [=, next = new_cursor(), places = ordered.place,
+                  first = ordered.columns[0].second](std::size_t at, int place) mutable {
                    const std::size_t row = next(at);
-                   truth[row] = 2 - static_cast<int>(items[at].key & 1);
                    places[row] = place;
+                   first[row] = static_cast<int>(items[at].row);
                  });
+  std::fill_n(ordered.truth + bucket.class_start[1], bucket.positives, 1);
+  std::fill_n(ordered.truth + bucket.class_start[0], bucket.size() - bucket.positives, 2);
   for (const auto& [given, in_order] : ordered.columns) {
+    if (given == nullptr) continue;
     auto next = new_cursor();
     for (std::size_t at = 0; at < bucket.size(); ++at) {
       __builtin_prefetch(given + row_ahead(items, at, bucket.size()));

@@ -49,7 +49,8 @@ void sum_scores(SortedRows<KeyedRow>& sorted, const RowSums& per_row, const Tabl
 struct OrderedColumns {
   int* truth;  // 1 is positive, and 2 negative.
   int* place;
-  std::vector<std::pair<const int*, int*>> columns;  // Each as given, and in order.
+  // Each as given, and in order. A lone column is given as null if the items carry it as a label.
+  std::vector<std::pair<const int*, int*>> columns;
 };
 
 void sum_scores_in_order(SortedRows<KeyedRow>& sorted, const RowSums& per_row,

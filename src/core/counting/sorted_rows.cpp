@@ -61,6 +61,11 @@ void make_items(const ScoredRows& rows, std::size_t first, std::size_t size, Ite
       }
     });
   });
+  if constexpr (std::is_same_v<Item, KeyedRow>) {
+    if (rows.label == nullptr) return;
+    for_each_unrolled(
+        0, size, [=, labels = rows.label + first](std::size_t at) { items[at].row = labels[at]; });
+  }
 }
 
 template <typename Item>
@@ -218,14 +223,13 @@ const Item* SortedRows<Item>::items_of(const Bucket& bucket, Buffer<Item>& scrat
 template <typename Item>
 void SortedRows<Item>::find_class_starts() {
   std::vector<Buffer<Item>> scratch(workers_.threads());
-  std::vector<std::size_t> positives(buckets_.size());
   for_each_run([&](std::size_t begin, std::size_t end, std::size_t worker) {
     for (std::size_t at = begin; at < end; ++at) {
       const Item* items = items_of(buckets_[at], scratch[worker]);
       std::size_t count = 0;
       for_each_unrolled(0, buckets_[at].size(),
                         [&](std::size_t item) { count += items[item].key & 1; });
-      positives[at] = count;
+      buckets_[at].positives = count;
     }
   });
   const std::size_t each = splitters_.buckets();
@@ -233,8 +237,9 @@ void SortedRows<Item>::find_class_starts() {
   for (std::size_t first = 0; first < buckets_.size(); first += each) {
     for (const std::size_t side : {1, 0}) {
       for (std::size_t at = first; at < first + each; ++at) {
-        buckets_[at].class_start[side] = next;
-        next += side == 1 ? positives[at] : buckets_[at].size() - positives[at];
+        Bucket& bucket = buckets_[at];
+        bucket.class_start[side] = next;
+        next += side == 1 ? bucket.positives : bucket.size() - bucket.positives;
       }
     }
   }

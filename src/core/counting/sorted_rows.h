@@ -24,6 +24,7 @@ struct ScoredRows {
   const int* group = nullptr;               // From 1; null when there is one group.
   std::size_t groups = 1;
   const double* weight = nullptr;  // For items that carry it.
+  const int* label = nullptr;      // If given, a KeyedRow carries this and not its row's number.
 };
 
 // A run of sorted items with one group and one top bit. An item's key is the other 63 bits of its
@@ -34,6 +35,7 @@ struct Bucket {
   std::size_t first_score = 0;  // How many distinct scores come before it.
   std::size_t scores = 0;       // How many it holds.
   std::uint64_t top_bit = 0;
+  std::size_t positives = 0;
   std::array<std::size_t, 2> class_start{};  // Of the negatives, then the positives.
 
   std::size_t size() const { return end - begin; }

@@ -15,14 +15,15 @@ constexpr double kDisagreementPrior = 1;
 using Ranks = std::array<std::array<std::uint16_t, kDraws>, GammaPoints::kDimensions>;
 
 Ranks halton_ranks() {
-  constexpr std::array<std::size_t, GammaPoints::kDimensions> kBases{2, 3, 5, 7, 11, 13, 17, 19};
+  constexpr std::array<std::size_t, 8> kBases{2, 3, 5, 7, 11, 13, 17, 19};
   Ranks ranks{};
-  for (std::size_t dimension = 0; dimension < kBases.size(); ++dimension) {
-    const std::size_t base = kBases[dimension];
+  for (std::size_t dimension = 0; dimension < ranks.size(); ++dimension) {
+    const std::size_t base = kBases[dimension % kBases.size()];
+    const std::size_t earlier = dimension / kBases.size() * kDraws;
     Draws coordinates{};
     for (std::size_t draw = 0; draw < kDraws; ++draw) {
       double place = 1;
-      for (std::size_t rest = draw + 1; rest > 0; rest /= base) {
+      for (std::size_t rest = earlier + draw + 1; rest > 0; rest /= base) {
         place /= static_cast<double>(base);
         coordinates[draw] += place * static_cast<double>(rest % base);
       }
@@ -196,14 +197,17 @@ void draw_paired_cells(const GammaPoints& points, const PairedCells& observed, d
         disagreement_variates(points, first + 1, cells.second_only, typical),
         cell_variates(points, first + 5, cells.neither, fading(kJeffreys, cells.neither), typical)};
   };
-  const Drawn p = draw(observed.positive, 0, typical_weight(positives, negatives));
-  const Drawn n = draw(observed.negative, 2, typical_weight(negatives, positives));
-  for (std::size_t at = 0; at < kDraws; ++at) {
-    first_draws[at] = rescale(totals, p.both[at] + p.first_only[at], n.both[at] + n.first_only[at],
-                              p.neither[at] + p.second_only[at], n.neither[at] + n.second_only[at]);
-    second_draws[at] =
-        rescale(totals, p.both[at] + p.second_only[at], n.both[at] + n.second_only[at],
-                p.neither[at] + p.first_only[at], n.neither[at] + n.first_only[at]);
+  for (std::size_t round = 0; round < kPairedRounds; ++round) {
+    const Drawn p = draw(observed.positive, 8 * round, typical_weight(positives, negatives));
+    const Drawn n = draw(observed.negative, 8 * round + 2, typical_weight(negatives, positives));
+    for (std::size_t at = 0; at < kDraws; ++at) {
+      first_draws[round * kDraws + at] =
+          rescale(totals, p.both[at] + p.first_only[at], n.both[at] + n.first_only[at],
+                  p.neither[at] + p.second_only[at], n.neither[at] + n.second_only[at]);
+      second_draws[round * kDraws + at] =
+          rescale(totals, p.both[at] + p.second_only[at], n.both[at] + n.second_only[at],
+                  p.neither[at] + p.first_only[at], n.neither[at] + n.first_only[at]);
+    }
   }
 }
 

@@ -10,13 +10,15 @@
 namespace hitmiss {
 
 constexpr std::size_t kDraws = 512;
+// A pair has twice the cells, so it takes this many rounds of draws to be as precise.
+constexpr std::size_t kPairedRounds = 4;
 using Draws = std::array<double, kDraws>;
 
 // Gamma variates at Halton points. Each coordinate is replaced by its rank, so that all dimensions
 // share the levels (i + 0.5) / kDraws and one table of quantiles serves them.
 class GammaPoints {
  public:
-  static constexpr std::size_t kDimensions = 8;
+  static constexpr std::size_t kDimensions = 8 * kPairedRounds;
 
   // From the quantile functions of the gamma and the standard normal distribution.
   GammaPoints(double (*gamma)(double level, double shape), double (*normal)(double level));
