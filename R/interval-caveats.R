@@ -1,5 +1,11 @@
 # What the call and the rows show to be weak about an interval, whatever its method.
 
+# Spares the usual call a look at each target.
+may_have_caveats <- function(targets, contrast, ci) {
+  ci$method == "bootstrap" || has_budget(contrast$plan) || has_design(contrast) ||
+    any(vapply(targets, `[[`, NA, "of_scores"))
+}
+
 with_caveats <- function(interval, target, contrast, ci) {
   plan <- contrast$plan
   terms <- target$output$terms

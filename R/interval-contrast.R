@@ -4,7 +4,8 @@
 #   two groups. `plan` and `cells` are the first side's.
 # * "classes": the classes of a set, as metric-classes.R describes.
 # A target is one output over those rows: its `estimate` and `note`, and the estimates of the
-# `parts` that it is made of. With many classes, it has one `kind` of row.
+# `parts` that it is made of. With many classes, it has one `kind` of row. It is `of_scores` if any
+# of its terms reads them.
 
 single_contrast <- function(plan, cells) list(shape = "single", plan = plan, cells = cells)
 
@@ -17,7 +18,10 @@ sides_of <- function(contrast) contrast$sides %||% list(contrast)
 is_difference <- function(contrast) !is.null(contrast$sides)
 
 new_target <- function(output, described, parts = NULL, kind = NULL) {
-  c(list(output = output, term = output_term(output), parts = parts, kind = kind), described)
+  c(described, list(
+    output = output, term = output_term(output), parts = parts, kind = kind,
+    of_scores = any(reads_scores(output$terms))
+  ))
 }
 
 target_terms <- function(targets) terms_of(lapply(targets, `[[`, "output"))

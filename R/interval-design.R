@@ -81,14 +81,15 @@ per_row <- function(target, values) rep(values, each = length(target$estimate) /
 # Says in `method` what the units are, and in the note what they lack.
 describe_design <- function(interval, target, contrast) {
   design <- contrast$plan$design
-  clusters <- per_row(target, contrast$counted$clusters)
+  counted <- target$spread %||% contrast$counted
+  clusters <- per_row(target, counted$clusters)
   alone <- which(clusters == 1)
   interval <- replace_interval(interval, alone, no_interval(1, new_note("interval.one_cluster")))
   given <- !is.na(interval$method)
   prefix <- if (has_clusters(design)) "cluster-" else if (length(design$strata) > 0) "strata-"
   interval$method[given] <- paste0(prefix, interval$method[given])
   lonely <- length(design$strata) > 0 && any(design$sampled == 1)
-  evenly <- per_row(target, contrast$counted$evenly)
+  evenly <- per_row(target, counted$evenly)
   is_uneven <- given & clusters >= few_clusters & evenly < few_clusters / 2
   notes <- list(
     note_where(is_uneven, new_note("interval.uneven_clusters", round(evenly))),

@@ -3,7 +3,11 @@
 new_interval <- function(limits, method, note = NA_character_, p_value = NA_real_) {
   size <- length(limits$low)
   absent <- is.na(limits$low) | is.na(limits$high)
-  blank <- function(column) replace(rep_len(column, size), absent | is.na(column), NA)
+  blank <- function(column) {
+    column <- rep_len(column, size)
+    column[absent | is.na(column)] <- NA
+    column
+  }
   list(
     conf.low = blank(limits$low), conf.high = blank(limits$high), p.value = blank(p_value),
     method = blank(method), note = rep_len(note, size)

@@ -4,20 +4,26 @@
 
 # NULL for an expression of metrics of scores.
 find_spread <- function(target, contrast) {
-  if (!is.null(contrast$spread) || (is.null(target$term) && any(reads_scores(target$output$terms)))) {
-    return(contrast$spread)
+  known <- contrast$spread %||% target$spread
+  if (!is.null(known) || (is.null(target$term) && target$of_scores)) {
+    return(known)
   }
   if (contrast$shape == "classes") {
     return(class_spread(target, contrast))
   }
   sides <- sides_of(contrast)
   summand <- target$term
-  if (!any(reads_scores(target$output$terms))) {
+  if (!target$of_scores) {
     slopes <- lapply(sides, \(side) matrix(cell_slopes(target, side), 4 * side$plan$decisions))
     summand <- as.vector(do.call(rbind, slopes))
   }
   plan <- if (is_difference(contrast)) interleave_sides(contrast) else contrast$plan
   unit_spread(summand, plan, length(sides), c(1, -1)[seq_along(sides)], term = target$term)
+}
+
+keep_spread <- function(target, contrast) {
+  if (contrast$shape == "single") target$spread <- find_spread(target, contrast)
+  target
 }
 
 # Of the sum over each run of `size` units of a term, or of slopes. Each unit has a factor, and its
@@ -56,7 +62,7 @@ cell_slopes <- function(target, contrast) {
 }
 
 class_spread <- function(target, contrast) {
-  if (any(reads_scores(target$output$terms))) {
+  if (target$of_scores) {
     sum <- class_sum(target, contrast)
     return(unit_spread(sum$term, sum$plan, sum$size, sum$factors, sum$shifts, sum$fixed))
   }

@@ -32,7 +32,7 @@ analytic_method <- function(target, contrast) {
   }
   term <- target$term
   is_moved <- is.null(term) || (contrast$plan$restated && !term$prevalence_free)
-  family <- if (any(reads_scores(target$output$terms))) {
+  family <- if (target$of_scores) {
     term$interval %||% "of_scores"
   } else {
     if (is_moved) "posterior" else term$interval
@@ -59,7 +59,7 @@ table_intervals <- function(targets, contrast, ci) {
   open <- Map(function(interval, target) {
     open <- is.na(interval$method) & is.na(interval$note) & !is.na(target$estimate)
     is_drawn <- !is_difference(contrast) || !is.null(contrast$paired_cells)
-    open & (any(open) && is_drawn && !any(reads_scores(target$output$terms)))
+    open & (any(open) && is_drawn && !target$of_scores)
   }, intervals, targets)
   drawn <- vapply(open, any, NA)
   if (any(drawn)) {
@@ -83,42 +83,53 @@ bound_interval <- function(interval, target, is_difference) {
 }
 
 # NULL if a target can have an interval, and otherwise the note to give: NA where none is needed.
-why_no_interval <- function(target, contrast, ci) {
+why_no_interval <- function(target, contrast, ci, fixed) {
   terms <- target$output$terms
   if (is.null(ci) || identical(target$term$interval, "none")) {
     return(NA_character_)
   }
-  if ("biased" %in% vapply(terms, `[[`, "", "interval")) {
-    return(new_note("interval.biased"))
+  for (term in terms) {
+    if (term$interval == "biased") return(new_note("interval.biased"))
   }
-  if (is_fixed_by_design(terms, contrast, isTRUE(ci$stratify))) {
+  if (all(names(terms) %in% fixed)) {
     return(NA_character_)
   }
   is_mixed <- contrast$shape == "classes" && length(unique(reads_scores(terms))) > 1
-  if (is_mixed && ci$method == "bootstrap" && !has_clusters(contrast$plan$design)) new_note("interval.mixed")
+  if (is_mixed && ci$method == "bootstrap" && !has_clusters(contrast$plan$design)) {
+    new_note("interval.mixed")
+  }
 }
 
-is_fixed_by_design <- function(terms, contrast, stratify) {
+# The metrics that would be the same in every sample.
+fixed_metrics <- function(contrast, stratify) {
   plan <- contrast$plan
   has_fixed_classes <- contrast$shape == "paired" || plan$restated || (stratify && !plan$weighted)
-  all(vapply(terms, `[[`, "", "name") %in% c(
+  c(
     "n", "total", if (has_fixed_classes) c("prevalence", "positives", "negatives"),
     if (has_budget(plan)) c("n_flagged", if (!plan$weighted) "flag_rate")
-  ))
+  )
 }
 
 # For each target, the columns of a result from `estimate` on.
 with_intervals <- function(targets, contrast, ci) {
+  fixed <- if (!is.null(ci)) fixed_metrics(contrast, isTRUE(ci$stratify))
   intervals <- lapply(targets, function(target) {
-    note <- why_no_interval(target, contrast, ci)
+    note <- why_no_interval(target, contrast, ci, fixed)
     if (!is.null(note)) no_interval(length(target$estimate), note)
   })
   wanted <- vapply(intervals, is.null, NA)
   if (any(wanted)) {
     find <- if (ci$method == "bootstrap") bootstrap_intervals else analytic_intervals
-    if (has_design(contrast)) contrast$counted <- count_clusters(contrast)
+    if (has_design(contrast)) {
+      if (ci$method == "analytic") targets[wanted] <- lapply(targets[wanted], keep_spread, contrast)
+      has_spread <- vapply(targets[wanted], \(target) !is.null(target$spread), NA)
+      if (!all(has_spread)) contrast$counted <- count_clusters(contrast)
+    }
     found <- find(targets[wanted], contrast, ci)
-    intervals[wanted] <- Map(with_caveats, found, targets[wanted], list(contrast), list(ci))
+    if (may_have_caveats(targets, contrast, ci)) {
+      found <- Map(with_caveats, found, targets[wanted], list(contrast), list(ci))
+    }
+    intervals[wanted] <- found
   }
   Map(function(target, interval, has_one) {
     # An undefined estimate has no interval, and its note has said why.

@@ -97,3 +97,13 @@ test_that("a damaged design is an error", {
     expect_refused(c(x, whole), "damaged")
   }
 })
+
+test_that("a cluster's value may be any kind of key, in any order of the rows", {
+  rows <- clustered_rows()
+  result <- \(unit, at = seq_len(nrow(rows))) {
+    assess(tally_scores(truth = rows$y[at], score = rows$s[at], cluster = unit[at]), auc)
+  }
+  plain <- result(rows$unit)
+  expect_equal(result(as.Date("2020-01-01") + rows$unit, rev(seq_len(nrow(rows)))), plain)
+  expect_equal(result(1e12 - rows$unit), plain)
+})
