@@ -90,7 +90,9 @@ describe_design <- function(interval, target, contrast) {
   interval$method[given] <- paste0(prefix, interval$method[given])
   lonely <- length(design$strata) > 0 && any(design$sampled == 1)
   evenly <- per_row(target, counted$evenly)
-  is_uneven <- given & clusters >= few_clusters & evenly < few_clusters / 2
+  # Two best thresholds each move with the clusters, which takes twice as many to pin down.
+  is_fragile <- is_difference(contrast) && identical(target$term$interval, "best_point")
+  is_uneven <- given & clusters >= few_clusters & evenly < few_clusters / (2 - is_fragile)
   notes <- list(
     note_where(is_uneven, new_note("interval.uneven_clusters", round(evenly))),
     note_where(given & clusters < few_clusters, new_note("interval.few_clusters", clusters)),

@@ -1,12 +1,13 @@
 # Intervals of the smooth metrics of scores, from the influence of each case.
 
-# Where a metric hangs on a handful of cases, or on the few clusters that hold them, their influences
-# understate its variance. These factors bring the simulated error rates back to their nominal level,
-# and vanish in a large sample.
+# Where a metric hangs on a handful of cases, or on the few clusters that hold them, their
+# influences understate its variance. These factors bring the simulated error rates back to their
+# nominal level, and vanish in a large sample.
 few_cases_factor <- function(term, contrast) {
   sizes <- class_sizes(contrast$cells)
   family <- if (identical(term$name, "calibration_slope")) "slope" else term$interval %||% "none"
-  if (contrast$shape == "classes" || !family %in% c("pr_area", "partial_auc", "best_point", "slope")) {
+  is_fragile <- family %in% c("pr_area", "partial_auc", "best_point", "slope")
+  if (contrast$shape == "classes" || !is_fragile) {
     return(1)
   }
   of_cases <- switch(family,
@@ -15,10 +16,14 @@ few_cases_factor <- function(term, contrast) {
       across <- if (term$parameters[[3]] == 1) sizes$positive else sizes$negative
       1 / (effective_size(across) * diff(term$parameters[1:2]))
     },
-    slope = if (contrast$plan$restated) 1.5 * sqrt(reweighted_per_case(contrast$plan, sizes)) else 0,
-    0
+    slope = if (contrast$plan$restated) 1.5 * sqrt(reweighted_per_case(contrast$plan, sizes))
   )
-  1 + of_cases + if (has_clusters(contrast$plan$design)) 3 / contrast$spread$evenly else 0
+  of_clusters <- if (has_clusters(contrast$plan$design)) {
+    # The errors of an area are skewed, which fades more slowly than their noise.
+    evenly <- contrast$spread$evenly
+    pmax(3 / evenly, if (family %in% c("pr_area", "partial_auc")) 0.9 / sqrt(evenly) else 0)
+  }
+  1 + (of_cases %||% 0) + (of_clusters %||% 0)
 }
 
 # At another prevalence, how much more a case of the class that grows weighs than one of the other,

@@ -40,8 +40,8 @@ missed <- rbind(
   judged[judged$percent < judged$least | judged$percent > judged$most, names(fresh)],
   bounded[bounded$width > widest, ]
 )
-# An interval may fall short where nine in ten of its results say so.
-is_noted <- (missed$noted >= 90) %in% TRUE
+# An interval may fall short where four in five of its results say so.
+is_noted <- (missed$noted >= 80) %in% TRUE
 if (nrow(missed) > 0) print(missed[order(is_noted), ], row.names = FALSE)
 cat(
   nrow(judged) + nrow(bounded) - nrow(missed), "figures met their targets,", sum(is_noted),

@@ -1,14 +1,17 @@
 # The coverage study. `make coverage` runs it in full, and the tests a small version. Samples are
 # the groups of one tally. Each study gives rows of: metric; percent; the share, in percent, of
-# samples that had an `answer`; the share of those that were `noted`; and the intervals' mean `width`
-# over the spread that holds the middle 95% of the estimates.
+# samples that had an `answer`; the share of those that were `noted`; and the intervals' mean
+# `width` over the spread that holds the middle 95% of the estimates, in logs for a ratio.
 
 percent_by_metric <- function(metric, holds, result = NULL) {
   rows <- split(seq_along(holds), factor(metric, unique(metric)))
-  each <- function(summarise) vapply(rows, \(at) summarise(at[!is.na(holds[at])]), 0, USE.NAMES = FALSE)
+  each <- \(summarise) unname(vapply(rows, \(at) summarise(at[!is.na(holds[at])]), 0))
   width <- function(at) {
-    widths <- result$conf.high[at] - result$conf.low[at]
-    mean(widths[is.finite(widths)]) / diff(stats::quantile(result$estimate[at], c(0.025, 0.975)))
+    is_ratio <- grepl("^lr_|^odds", metric[at[1]]) && !"p.value" %in% names(result)
+    scale <- if (is_ratio) log else identity
+    widths <- scale(result$conf.high[at]) - scale(result$conf.low[at])
+    spread <- diff(stats::quantile(scale(result$estimate[at]), c(0.025, 0.975)))
+    if (is.finite(spread)) mean(widths[is.finite(widths)]) / spread else NA
   }
   data.frame(
     metric = names(rows), percent = each(\(at) 100 * mean(holds[at])),

@@ -127,3 +127,9 @@ test_that("what rests on independent cases is refused", {
   expect_refused(assess(x, prevalence, ci = ci_analytic(proportion = "exact")), "`cluster`")
   expect_refused(threshold_best(x, maximize = f1, subject_to = recall >= 0.8, confidence = 0.9), "independent cases")
 })
+
+test_that("a difference of best points asks for twice the clusters before its note goes", {
+  rows <- transform(draw_rows(1, 400), unit = rep(1:20, each = 20))
+  result <- assess_difference(tally_scores(rows, y, c(s, s2), cluster = unit), auc, ks)
+  expect_identical(grepl("worth only about", result$note), c(FALSE, TRUE))
+})

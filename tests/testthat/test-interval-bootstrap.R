@@ -89,7 +89,7 @@ test_that("undefined resamples are counted, and agreeing ones give the analytic 
 
   perfect <- tally_counts(tp = 24, fn = 0, fp = 6, tn = 10)
   result <- seeded(assess(perfect, recall, precision, ci = ci_bootstrap()))
-  expect_equal(result$method, c("wilson", "bootstrap"))
+  expect_equal(result$method, c("wilson", "bootstrap-analytic"))
   expect_equal(result$conf.low[[1]], 0.862024, tolerance = 1e-6)
   expect_match(result$note[[1]], "all resamples agree")
 
@@ -167,6 +167,7 @@ test_that("a progress bar ends just full, and changes no result", {
   quiet <- run()
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
   ends <- grep("terminated", capture.output(shown <- run()), value = TRUE)
-  expect_length(grep(" ([0-9]+)/\\1 ", ends), 4)
+  expect_gte(length(ends), 4)
+  expect_match(ends, " ([0-9]+)/\\1 ")
   expect_identical(shown, quiet)
 })

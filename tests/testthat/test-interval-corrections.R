@@ -87,7 +87,9 @@ test_that("areas that hang on few cases have their variance raised", {
   x <- tally_scores(rows, y, s)
   expect_close(factor_of(x, "partial_auc"), 1 + 1 / 2.4)
   expect_close(factor_of(at_prevalence(x, 0.02), "calibration_slope"), 1 + 1.5 * sqrt((49 * 16 / 24 - 1) / 24))
-  expect_close(factor_of(tally_scores(rows, y, s, cluster = k), "calibration_slope"), 1.25)
+  clustered <- tally_scores(rows, y, s, cluster = k)
+  expect_close(factor_of(clustered, "calibration_slope"), 1.25)
+  expect_close(factor_of(clustered, "partial_auc"), 1 + 1 / 2.4 + 0.9 / sqrt(12))
 })
 
 test_that("McNemar's test has Bonett and Price's interval", {

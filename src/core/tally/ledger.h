@@ -6,7 +6,7 @@
 
 namespace hitmiss {
 
-// One group's cases: a row for each set of cases that are alike, sorted by class. What reads two
+// One group's cases: one row for all cases that are alike, sorted by class. What reads two
 // tables through the same ledger can compare them case by case.
 struct Ledger {
   std::size_t size = 0;
