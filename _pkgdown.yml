@@ -10,6 +10,7 @@ reference:
       - tally_classes
       - tally_pool
       - c.hitmiss_tally
+      - hitmiss-clusters
       - hitmiss-databases
   - title: Decisions
     desc: Which cases are flagged, and the rules that choose a threshold.

@@ -94,8 +94,8 @@ match_thresholds <- function(value, names, classifiers) {
 #' Flag the best-scored cases
 #'
 #' For a fixed budget: Precision@N and Recall@N. A tie across the boundary gives the mean counts
-#' over all orders of the tied cases, so row order never matters. Analytic intervals take the cut
-#' as fixed.
+#' over all orders of the tied cases, so row order never matters. Intervals allow for the cut
+#' moving from sample to sample, except analytic ones with weights, clusters or another prevalence.
 #'
 #' @param x A tally from [tally_scores()].
 #' @param n A numeric vector of whole numbers: how many cases to flag in each group. A smaller

@@ -52,7 +52,8 @@ widen_band <- function(limits, plan, kind, x, unit, level) {
   if (has_clusters(plan$design)) {
     size <- count_clusters(contrast)$evenly[unit]
     widening <- ifelse(size > 1, t_quantile(level, size - 1) / normal_quantile(level), NA)
-    limits <- lapply(limits, \(limit) pmin(pmax(limits$middle + widening * (limit - limits$middle), 0), 1))
+    widen <- \(limit) pmin(pmax(limits$middle + widening * (limit - limits$middle), 0), 1)
+    limits <- lapply(limits, widen)
   }
   height <- limits$low[flat]
   size <- if (kind == "pr") pmax(size[flat] * x[flat] / height, 1, na.rm = TRUE) else size[flat]

@@ -33,8 +33,8 @@ cover_analytic <- function(interval, analytic, is_few) {
   interval$conf.low[at] <- both$low[at]
   interval$conf.high[at] <- both$high[at]
   interval$method[at] <- "bootstrap-analytic"
-  is_alone <- is_few & is.na(analytic$method)
-  interval$note <- join_notes(interval$note, note_where(is_alone, new_note("interval.few_to_resample")))
+  note <- note_where(is_few & is.na(analytic$method), new_note("interval.few_to_resample"))
+  interval$note <- join_notes(interval$note, note)
   interval
 }
 
@@ -59,7 +59,8 @@ percentile_intervals <- function(targets, contrast, ci, seeds, method) {
       normal <- replicate_p_value(replicates, ci$times, target$estimate[rows])
       small_class_p_value(normal, per_row(target, smallest)[rows])
     }
-    if (any(target$kind == c("whole", "macro", "weighted")) && !all(reads_scores(target$output$terms))) {
+    is_average <- any(target$kind == c("whole", "macro", "weighted"))
+    if (is_average && !all(reads_scores(target$output$terms))) {
       widened <- cover_bias(limits, target$estimate[rows], contrast$classes)
       range <- target$term$range %||% c(-Inf, Inf)
       limits <- lapply(widened, \(limit) pmin(pmax(limit, range[[1]]), range[[2]]))

@@ -6,23 +6,30 @@ may_have_caveats <- function(targets, contrast, ci) {
     any(vapply(targets, `[[`, NA, "of_scores"))
 }
 
-with_caveats <- function(interval, target, contrast, ci) {
+# The keys of the notes that follow from the call alone.
+call_caveats <- function(target, contrast, ci) {
   plan <- contrast$plan
   terms <- target$output$terms
-  has_fixed_cut <- ci$method == "analytic" && has_budget(plan) && "decision" %in% needs_of(terms)
-  holds <- c(
-    fixed_cut = has_fixed_cut && plan$restated,
-    fixed_cut_wide = has_fixed_cut && !plan$restated && any(target$term$name == c("recall", "fnr")) &&
-      (plan$weighted || has_design(contrast)),
-    fixed_classes = isTRUE(ci$stratify) && !plan$restated && !all(vapply(terms, `[[`, NA, "prevalence_free")),
-    few_resamples = ci$method == "bootstrap" && ci$times * (1 - ci$level) < 2 - 1e-9
-  )
-  for (key in names(holds)[holds]) {
+  if (ci$method == "bootstrap") {
+    moves <- !all(vapply(terms, `[[`, NA, "prevalence_free"))
+    return(c(
+      "fixed_classes"[ci$stratify & !plan$restated & moves],
+      "few_resamples"[ci$times * (1 - ci$level) < 2 - 1e-9]
+    ))
+  }
+  if (has_budget(plan) && "decision" %in% needs_of(terms)) {
+    is_wide <- any(target$term$name == c("recall", "fnr")) & (plan$weighted | has_design(contrast))
+    if (plan$restated) "fixed_cut" else "fixed_cut_wide"[is_wide]
+  }
+}
+
+with_caveats <- function(interval, target, contrast, ci) {
+  for (key in call_caveats(target, contrast, ci)) {
     note <- note_where(!is.na(interval$method), new_note(paste0("interval.", key)))
     interval$note <- join_notes(interval$note, note)
   }
   if (contrast$shape == "single" && any(target$term$name == c("brier", "log_loss"))) {
-    is_rare <- !is.na(interval$method) & count_wrong_side(plan) < 3
+    is_rare <- !is.na(interval$method) & count_wrong_side(contrast$plan) < 3
     interval$note <- join_notes(interval$note, note_where(is_rare, new_note("interval.few_errors")))
   }
   if (has_design(contrast)) describe_design(interval, target, contrast) else interval

@@ -18,7 +18,7 @@
 #'   of rates. Exact intervals cannot be used with weights, clusters or strata.
 #' @param std_error A logical: add the column `std.error` after `estimate`? It is the first-order
 #'   standard error on the metric's own scale, without the widening that intervals get: DeLong's
-#'   for an AUC, Obuchowski's with clusters, and otherwise as the survey package gives for a design.
+#'   for an AUC, Obuchowski's with clusters, and otherwise the survey package's for the design.
 #'   It is `NA` for an expression of metrics of scores, and for what never has an interval.
 #' @param times A whole number from 2 up to a [limit][hitmiss-limits]: how many resamples.
 #' @param stratify A logical: keep the class sizes fixed? That makes the intervals of precision and

@@ -42,7 +42,9 @@ summed_interval <- function(target, contrast, ci) {
     return(wald_interval(target, contrast, ci))
   }
   cases <- lapply(class_sizes(contrast$cells)$positive, sum_classes, 1, contrast$classes)
-  interval <- share_interval(target, own_reach(target, contrast, ci), effective_size(cases), ci$level)
+  interval <- share_interval(
+    target, own_reach(target, contrast, ci), effective_size(cases), ci$level
+  )
   if (target$term$kind != "ranking" || target$kind == "micro") {
     return(interval)
   }

@@ -41,7 +41,8 @@ inflate_cells <- function(cells, effects) {
     return(cells)
   }
   # A class is worth at least one case.
-  effects <- Map(\(effect, sums) pmin(effect, pmax(effective_size(sums), 1)), effects, class_sizes(cells))
+  most <- lapply(class_sizes(cells), \(sums) pmax(effective_size(sums), 1))
+  effects <- Map(pmin, effects, most)
   classes <- c(tp = "positive", fp = "negative", fn = "positive", tn = "negative")
   Map(\(sums, effect) set_field(sums, "square", sums$square * effect), cells, effects[classes])
 }
@@ -61,7 +62,9 @@ inflate_sets <- function(sets, effect) {
 count_clusters <- function(contrast) {
   spreads <- if (contrast$shape == "classes") {
     slopes <- numeric(3 * unit_count(contrast$plan))
-    list(in_core(core_matrix_spread(contrast$ledgers, slopes, FALSE, convention(NULL), thread_count())))
+    list(
+      in_core(core_matrix_spread(contrast$ledgers, slopes, FALSE, convention(NULL), thread_count()))
+    )
   } else {
     lapply(if (contrast$shape == "between") contrast$sides else list(contrast), function(side) {
       unit_spread(numeric(4 * unit_count(side$plan)), without_decisions(side$plan))
@@ -72,7 +75,10 @@ count_clusters <- function(contrast) {
 
 without_decisions <- function(plan) {
   units <- unit_count(plan)
-  replace(plan, c("decision", "decisions", "value", "strict"), list("none", 1L, numeric(units), logical(units)))
+  replace(
+    plan, c("decision", "decisions", "value", "strict"),
+    list("none", 1L, numeric(units), logical(units))
+  )
 }
 
 # A value for each unit or set, at each of a target's rows.

@@ -32,13 +32,15 @@ cell_posterior <- function(targets, contrast, level, method, at) {
   })
 }
 
-# Where a budget fixes how many plain cases are flagged, the cut moves from sample to sample instead.
+# Where a budget fixes how many plain cases are flagged, the cut moves between samples instead.
 has_sliding_cut <- function(contrast) {
   plan <- contrast$plan
-  if (!has_budget(plan) || contrast$shape != "single" || plan$weighted || plan$restated || has_design(contrast)) {
+  is_plain <- !plan$weighted && !plan$restated && !has_design(contrast)
+  if (!has_budget(plan) || contrast$shape != "single" || !is_plain) {
     return(FALSE)
   }
-  sum_cells(contrast$cells, c("tp", "fp"))$cases > 0 & sum_cells(contrast$cells, c("fn", "tn"))$cases > 0
+  flagged <- sum_cells(contrast$cells, c("tp", "fp"))$cases
+  flagged > 0 & sum_cells(contrast$cells, c("fn", "tn"))$cases > 0
 }
 
 has_budget <- function(plan) plan$decision %in% c("top", "prop")
@@ -55,7 +57,8 @@ marginal_precision <- function(contrast) {
   hits_at <- function(cases) {
     estimate_terms(replace(plan, c("decision", "value"), list("top", cases)), list())$cells$tp$cases
   }
-  ifelse(slides, (hits_at(flagged + reach) - hits_at(flagged - reach) + 0.5) / (2 * reach + 1), NA_real_)
+  hits <- hits_at(flagged + reach) - hits_at(flagged - reach)
+  ifelse(slides, (hits + 0.5) / (2 * reach + 1), NA_real_)
 }
 
 # Past the last few draws, the limits go on at the pace that they have there on the normal scale.
@@ -66,9 +69,9 @@ drawn_limits <- function(draws, times, level) {
   }
   near <- replicate_limits(draws, times, 1 - 40 / times)
   far <- replicate_limits(draws, times, farthest)
-  scores <- normal_quantile(c(1 - 40 / times, farthest, level))
+  steps <- diff(normal_quantile(c(1 - 40 / times, farthest, level)))
   for (side in c("low", "high")) {
-    beyond <- (far[[side]] - near[[side]]) * (scores[[3]] - scores[[2]]) / (scores[[2]] - scores[[1]])
+    beyond <- (far[[side]] - near[[side]]) * steps[[2]] / steps[[1]]
     far[[side]] <- far[[side]] + beyond %|% 0
   }
   c(far, note = new_note("interval.extrapolated"))

@@ -39,15 +39,15 @@ rate_interval <- function(target, contrast, ci, name = target$term$name, slope =
   spread <- contrast$spread
   if (!is.null(spread)) {
     # `slope` is the target's in this rate.
-    size <- limits$value * (1 - limits$value) * (slope * normal_quantile(ci$level) / t_reach(spread, ci$level))^2
+    error <- t_reach(spread, ci$level) / normal_quantile(ci$level) / slope
+    size <- limits$value * (1 - limits$value) / error^2
     at <- which(size > 0)
     limits <- replace_interval(limits[1:2], at, wilson_limits(limits$value[at], size[at], ci$level))
   }
   if (contrast$plan$weighted) limits$low[weighs_unevenly(name, contrast$cells)] <- NA
   # Under a budget, only a share of the flagged cases or of the others is a plain proportion.
-  if (has_budget(contrast$plan) && ci$proportion == "wilson" && counts_both_sides(name) && name != "prevalence") {
-    limits$low[has_sliding_cut(contrast)] <- NA
-  }
+  moves <- has_budget(contrast$plan) && counts_both_sides(name) && name != "prevalence"
+  if (moves && ci$proportion == "wilson") limits$low[has_sliding_cut(contrast)] <- NA
   new_interval(limits, ci$proportion)
 }
 
@@ -62,7 +62,8 @@ weighs_unevenly <- function(name, cells) {
   # By a quarter, and by three standard errors.
   differ <- function(first, second) {
     gap <- abs(log(first$weight / first$cases / (second$weight / second$cases)))
-    variation <- pmax(first$cases / effective_size(first), second$cases / effective_size(second)) - 1
+    excess <- \(sums) sums$cases / effective_size(sums) - 1
+    variation <- pmax(excess(first), excess(second))
     gap > log(1.25) & gap^2 > 9 * variation * (1 / first$cases + 1 / second$cases)
   }
   rate <- rate_cells(name)

@@ -48,11 +48,12 @@ risk_ratio_score <- function(ratio, count) {
   linear <- ratio * (positives + count$fp) + count$tp + negatives
   root <- sqrt(pmax(linear^2 - 4 * ratio * (positives + negatives) * flagged, 0))
   share <- 2 * flagged / (linear + root)
-  variance <- ratio * share * (1 - ratio * share) / positives + ratio^2 * share * (1 - share) / negatives
+  variance <- ratio * share * (1 - ratio * share) / positives +
+    ratio^2 * share * (1 - share) / negatives
   (count$tp / positives - ratio * count$fp / negatives) / sqrt(pmax(variance, 0))
 }
 
-# Miettinen and Nurminen's statistic. `shift` moves the cells, with the margins fixed, to this ratio.
+# Miettinen and Nurminen's statistic. `shift` moves the cells to this ratio, at fixed margins.
 odds_ratio_score <- function(ratio, count) {
   excess <- count$tp * count$tn - ratio * count$fp * count$fn
   linear <- count$tp + count$tn + ratio * (count$fp + count$fn)

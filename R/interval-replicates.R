@@ -57,8 +57,8 @@ summarise_targets <- function(targets, contrast, batch, summarise) {
     widths <- c(classes = contrast$classes, "metrics, with the class size" = length(terms) + 1)
     rows <- 16 * mean(vapply(contrast$sets$matrices, \(cells) length(cells$truth), 0)) /
       contrast$sets$groups + any(reads_scores(terms)) * contrast$classes * mean_rows(contrast$plan)
-    draw <- function(sets, batch) {
-      block <- slice_sets(contrast, sets)
+    draw <- function(items, batch) {
+      block <- slice_sets(contrast, items)
       values <- class_values(block, terms, batch, function(kind, scored) {
         # The pairs of classes weigh the same only while their sizes stay fixed.
         batch[c("stratify", "paired")] <- list(batch$stratify || kind == "balanced", TRUE)
@@ -69,12 +69,14 @@ summarise_targets <- function(targets, contrast, batch, summarise) {
   } else {
     plans <- lapply(sides_of(contrast), \(side) with_any_threshold(side$plan))
     count <- unit_count(contrast$plan)
-    widths <- c(thresholds = contrast$plan$decisions, metrics = length(terms), sides = length(plans))
+    widths <- c(
+      thresholds = contrast$plan$decisions, metrics = length(terms), sides = length(plans)
+    )
     rows <- length(plans) * mean_rows(contrast$plan)
-    draw <- function(units, batch) {
+    draw <- function(items, batch) {
       values <- Map(function(plan, seed) {
         batch$seed <- seed
-        resample_terms(slice_plan(plan, units), terms, batch)
+        resample_terms(slice_plan(plan, items), terms, batch)
       }, plans, batch$seed)
       lapply(targets, combine_sides, values)
     }

@@ -29,8 +29,10 @@ few_cases_factor <- function(term, contrast) {
 # At another prevalence, how much more a case of the class that grows weighs than one of the other,
 # for each such case.
 reweighted_per_case <- function(plan, sizes) {
-  shift <- stats::qlogis(per_point(plan, plan$prevalence)) - log(sizes$positive$weight / sizes$negative$weight)
-  expm1(abs(shift)) / ifelse(shift > 0, effective_size(sizes$positive), effective_size(sizes$negative))
+  odds <- sizes$positive$weight / sizes$negative$weight
+  shift <- stats::qlogis(per_point(plan, plan$prevalence)) - log(odds)
+  cases <- lapply(sizes, effective_size)
+  expm1(abs(shift)) / ifelse(shift > 0, cases$positive, cases$negative)
 }
 
 own_reach <- function(target, contrast, ci, spread = find_spread(target, contrast)) {
@@ -101,7 +103,9 @@ partial_auc_interval <- function(target, contrast, ci) {
   sizes <- class_sizes(contrast$cells)
   size <- effective_size(if (target$term$parameters[[3]] == 1) sizes$negative else sizes$positive)
   wilson <- \(share) wilson_limits(share, size, ci$level)
-  area_interval(target, own_reach(target, contrast, ci), sizes, wilson, c("influence-wilson", "wilson"))
+  area_interval(
+    target, own_reach(target, contrast, ci), sizes, wilson, c("influence-wilson", "wilson")
+  )
 }
 
 pr_area_interval <- function(target, contrast, ci) {

@@ -1,6 +1,6 @@
 # The spread of a target's rows, from the influence of each case: the columns of `Spread` in
-# src/core/intervals/variance.h. Metrics of scores have their influence in the core. Those of counts,
-# and their expressions, get it from their slopes in the cells.
+# src/core/intervals/variance.h. Metrics of scores have their influence in the core. Those of
+# counts, and their expressions, get it from their slopes in the cells.
 
 # NULL for an expression of metrics of scores.
 find_spread <- function(target, contrast) {
@@ -75,12 +75,16 @@ class_spread <- function(target, contrast) {
     return(NULL)
   }
   slopes <- if (by_class) cell_slopes(target, contrast) else matrix_slopes(target, contrast)
-  in_core(core_matrix_spread(contrast$ledgers, slopes, by_class, convention(target$term), thread_count()))
+  in_core(
+    core_matrix_spread(contrast$ledgers, slopes, by_class, convention(target$term), thread_count())
+  )
 }
 
 # For each set, the slopes in its classes' hits, then misses, then false alarms.
 matrix_slopes <- function(target, contrast) {
-  margins <- lapply(contrast$cells[c("tp", "fn", "fp")], \(sums) matrix(sums$weight, contrast$classes))
+  margins <- lapply(
+    contrast$cells[c("tp", "fn", "fp")], \(sums) matrix(sums$weight, contrast$classes)
+  )
   weights <- do.call(rbind, margins)
   batch <- new_batch("nudges", 2 * nrow(weights))
   summarise_targets(list(target), contrast, batch, function(values, target, sets) {
@@ -95,14 +99,14 @@ class_sum <- function(target, contrast) {
   summed <- if (kind == "whole") summed_metrics[[term$name]]
   plan <- contrast$plans[[summed$plan %||% if (kind == "micro") "micro" else "class"]]
   term$name <- summed$term %||% term$name
+  factors <- if (kind == "whole") summed$factor(contrast$classes) else class_factors(kind, contrast)
   # A case also moves a weighted average by changing its class's share.
   shifts <- if (kind == "weighted") {
     (target$parts - rep(target$estimate, each = contrast$classes)) / set_weights(contrast)
   }
   list(
     term = term, plan = plan, size = unit_count(plan) %/% length(target$estimate),
-    factors = if (kind == "whole") summed$factor(contrast$classes) else class_factors(kind, contrast),
-    shifts = shifts %||% 0, fixed = identical(summed$plan, "balanced")
+    factors = factors, shifts = shifts %||% 0, fixed = identical(summed$plan, "balanced")
   )
 }
 

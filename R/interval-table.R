@@ -88,16 +88,18 @@ why_no_interval <- function(target, contrast, ci, fixed) {
   if (is.null(ci) || identical(target$term$interval, "none")) {
     return(NA_character_)
   }
-  for (term in terms) {
-    if (term$interval == "biased") return(new_note("interval.biased"))
+  if (any(vapply(terms, `[[`, "", "interval") == "biased")) {
+    return(new_note("interval.biased"))
   }
   if (all(names(terms) %in% fixed)) {
     return(NA_character_)
   }
-  is_mixed <- contrast$shape == "classes" && length(unique(reads_scores(terms))) > 1
-  if (is_mixed && ci$method == "bootstrap" && !has_clusters(contrast$plan$design)) {
-    new_note("interval.mixed")
-  }
+  if (ci$method == "bootstrap" && is_resampled_apart(terms, contrast)) new_note("interval.mixed")
+}
+
+is_resampled_apart <- function(terms, contrast) {
+  contrast$shape == "classes" && length(unique(reads_scores(terms))) > 1 &&
+    !has_clusters(contrast$plan$design)
 }
 
 # The metrics that would be the same in every sample.

@@ -11,7 +11,8 @@
 #' | Other metrics of scores | Influence of each case, or a fixed bootstrap | MOVER |
 #'
 #' With weights, and for accuracy after [at_prevalence()], the joint posterior replaces McNemar's
-#' test.
+#' test. With [clusters or strata][hitmiss-clusters], paired tests sum each case's influence, and
+#' MOVER allows for what two groups share.
 #'
 #' @param .x A tally of two classes. Without `between`, it needs several classifiers and their
 #'   pairing, which `paired = FALSE`, [tally_counts()] and `c()` of different classifiers lack.
@@ -19,7 +20,7 @@
 #' @param reference A string: the classifier to compare with. With `between`, a single value of
 #'   that column. By default, the first.
 #' @param between One of the tally's `by` columns, bare or as a string, or `NULL`. Its groups must
-#'   hold different cases.
+#'   hold different cases, unless the tally's `cluster` says which are the same.
 #' @return The tibble of [assess()], whose `estimate` is the classifier's (or group's) value minus
 #'   the reference's. It adds `reference` after `classifier`, `reference_threshold` after
 #'   `threshold`, and the two-sided `p.value` after `conf.high`.

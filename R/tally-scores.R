@@ -33,8 +33,8 @@
 #' @param by Grouping columns, picked as in `dplyr::select()`. Groups come out sorted, and `NA` is
 #'   a group. Names that differ only by letter case or spaces are kept apart, with a warning.
 #' @param counts A column or expression of whole numbers: the row stands for that many cases.
-#' @param weights A numeric column or expression of sampling weights or amounts, on independent
-#'   rows. Counts and rates are weighted; `n`, `n_flagged`, [at_top()] and bins count cases. A row
+#' @param weights A numeric column or expression of sampling weights or amounts.
+#'   Counts and rates are weighted; `n`, `n_flagged`, [at_top()] and bins count cases. A row
 #'   of weight zero is left out, also from those: printing the tally says how many were, and so does
 #'   the note of a result that counts cases. Sums keep about 15 digits, so a weight far below that
 #'   share of its class's total is lost in it.

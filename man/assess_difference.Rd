@@ -25,7 +25,7 @@ then average_precision if there is no decision.}
 that column. By default, the first.}
 
 \item{between}{One of the tally's \code{by} columns, bare or as a string, or \code{NULL}. Its groups must
-hold different cases.}
+hold different cases, unless the tally's \code{cluster} says which are the same.}
 
 \item{ci}{\code{\link[=ci_analytic]{ci_analytic()}}, \code{\link[=ci_bootstrap]{ci_bootstrap()}}, or \code{NULL} for no intervals.}
 }
@@ -49,7 +49,8 @@ a reference group. \code{vignette("uncertainty")} gives the methods and their me
 
 
 With weights, and for accuracy after \code{\link[=at_prevalence]{at_prevalence()}}, the joint posterior replaces McNemar's
-test.
+test. With \link[=hitmiss-clusters]{clusters or strata}, paired tests sum each case's influence, and
+MOVER allows for what two groups share.
 }
 \examples{
 test <- tally_scores(pima_scores, diabetes, c(logistic, tree), positive = "Yes")

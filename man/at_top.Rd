@@ -22,8 +22,8 @@ The tally, with a decision. Results have a \code{top} or \code{prop} column.
 }
 \description{
 For a fixed budget: Precision@N and Recall@N. A tie across the boundary gives the mean counts
-over all orders of the tied cases, so row order never matters. Analytic intervals take the cut
-as fixed.
+over all orders of the tied cases, so row order never matters. Intervals allow for the cut
+moving from sample to sample, except analytic ones with weights, clusters or another prevalence.
 }
 \examples{
 test <- tally_scores(pima_scores, diabetes, logistic, positive = "Yes")

@@ -19,9 +19,7 @@ tally_scores(
   paired = NULL,
   classifier = NULL,
   id = NULL,
-  na_rm = FALSE,
-  cluster = NULL,
-  strata = NULL
+  na_rm = FALSE
 )
 
 tally_labels(
@@ -36,9 +34,7 @@ tally_labels(
   paired = NULL,
   classifier = NULL,
   id = NULL,
-  na_rm = FALSE,
-  cluster = NULL,
-  strata = NULL
+  na_rm = FALSE
 )
 }
 \arguments{
@@ -67,8 +63,8 @@ a group. Names that differ only by letter case or spaces are kept apart, with a 
 
 \item{counts}{A column or expression of whole numbers: the row stands for that many cases.}
 
-\item{weights}{A numeric column or expression of sampling weights or amounts, on independent
-rows. Counts and rates are weighted; \code{n}, \code{n_flagged}, \code{\link[=at_top]{at_top()}} and bins count cases. A row
+\item{weights}{A numeric column or expression of sampling weights or amounts.
+Counts and rates are weighted; \code{n}, \code{n_flagged}, \code{\link[=at_top]{at_top()}} and bins count cases. A row
 of weight zero is left out, also from those: printing the tally says how many were, and so does
 the note of a result that counts cases. Sums keep about 15 digits, so a weight far below that
 share of its class's total is lost in it.}
@@ -88,14 +84,14 @@ Paired tests need them. Every model must then have each case once, with the same
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
 row is dropped for all classifiers, and the printed tally and the notes say how many were.}
 
+\item{predicted}{One column or expression of labels per classifier. They are matched to \code{truth}
+by value, never by level order.}
+
 \item{cluster}{Columns, picked as \code{by} is. Rows that share their values may be correlated, and
 intervals take these \link[=hitmiss-clusters]{clusters} as the independent units.}
 
 \item{strata}{Columns, picked as \code{by} is: a survey's strata, within each of which the clusters,
 or else the rows, were sampled.}
-
-\item{predicted}{One column or expression of labels per classifier. They are matched to \code{truth}
-by value, never by level order.}
 }
 \value{
 A tally, of class \code{hitmiss_tally}.

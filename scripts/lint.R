@@ -34,5 +34,7 @@ lint_once <- function(file) {
 }
 
 found <- parallel::mclapply(files, lint_once, mc.cores = 2)
-for (lints in found) if (length(lints) > 0) print(lints)
+for (lint in do.call(c, lapply(found, unclass))) {
+  cat(lint$filename, ":", lint$line_number, ": ", lint$message, "\n", sep = "")
+}
 quit(status = as.integer(sum(lengths(found)) > 0))

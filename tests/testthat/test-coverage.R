@@ -25,6 +25,16 @@ test_that("intervals cover the true values, and tests keep their level", {
   expect_gt(mean(alarms$percent), 2)
 })
 
+test_that("clustered intervals cover, where those for independent rows do not", {
+  set.seed(12)
+  data <- draw_clusters(400, 50, 0.3, equal = TRUE, mixed = FALSE)
+  metrics <- c("recall", "precision", "mcc", "auc", "average_precision", "brier")
+  covered <- rbind(study_coverage(data, 0.3, metrics), study_gap(data, 0.3, metrics))
+  expect_gt(min(covered$percent), 90)
+  expect_lt(median(covered$width), 1.25)
+  expect_lt(max(study_coverage(data[names(data) != "cluster"], 0.3, metrics)$percent), 80)
+})
+
 test_that("a guaranteed threshold holds, where a tuned one often fails", {
   set.seed(11)
   data <- draw_samples(400, 1000, 0.3)

@@ -4,11 +4,15 @@ table <- engine$upload(rows, "clustered")
 
 test_that("clusters and strata give the tally of the rows in memory, for each kind", {
   expect_as_collected(table, \(d) tally_scores(d, y, p, cluster = unit, by = site, digits = 1))
-  expect_as_collected(table, \(d) tally_labels(d, label, guess, positive = "\u967d\u6027", strata = area))
+  expect_as_collected(
+    table, \(d) tally_labels(d, label, guess, positive = "\u967d\u6027", strata = area)
+  )
   expect_as_collected(table, \(d) tally_classes(d, grade, k, cluster = c(unit, area)))
   for (paired in c(TRUE, FALSE)) {
     expect_as_collected(table, tolerance = 1e-12, function(d) {
-      tally_scores(d, y, c(q, grade), weights = p, counts = k, cluster = unit, strata = area, paired = paired)
+      tally_scores(
+        d, y, c(q, grade), weights = p, counts = k, cluster = unit, strata = area, paired = paired
+      )
     })
   }
 })
@@ -23,7 +27,9 @@ test_that("long data keeps its clusters, and knows of an id that recurs", {
   long <- expand.grid(id = 1:30, turn = 1:2, model = c("a", "b"), stringsAsFactors = FALSE)
   long <- transform(long, y = id %% 2L, s = rows$q[1:120], unit = id %/% 3L, stray = 1:120)
   long <- engine$upload(long, "repeated")
-  tally <- \(d, ...) tally_scores(d, y, s, classifier = model, id = id, by = turn, paired = TRUE, ...)
+  tally <- function(d, ...) {
+    tally_scores(d, y, s, classifier = model, id = id, by = turn, paired = TRUE, ...)
+  }
   expect_as_collected(long, \(d) tally(d, cluster = unit))
   expect_as_collected(long, tally)
   expect_match(assess(tally_pool(tally(long)), auc)$note, "cluster")

@@ -27,7 +27,9 @@ test_that("standard errors are the survey package's on nhanes, for domains and t
   rows$y <- rows$HI_CHOL
   rows$p <- fitted(glm(y ~ agecat + factor(race), binomial, rows))
   rows$flag <- as.numeric(rows$p >= 0.12)
-  design <- survey::svydesign(~SDMVPSU, strata = ~SDMVSTRA, weights = ~WTMEC2YR, nest = TRUE, data = rows)
+  design <- survey::svydesign(
+    ~SDMVPSU, strata = ~SDMVSTRA, weights = ~WTMEC2YR, nest = TRUE, data = rows
+  )
   decide <- \(...) at_threshold(tally_scores(..., truth = y, score = p), 0.12)
   expected <- survey_errors(design)
   expect_close(errors_of(decide(design), all_of(surveyed)), expected, 1e-8)
@@ -40,13 +42,18 @@ test_that("standard errors are the survey package's on nhanes, for domains and t
   expect_close(tail(errors_of(decide(design, by = race), all_of(surveyed)), 5), expected, 1e-8)
 
   means <- survey::svyby(~ I((y - p)^2), ~RIAGENDR, design, survey::svymean, covmat = TRUE)
-  gap <- assess_difference(decide(design, by = RIAGENDR), brier, between = RIAGENDR, ci = with_errors)
+  gap <- assess_difference(
+    decide(design, by = RIAGENDR), brier, between = RIAGENDR, ci = with_errors
+  )
   expect_close(gap$std.error, survey::SE(survey::svycontrast(means, c(-1, 1))), 1e-8)
 })
 
 test_that("standard errors are the survey package's on api's clusters, strata and simple sample", {
   api <- eapply(survey_data("api"), function(rows) {
-    transform(rows, y = as.numeric(api00 > 650), p = plogis((45 - meals) / 12), flag = as.numeric(meals <= 45))
+    transform(
+      rows, y = as.numeric(api00 > 650), p = plogis((45 - meals) / 12),
+      flag = as.numeric(meals <= 45)
+    )
   })
   designs <- list(
     survey::svydesign(~dnum, weights = ~pw, data = api$apiclus1),
@@ -58,7 +65,9 @@ test_that("standard errors are the survey package's on api's clusters, strata an
     x <- at_threshold(tally_scores(design, y, p))
     expect_close(errors_of(x, all_of(surveyed)), survey_errors(design), 1e-8)
   }
-  labels <- tally_classes(designs[[3]], stype, ifelse(enroll > 900, "H", ifelse(enroll > 600, "M", "E")))
+  labels <- tally_classes(
+    designs[[3]], stype, ifelse(enroll > 900, "H", ifelse(enroll > 600, "M", "E"))
+  )
   right <- ~ I(1 * (stype == ifelse(enroll > 900, "H", ifelse(enroll > 600, "M", "E"))))
   expect_close(errors_of(labels, accuracy), survey::SE(survey::svymean(right, designs[[3]])), 1e-8)
 })
@@ -82,7 +91,9 @@ test_that("an AUC's standard error is Obuchowski's, and so is that of a paired d
   rows <- clustered_rows()
   placements <- function(s) {
     wins <- outer(s[rows$y == 1], s[rows$y == 0], \(a, b) (a > b) + (a == b) / 2)
-    sums <- \(values, class) sapply(1:40, \(one) sum((values - mean(wins))[rows$unit[rows$y == class] == one]))
+    sums <- function(values, class) {
+      sapply(1:40, \(one) sum((values - mean(wins))[rows$unit[rows$y == class] == one]))
+    }
     cbind(sums(rowMeans(wins), 1), sums(colMeans(wins), 0))
   }
   obuchowski <- function(v) {
@@ -92,7 +103,9 @@ test_that("an AUC's standard error is Obuchowski's, and so is that of a paired d
     sqrt(sum(own / cases) + 2 * 40 / 39 * sum(v[, 1] * v[, 2]) / prod(cases))
   }
   x <- tally_scores(rows, y, c(s, s2), cluster = unit)
-  expect_close(errors_of(x, auc), c(obuchowski(placements(rows$s)), obuchowski(placements(rows$s2))))
+  expect_close(
+    errors_of(x, auc), c(obuchowski(placements(rows$s)), obuchowski(placements(rows$s2)))
+  )
   gap <- assess_difference(x, auc, ci = with_errors)
   expect_close(gap$std.error, obuchowski(placements(rows$s2) - placements(rows$s)))
 })
@@ -103,7 +116,9 @@ test_that("every smooth metric's error is that of its derivatives in the cluster
     "f1", "mcc", "lr_negative", "npv", "average_precision", "partial_auc(fpr = c(0.11, 0.63))",
     "log_loss", "calibration_slope", "ks"
   )
-  tally <- \(w, ...) at_threshold(tally_scores(rows, y, c(s, s2), weights = !!(rows$w * w), by = g, ...), 0.4)
+  tally <- function(w, ...) {
+    at_threshold(tally_scores(rows, y, c(s, s2), weights = !!(rows$w * w), by = g, ...), 0.4)
+  }
   readers <- list(
     \(x, ci) assess(x, all_of(metrics[-9]), cost = (5 * fn + fp) / total, ci = ci),
     \(x, ci) assess_difference(x, all_of(metrics[1:5]), ci = ci),
@@ -143,16 +158,22 @@ test_that("independent cases have the textbook's errors", {
   expect_close(paired$std.error, sqrt(mean((gaps - mean(gaps))^2) / 109), 1e-8)
   rows <- clustered_rows()
   right <- mean(rows$kind == rows$named)
-  expect_close(errors_of(tally_classes(rows, kind, named), accuracy), sqrt(right * (1 - right) / 240), 1e-8)
+  expect_close(
+    errors_of(tally_classes(rows, kind, named), accuracy), sqrt(right * (1 - right) / 240), 1e-8
+  )
   named <- tally_scores(transform(rows, std.error = g), y, s, by = std.error)
   expect_refused(errors_of(named, auc), "name of another column")
 })
 
 test_that("copying every row within its cluster changes no rate and no standard error", {
   rows <- clustered_rows()
-  metrics <- setdiff(catalog_calls(), c("tp", "fp", "fn", "tn", "n", "n_flagged", "positives", "negatives", "total"))
+  metrics <- setdiff(
+    catalog_calls(), c("tp", "fp", "fn", "tn", "n", "n_flagged", "positives", "negatives", "total")
+  )
   read <- function(data) {
-    assess(at_threshold(tally_scores(data, y, s, cluster = unit)), all_of(metrics), ci = with_errors)
+    assess(
+      at_threshold(tally_scores(data, y, s, cluster = unit)), all_of(metrics), ci = with_errors
+    )
   }
   columns <- c("estimate", "std.error", "conf.low", "conf.high")
   expect_close(read(rows[rep(1:240, 3), ])[columns], read(rows)[columns], 1e-6)

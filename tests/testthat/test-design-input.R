@@ -33,7 +33,10 @@ test_that("each classifier has its own intervals, paired or not, wide or long", 
     expect_equal(read(tally(long, score = "p", classifier = "model", id = "case")), expected)
   }
   long$unit[[1]] <- 99
-  expect_refused(tally_scores(long, y, p, classifier = model, id = case, cluster = unit), "two values of `cluster`")
+  expect_refused(
+    tally_scores(long, y, p, classifier = model, id = case, cluster = unit),
+    "two values of `cluster`"
+  )
 })
 
 test_that("counts are repeated rows, and a plain tally has no ledger", {
@@ -60,12 +63,17 @@ test_that("a missing or look-alike cluster is never passed over", {
 
 test_that("printing and the summary state the clusters and strata", {
   x <- tally_scores(clustered_rows(), y, s, cluster = unit, strata = area)
-  for (shown in list(x, summary(x), summary(tally_classes(clustered_rows(), kind, named, cluster = unit)))) {
+  views <- list(
+    x, summary(x), summary(tally_classes(clustered_rows(), kind, named, cluster = unit))
+  )
+  for (shown in views) {
     expect_printed(shown, "Clusters: 40, by unit")
   }
   expect_printed(x, "Strata: 4, by area")
   expect_printed(x, "40 個，依 unit", lang = "zh-TW")
-  lonely <- tally_scores(transform(clustered_rows(), area = pmin(unit, 3)), y, s, cluster = unit, strata = area)
+  lonely <- tally_scores(
+    transform(clustered_rows(), area = pmin(unit, 3)), y, s, cluster = unit, strata = area
+  )
   expect_match(assess(lonely, auc)$note, "single cluster or case (2)", fixed = TRUE)
 })
 
@@ -86,7 +94,8 @@ test_that("pooling groups in which an id recurs gives a note, unless there are c
 test_that("a damaged design is an error", {
   whole <- tally_scores(clustered_rows(), y, s, cluster = unit, strata = area)
   edits <- rlang::exprs(
-    x$tables[[1]]$ledger$cluster[1] <- 41L, x$tables[[1]]$ledger$cluster <- NULL, x$tables[[1]]$ledger <- NULL,
+    x$tables[[1]]$ledger$cluster[1] <- 41L, x$tables[[1]]$ledger$cluster <- NULL,
+    x$tables[[1]]$ledger <- NULL,
     x$design$stratum[1] <- 9L, x$design$sampled[1] <- 1, x$design$keys <- NULL, x$design <- NULL
   )
   for (edit in edits) {

@@ -8,7 +8,9 @@ test_that("a clustered rate has Wilson's interval, with t and the size that its 
   size <- mean(hit) * mean(!hit) / sum(sums^2 / (1 - share))
   t <- qt(0.975, 1 / sum(share^2) - 1)
   gap <- \(p) (p - mean(hit))^2 - t^2 * p * (1 - p) / size
-  expected <- c(uniroot(gap, c(0, mean(hit)), tol = 1e-12)$root, uniroot(gap, c(mean(hit), 1), tol = 1e-12)$root)
+  expected <- c(
+    uniroot(gap, c(0, mean(hit)), tol = 1e-12)$root, uniroot(gap, c(mean(hit), 1), tol = 1e-12)$root
+  )
   result <- assess(at_threshold(tally_scores(clustered_rows(), y, s, cluster = unit)), recall)
   expect_close(c(result$conf.low, result$conf.high), expected, 1e-8)
   expect_identical(c(result$method, result$note), c("cluster-wilson", NA))
@@ -18,7 +20,9 @@ test_that("estimates stay, and every interval and test says that it takes the cl
   rows <- clustered_rows()
   metrics <- setdiff(catalog_calls(), "ece")
   for (weights in list(NULL, rows$w)) {
-    tally <- \(...) at_threshold(tally_scores(rows, y, c(s, s2), weights = !!weights, by = g, ...), c(0.3, 0.5))
+    tally <- function(...) {
+      at_threshold(tally_scores(rows, y, c(s, s2), weights = !!weights, by = g, ...), c(0.3, 0.5))
+    }
     for (ci in list(ci_analytic(), ci_bootstrap(40))) {
       read <- function(x) {
         withr::with_seed(1, vctrs::vec_rbind(
@@ -47,7 +51,8 @@ test_that("ten copies of each case are no more evidence, in any interval, test o
     classes <- tally_classes(data, grade, other, ...)
     ci <- ci_bootstrap(4000)
     results <- withr::with_seed(1, list(
-      assess(x, recall), assess(x, mcc), assess(x, auc), assess(x, brier), assess(x, ks), assess(x, lr_positive),
+      assess(x, recall), assess(x, mcc), assess(x, auc), assess(x, brier), assess(x, ks),
+      assess(x, lr_positive),
       assess(at_prevalence(x, 0.05), precision), assess(x, auc, f1, ci = ci),
       assess_difference(x, auc, f1), assess_difference(x, auc, ci = ci),
       assess_difference(halves, recall, between = half),
@@ -61,7 +66,10 @@ test_that("ten copies of each case are no more evidence, in any interval, test o
 })
 
 test_that("a perfect sample counts its clusters, not its rows", {
-  x <- tally_labels(truth = rep(1:0, c(240, 30)), predicted = rep(1:0, c(240, 30)), cluster = c(rep(1:24, 10), 25:54))
+  x <- tally_labels(
+    truth = rep(1:0, c(240, 30)), predicted = rep(1:0, c(240, 30)),
+    cluster = c(rep(1:24, 10), 25:54)
+  )
   expect_close(assess(x, recall)$conf.low, 0.862024, 1e-6)
 })
 
@@ -92,7 +100,9 @@ test_that("a bootstrap of clusters, or within strata, agrees with a plain one", 
   withr::local_seed(1)
   plain <- list(
     cluster = replicate(2000, mean_at(unlist(pick(split(1:900, rows$unit)), use.names = FALSE))),
-    strata = replicate(2000, mean_at(unlist(lapply(split(1:900, rows$area), pick), use.names = FALSE)))
+    strata = replicate(
+      2000, mean_at(unlist(lapply(split(1:900, rows$area), pick), use.names = FALSE))
+    )
   )
   tallies <- list(
     cluster = tally_scores(rows, y, s, by = g, weights = w, cluster = unit),
@@ -115,7 +125,8 @@ test_that("results depend on neither row order nor threads, seeded bootstraps in
     classes <- tally_classes(data, kind, probs = c(x, .pred_y, z), cluster = unit)
     ci <- ci_bootstrap(50)
     list(
-      x, assess(x), assess(x, auc, ci = ci), assess_difference(x, f1, ci = ci), curve_pr(x, ci = ci),
+      x, assess(x), assess(x, auc, ci = ci), assess_difference(x, f1, ci = ci),
+      curve_pr(x, ci = ci),
       assess(classes, f1, auc_pairs, mixed = auc - recall, ci = ci)
     )
   }
@@ -125,7 +136,10 @@ test_that("results depend on neither row order nor threads, seeded bootstraps in
 test_that("what rests on independent cases is refused", {
   x <- tally_scores(clustered_rows(), y, s, cluster = unit)
   expect_refused(assess(x, prevalence, ci = ci_analytic(proportion = "exact")), "`cluster`")
-  expect_refused(threshold_best(x, maximize = f1, subject_to = recall >= 0.8, confidence = 0.9), "independent cases")
+  expect_refused(
+    threshold_best(x, maximize = f1, subject_to = recall >= 0.8, confidence = 0.9),
+    "independent cases"
+  )
 })
 
 test_that("a difference of best points asks for twice the clusters before its note goes", {

@@ -4,12 +4,15 @@ limits_in <- function(result) c(result$conf.low, result$conf.high)
 
 test_that("a rate whose cases were sampled by class is not taken to have few", {
   x <- tally_labels(
-    truth = c(1, 0, 1, 0), predicted = c(1, 1, 0, 0), counts = c(113, 88, 40, 400), weights = c(1, 20, 1, 20)
+    truth = c(1, 0, 1, 0), predicted = c(1, 1, 0, 0), counts = c(113, 88, 40, 400),
+    weights = c(1, 20, 1, 20)
   )
   odds <- 113 / 1760 * exp(c(-1, 1) * qnorm(0.975) * sqrt(1 / 113 + 1 / 88))
   expect_close(limits_in(assess(x, precision)), odds / (1 + odds), 0.001)
   expect_identical(assess(x, precision, f1, npv, recall)$method, c(rep("gamma", 3), "wilson"))
-  bin <- curve_calibration(tally_of(c(1, 0), c(0.06, 0.06), counts = c(113, 88), weights = c(1, 20)))
+  bin <- curve_calibration(
+    tally_of(c(1, 0), c(0.06, 0.06), counts = c(113, 88), weights = c(1, 20))
+  )
   expect_close(limits_in(bin), odds / (1 + odds), 0.001)
 })
 
@@ -20,7 +23,8 @@ test_that("a ratio with an empty cell has the limits at which a score test just 
   for (row in 1:2) {
     fit <- glm(
       cbind(c(20, 0), c(10, 40)) ~ 1, binomial(c("log", "logit")[[row]]),
-      offset = c(log(result$conf.low[[row]]), 0), start = -3, control = list(epsilon = 1e-14, maxit = 99)
+      offset = c(log(result$conf.low[[row]]), 0), start = -3,
+      control = list(epsilon = 1e-14, maxit = 99)
     )
     expect_close(sum(residuals(fit, "pearson")^2), qchisq(0.95, 1) * c(1, 70 / 69)[[row]], 1e-6)
   }
@@ -43,8 +47,10 @@ test_that("ratios cover 92% or more, by enumeration at 100 + 100 cases", {
   }
 })
 
-test_that("the prior does not pull a paired difference to zero, and few disagreements prove nothing", {
-  few <- tally_labels(truth = rep(1:0, each = 20), predicted = list(a = rep(0:1, c(4, 36)), b = rep(1, 40)))
+test_that("the prior does not pull a difference to zero, and few disagreements prove nothing", {
+  few <- tally_labels(
+    truth = rep(1:0, each = 20), predicted = list(a = rep(0:1, c(4, 36)), b = rep(1, 40))
+  )
   expect_gt(assess_difference(few, found = tp / positives)$p.value, 0.05)
   skip_if_not_installed("pROC")
   x <- tally_labels(pROC::aSAH, outcome == "Poor", c(s100b = s100b >= 0.22, ndka = ndka >= 11))
@@ -69,11 +75,15 @@ test_that("areas that hang on few cases have their variance raised", {
   rows <- draw_rows(3, 40)
   slopes <- function(metric) {
     sapply(1:40, function(row) {
-      at <- \(step) estimate_of(tally_of(rows$y, rows$s, weights = 1 + step * (1:40 == row)), !!metric)
+      at <- function(step) {
+        estimate_of(tally_of(rows$y, rows$s, weights = 1 + step * (1:40 == row)), !!metric)
+      }
       (at(1e-5) - at(-1e-5)) / 2e-5
     })
   }
-  variance <- sum(tapply(slopes("average_precision"), rows$y, \(x) length(x) * (var(x) + mean(x)^2)))
+  variance <- sum(
+    tapply(slopes("average_precision"), rows$y, \(x) length(x) * (var(x) + mean(x)^2))
+  )
   result <- assess(tally_scores(rows, y, s), average_precision)
   reach <- qnorm(0.975) * sqrt(variance * (1 + 2 / 16)) / (result$estimate * (1 - result$estimate))
   expect_close(limits_in(result), plogis(qlogis(result$estimate) + c(-1, 1) * reach), 1e-6)
@@ -86,14 +96,19 @@ test_that("areas that hang on few cases have their variance raised", {
   }
   x <- tally_scores(rows, y, s)
   expect_close(factor_of(x, "partial_auc"), 1 + 1 / 2.4)
-  expect_close(factor_of(at_prevalence(x, 0.02), "calibration_slope"), 1 + 1.5 * sqrt((49 * 16 / 24 - 1) / 24))
+  expect_close(
+    factor_of(at_prevalence(x, 0.02), "calibration_slope"), 1 + 1.5 * sqrt((49 * 16 / 24 - 1) / 24)
+  )
   clustered <- tally_scores(rows, y, s, cluster = k)
   expect_close(factor_of(clustered, "calibration_slope"), 1.25)
   expect_close(factor_of(clustered, "partial_auc"), 1 + 1 / 2.4 + 0.9 / sqrt(12))
 })
 
 test_that("McNemar's test has Bonett and Price's interval", {
-  x <- tally_labels(truth = rep(1, 4), predicted = list(a = c(1, 1, 0, 0), b = c(1, 0, 1, 0)), counts = c(9, 2, 7, 4))
+  x <- tally_labels(
+    truth = rep(1, 4), predicted = list(a = c(1, 1, 0, 0), b = c(1, 0, 1, 0)),
+    counts = c(9, 2, 7, 4)
+  )
   wins <- 8 / 24
   losses <- 3 / 24
   reach <- qnorm(0.975) * sqrt((wins + losses - (wins - losses)^2) / 24)
@@ -113,7 +128,10 @@ test_that("a resampled p-value allows for a small class, by Student's t", {
 })
 
 test_that("an average over many small classes is stretched by twice the bias of its draws", {
-  x <- tally_classes(truth = rep(1:30, each = 4), predicted = rep(1:30, each = 4) + c(0, 0, 0, 1) * c(rep(1, 116), rep(-1, 4)))
+  x <- tally_classes(
+    truth = rep(1:30, each = 4),
+    predicted = rep(1:30, each = 4) + c(0, 0, 0, 1) * c(rep(1, 116), rep(-1, 4))
+  )
   result <- assess(x, gmean)
   contrast <- class_contrast(x, catalog["gmean"], "macro")
   drawn <- class_values(contrast, catalog["gmean"], new_batch("posterior", 2000))$whole$gmean
