@@ -133,16 +133,20 @@ core_quantiles <- function(replicates, times, levels, threads) {
     .Call(`_hitmiss_core_quantiles`, replicates, times, levels, threads)
 }
 
-core_count_scores <- function(score, positive, group, groups, sums, whole, lower, keep, threads) {
-    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, sums, whole, lower, keep, threads)
+core_count_scores <- function(score, positive, group, groups, sums, whole, lower, keep_places, threads) {
+    .Call(`_hitmiss_core_count_scores`, score, positive, group, groups, sums, whole, lower, keep_places, threads)
+}
+
+core_count_in_order <- function(scores, carried, positive, group, groups, sums, whole, lower, threads) {
+    .Call(`_hitmiss_core_count_in_order`, scores, carried, positive, group, groups, sums, whole, lower, threads)
 }
 
 core_add_tables <- function(plans, new_groups, groups, weighted, threads) {
     .Call(`_hitmiss_core_add_tables`, plans, new_groups, groups, weighted, threads)
 }
 
-core_count_combinations <- function(columns, sums, whole, threads) {
-    .Call(`_hitmiss_core_count_combinations`, columns, sums, whole, threads)
+core_count_combinations <- function(columns, sums, whole, bare, threads) {
+    .Call(`_hitmiss_core_count_combinations`, columns, sums, whole, bare, threads)
 }
 
 core_spread <- function(plan_list, summand, size, factors, shifts, convention, threads) {

@@ -56,8 +56,13 @@ has_tally_parts <- function(x) {
     is.null(x$decision) || is_decision(x$decision),
     is_design(x),
     vapply(x$tables, is_table, NA, x$weighted, x$levels),
-    is.null(x$ledger) || (is.list(x$ledger) && is_sums(x$ledger$sums, x$weighted))
+    is.null(x$ledger) || (is.list(x$ledger) && has_ledger_sums(x))
   )
+}
+
+has_ledger_sums <- function(x) {
+  is_sums(x$ledger$sums, x$weighted) ||
+    (identical(x$ledger$sums, list()) && !x$weighted && is.null(x$design) && x$kind != "classes")
 }
 
 has_class_parts <- function(x) {

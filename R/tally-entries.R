@@ -25,6 +25,7 @@ ledger_entries <- function(x, groups, order = seq_along(x$tables),
   scores_at <- \(table, places) in_core(core_scores_at(table$score, places, thread_count()))
   scores <- Map(scores_at, x$tables[order], x$ledger$places[order])
   ledger <- x$ledger
+  if (length(ledger$sums) == 0) ledger$sums <- list(cases = rep(1L, length(ledger$truth)))
   new_entries(
     group_of_rows(ledger$starts, groups), ledger$truth, scores, ledger$sums,
     renumber(ledger$cluster, keys)

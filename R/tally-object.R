@@ -9,8 +9,9 @@
 #   summed weights and squared weights. Cases are integers while their total fits in one.
 # * ledger: NULL, or list(starts, truth, places, sums, cluster): the cases that paired classifiers
 #   share. It has a row per group, class (1 is positive), combination of scores and cluster, in that
-#   order; `places` gives the scores as rows of the tables. Whatever else tells cases apart, such as
-#   an amount, can be a further column, and a truth of 0 is kept for cases whose class is not known.
+#   order; `places` gives the scores as rows of the tables. With two classes and no design, `sums`
+#   is empty if every row is one case. Whatever else tells cases apart, such as an amount,
+#   can be a further column, and a truth of 0 is kept for cases whose class is not known.
 # * design: absent, or as tally-design.R says; only then has a ledger a `cluster`. Each table of
 #   classifiers that are not paired then has a `ledger` of its own.
 # * recurring: absent, or as input-recurring.R says.
@@ -30,6 +31,9 @@ upgrade_tally <- function(x) {
   }
   x <- rename(x, "joint", "ledger")
   x["ledger"] <- list(rename(x$ledger, "amounts", "sums"))
+  if (!identical(x$kind, "classes") && is.numeric(x$ledger$sums$cases)) {
+    x$ledger$sums <- bare_sums(x$ledger$sums)
+  }
   if (is.list(x$matrices)) x$matrices <- lapply(x$matrices, rename, "amounts", "sums")
   set_field(x, "format", tally_format)
 }

@@ -65,25 +65,26 @@ reduce_scores <- function(scores, cases, direction, paired) {
   }))
 }
 
-# Sorting the first score puts the rows in the ledger's order, which saves sorting them again.
 reduce_with_ledger <- function(scores, cases, direction) {
-  others <- lapply(unname(scores[-1]), count_scores, cases, direction, keep = TRUE)
   sums <- Filter(length, cases$sums)
   carried <- Filter(length, list(
     cluster = cases$cluster, group = if (cases$groups > 1) cases$group,
     row = if (length(sums) > 0) seq_len(cases$size)
   ))
-  first <- count_scores(scores[[1]], cases, direction, c(lapply(others, `[[`, "places"), carried))
-  places <- first$ordered[1 + seq_along(scores)]
-  carried[] <- utils::tail(first$ordered, length(carried))
+  counted <- in_core(core_count_in_order(
+    scores, carried, cases$positive, cases$group, cases$groups, cases$sums, cases$whole,
+    direction == "lower", thread_count()
+  ))
+  carried[] <- utils::tail(counted$ordered, length(carried))
   cases[c("cluster", "group", "sums")] <- list(
     carried$cluster, carried$group, lapply(sums, `[`, carried$row)
   )
-  list(
-    tables = lapply(c(list(first), others), `[[`, "table"),
-    ledger = count_ledger(first$ordered[[1]], places, cases)
-  )
+  places <- counted$ordered[1 + seq_along(scores)]
+  ledger <- count_ledger(counted$ordered[[1]], places, cases, bare = is.null(cases$cluster))
+  list(tables = counted$tables, ledger = ledger)
 }
+
+bare_sums <- function(sums) if (length(sums) == 1 && all(range(sums$cases) == 1)) list() else sums
 
 # Long rows with no `id`: each model's groups are tallied as groups of their own, then parted.
 reduce_long <- function(classifier, cases, reduce) {
@@ -114,11 +115,14 @@ reduce_long <- function(classifier, cases, reduce) {
 }
 
 # The distinct combinations of `truth`, the integer columns in `places` and any cluster, by group.
-count_ledger <- function(truth, places, cases) {
+count_ledger <- function(truth, places, cases, bare = FALSE) {
   grouped <- cases$groups > 1
   columns <- c(if (grouped) list(cases$group), list(truth), places, list(cases$cluster))
   columns <- Filter(length, columns)
-  counted <- in_core(core_count_combinations(columns, cases$sums, cases$whole, thread_count()))
+  counted <- in_core(
+    core_count_combinations(columns, cases$sums, cases$whole, bare, thread_count())
+  )
+  if (bare) counted$sums <- bare_sums(counted$sums)
   columns <- counted$columns
   sizes <- if (grouped) tabulate(columns[[1]], cases$groups) else length(columns[[1]])
   ledger <- list(

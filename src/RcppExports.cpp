@@ -403,8 +403,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_scores
-SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, SEXP keep, int threads);
-RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keepSEXP, SEXP threadsSEXP) {
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, bool keep_places, int threads);
+RcppExport SEXP _hitmiss_core_count_scores(SEXP scoreSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP keep_placesSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
@@ -414,9 +414,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type keep(keepSEXP);
+    Rcpp::traits::input_parameter< bool >::type keep_places(keep_placesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, sums, whole, lower, keep, threads));
+    rcpp_result_gen = Rcpp::wrap(core_count_scores(score, positive, group, groups, sums, whole, lower, keep_places, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_count_in_order
+SEXP core_count_in_order(Rcpp::List scores, Rcpp::List carried, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, int threads);
+RcppExport SEXP _hitmiss_core_count_in_order(SEXP scoresSEXP, SEXP carriedSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type carried(carriedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type positive(positiveSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
+    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_in_order(scores, carried, positive, group, groups, sums, whole, lower, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -435,15 +453,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_combinations
-SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads);
-RcppExport SEXP _hitmiss_core_count_combinations(SEXP columnsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP threadsSEXP) {
+SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, bool bare, int threads);
+RcppExport SEXP _hitmiss_core_count_combinations(SEXP columnsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP bareSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< bool >::type whole(wholeSEXP);
+    Rcpp::traits::input_parameter< bool >::type bare(bareSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_count_combinations(columns, sums, whole, threads));
+    rcpp_result_gen = Rcpp::wrap(core_count_combinations(columns, sums, whole, bare, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -547,8 +566,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_bootstrap_curve", (DL_FUNC) &_hitmiss_core_bootstrap_curve, 6},
     {"_hitmiss_core_quantiles", (DL_FUNC) &_hitmiss_core_quantiles, 4},
     {"_hitmiss_core_count_scores", (DL_FUNC) &_hitmiss_core_count_scores, 9},
+    {"_hitmiss_core_count_in_order", (DL_FUNC) &_hitmiss_core_count_in_order, 9},
     {"_hitmiss_core_add_tables", (DL_FUNC) &_hitmiss_core_add_tables, 5},
-    {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 4},
+    {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 5},
     {"_hitmiss_core_spread", (DL_FUNC) &_hitmiss_core_spread, 7},
     {"_hitmiss_core_matrix_spread", (DL_FUNC) &_hitmiss_core_matrix_spread, 5},
     {"_hitmiss_core_nudge_cells", (DL_FUNC) &_hitmiss_core_nudge_cells, 3},

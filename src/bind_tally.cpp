@@ -88,57 +88,99 @@ Rcpp::List sum_weighted_rows(const hitmiss::ScoredRows& rows, const hitmiss::Wor
   return Rcpp::List::create(Rcpp::Named("table") = table);
 }
 
-}  // namespace
-
-// One classifier's `table`. `keep` is FALSE; TRUE, for each row's place in it; or a list of integer
-// columns, which come back as `ordered` in a ledger's order, after each row's class and place.
-// `whole` promises that the cases total no more than an integer holds.
-// [[Rcpp::export(rng = false)]]
-SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole,
-                       bool lower, SEXP keep, int threads) {
+// All but the scores.
+hitmiss::ScoredRows scored_rows(std::size_t size, SEXP positive, SEXP group, int groups,
+                                bool lower) {
   hitmiss::ScoredRows rows;
-  rows.size = bridge::length(score);
-  rows.score = bridge::column(score, rows.size);
+  rows.size = size;
   rows.direction = lower ? hitmiss::Direction::lower : hitmiss::Direction::higher;
   rows.positive = reinterpret_cast<const std::uint64_t*>(RAW(positive));
-  rows.group = groups > 1 ? bridge::integers(group, rows.size) : nullptr;
+  rows.group = groups > 1 ? bridge::integers(group, size) : nullptr;
   rows.groups = groups;
+  return rows;
+}
+
+// Sorts rows that keep their numbers, and has `write(sorted, destination)` fill their table.
+template <typename Write>
+Rcpp::List numbered_table(const hitmiss::ScoredRows& rows, hitmiss::KeyedRow* items, bool whole,
+                          bool weighted, const hitmiss::Workers& workers, Write write) {
+  hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items, workers);
+  hitmiss::TableDestination destination;
+  const Rcpp::List table =
+      new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
+                whole, weighted, destination);
+  write(sorted, destination);
+  return table;
+}
+
+}  // namespace
+
+// One classifier's `table`, and with `keep_places`, each row's place in it. `whole` promises that
+// the cases total no more than an integer holds.
+// [[Rcpp::export(rng = false)]]
+SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP sums, bool whole,
+                       bool lower, bool keep_places, int threads) {
+  hitmiss::ScoredRows rows = scored_rows(bridge::length(score), positive, group, groups, lower);
+  rows.score = bridge::column(score, rows.size);
   const hitmiss::RowSums per_row = bridge::row_sums(sums, rows.size);
-  const bool keep_order = TYPEOF(keep) == VECSXP;
-  const bool keep_places = keep_order || Rcpp::as<bool>(keep);
   const hitmiss::Workers workers = bridge::workers(threads);
   if (!per_row.cases && !keep_places) {
     rows.weight = per_row.weight.reals;
     return per_row.weight ? sum_weighted_rows(rows, workers) : count_plain_rows(rows, workers);
   }
 
-  // With nothing else to look up by row, the one column goes through the sort itself.
-  if (keep_order && Rf_xlength(keep) == 1 && !per_row.cases && !per_row.weight) {
-    rows.label = bridge::integers(VECTOR_ELT(keep, 0), rows.size);
-  }
   const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
-  hitmiss::SortedRows<hitmiss::KeyedRow> sorted(rows, items.data(), workers);
-  hitmiss::TableDestination destination;
-  const Rcpp::List table =
-      new_table(group_starts(sorted, rows.groups), bridge::allocate<REALSXP>(sorted.distinct()),
-                whole, static_cast<bool>(per_row.weight), destination);
   Rcpp::IntegerVector places = bridge::allocate<INTSXP>(keep_places ? rows.size : 0);
-  if (!keep_order) {
-    if (keep_places) hitmiss::touch_pages(places.begin(), rows.size * sizeof(int), workers);
-    hitmiss::sum_scores(sorted, per_row, destination, keep_places ? places.begin() : nullptr);
-    return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
-  }
+  const Rcpp::List table = numbered_table(
+      rows, items.data(), whole, static_cast<bool>(per_row.weight), workers,
+      [&](auto& sorted, const auto& destination) {
+        hitmiss::touch_pages(places.begin(), places.size() * sizeof(int), workers);
+        hitmiss::sum_scores(sorted, per_row, destination, keep_places ? places.begin() : nullptr);
+      });
+  return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("places") = places);
+}
 
-  Rcpp::List ordered = Rcpp::List::create(bridge::allocate<INTSXP>(rows.size), places);
-  hitmiss::OrderedColumns columns{INTEGER(ordered[0]), places.begin(), {}};
-  for (SEXP column : Rcpp::List(keep)) {
-    Rcpp::IntegerVector in_order = bridge::allocate<INTSXP>(rows.size);
-    const int* given = rows.label == nullptr ? bridge::integers(column, rows.size) : nullptr;
-    columns.columns.emplace_back(given, in_order.begin());
-    ordered.push_back(in_order);
+// The `tables` of some scores, and the rows' columns in a ledger's order, as `ordered`: their
+// class, their place in each table, then the integer columns in `carried`. There must be a second
+// score or such a column. The first score's sort gives that order, which saves sorting again.
+// [[Rcpp::export(rng = false)]]
+SEXP core_count_in_order(Rcpp::List scores, Rcpp::List carried, SEXP positive, SEXP group,
+                         int groups, SEXP sums, bool whole, bool lower, int threads) {
+  hitmiss::ScoredRows rows = scored_rows(bridge::length(scores[0]), positive, group, groups, lower);
+  const hitmiss::RowSums per_row = bridge::row_sums(sums, rows.size);
+  const hitmiss::Workers workers = bridge::workers(threads);
+  const hitmiss::Buffer<hitmiss::KeyedRow> items(rows.size);
+  Rcpp::List tables(scores.size());
+  const auto add_table = [&](R_xlen_t at, auto write) {
+    rows.score = bridge::column(scores[at], rows.size);
+    rows.keeps_items = at > 0;
+    tables[at] = numbered_table(rows, items.data(), whole, static_cast<bool>(per_row.weight),
+                                workers, write);
+  };
+
+  std::vector<hitmiss::Buffer<int>> places;
+  std::vector<const int*> given;
+  for (R_xlen_t at = 1; at < scores.size(); ++at) {
+    int* own = places.emplace_back(rows.size).data();
+    hitmiss::touch_pages(own, rows.size * sizeof(int), workers);
+    add_table(at, [&](auto& sorted, const auto& destination) {
+      hitmiss::sum_scores(sorted, per_row, destination, own);
+    });
+    given.push_back(own);
   }
-  hitmiss::sum_scores_in_order(sorted, per_row, destination, columns);
-  return Rcpp::List::create(Rcpp::Named("table") = table, Rcpp::Named("ordered") = ordered);
+  for (SEXP column : carried) given.push_back(bridge::integers(column, rows.size));
+  // With nothing else to look up by row, a lone column goes through the sort itself.
+  if (given.size() == 1 && !per_row.cases && !per_row.weight) std::swap(rows.label, given[0]);
+
+  Rcpp::List ordered(2 + given.size());
+  add_table(0, [&](auto& sorted, const auto& destination) {
+    for (auto column : ordered) column = bridge::allocate<INTSXP>(rows.size);
+    hitmiss::OrderedColumns columns{INTEGER(ordered[0]), INTEGER(ordered[1]), {}};
+    R_xlen_t next = 2;
+    for (const int* column : given) columns.columns.emplace_back(column, INTEGER(ordered[next++]));
+    hitmiss::sum_scores_in_order(sorted, per_row, destination, columns);
+  });
+  return Rcpp::List::create(Rcpp::Named("tables") = tables, Rcpp::Named("ordered") = ordered);
 }
 
 // The sum of some plans' units, where `new_groups` has each plan's units' groups among `groups`.
@@ -169,8 +211,9 @@ SEXP core_add_tables(SEXP plans, SEXP new_groups, int groups, bool weighted, int
 }
 
 // The distinct rows of some integer columns, sorted, and the sums of each.
+// If `bare`, `sums` may be empty where every row is one case.
 // [[Rcpp::export(rng = false)]]
-SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
+SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, bool bare, int threads) {
   const std::size_t rows = bridge::length(VECTOR_ELT(columns, 0));
   const hitmiss::Workers workers = bridge::workers(threads);
   std::vector<const int*> inputs;
@@ -186,6 +229,10 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, bool whole, int threads) {
     return Rcpp::List::create(Rcpp::Named("columns") = distinct, Rcpp::Named("sums") = totals);
   };
   if (hitmiss::is_rising(inputs, rows, workers)) {
+    if (bare && !per_row.cases && !per_row.weight) {
+      return Rcpp::List::create(Rcpp::Named("columns") = columns,
+                                Rcpp::Named("sums") = Rcpp::List());
+    }
     return with_sums(columns, rows, [=](std::size_t at) { return per_row[at]; });
   }
 

@@ -160,7 +160,8 @@ WholeLedger::WholeLedger(SEXP list, std::size_t groups) : groups_(groups) {
   if (Rf_isNull(list) == TRUE) return;
   all_.size = length(element(list, "truth"));
   all_.truth = integers(element(list, "truth"), all_.size);
-  all_.sums = tally_sums(element(list, "sums"), all_.size);
+  if (Rf_xlength(element(list, "sums")) > 0)
+    all_.sums = tally_sums(element(list, "sums"), all_.size);
   SEXP cluster = element(list, "cluster");
   if (Rf_isNull(cluster) == FALSE) all_.cluster = integers(cluster, all_.size);
   starts_ = integers(element(list, "starts"), groups + 1);

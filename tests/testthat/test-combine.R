@@ -58,3 +58,14 @@ test_that("totals past 2^31 work", {
   cells <- tally_counts(tp = most, fp = 1L, fn = most, tn = most)
   expect_identical(estimate_of(c(cells, cells), tp, n, recall), c(2 * most, 6 * most + 2, 0.5))
 })
+
+test_that("a ledger of single cases keeps no counts, however it was made", {
+  rows <- transform(draw_rows(3), s = seq_along(s) / 1000, one = 1)
+  tally <- \(rows, ...) tally_scores(rows, y, c(s, s2), ...)
+  whole <- tally(rows)
+  expect_identical(whole$ledger$sums, list())
+  expect_identical(tally(rows, counts = one), whole)
+  expect_identical(c(tally(rows[1:9, ]), tally(rows[-(1:9), ])), whole)
+  twice <- rows[c(1:9, 1:9), ]
+  expect_identical(c(whole, tally(twice)), tally(rbind(rows, twice)))
+})

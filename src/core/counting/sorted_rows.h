@@ -25,6 +25,7 @@ struct ScoredRows {
   std::size_t groups = 1;
   const double* weight = nullptr;  // For items that carry it.
   const int* label = nullptr;      // If given, a KeyedRow carries this and not its row's number.
+  bool keeps_items = false;        // Another sort will use the items' memory.
 };
 
 // A run of sorted items with one group and one top bit. An item's key is the other 63 bits of its
@@ -75,7 +76,7 @@ class SortedRows {
       for (std::size_t at = begin; at < end; ++at) {
         if (buckets_[at].size() > 0) body(buckets_[at], items_of(buckets_[at], scratch[worker]));
       }
-      if (destination == items_) return;
+      if (destination == items_ || rows_.keeps_items) return;
       const std::size_t first = buckets_[begin].begin;
       release_pages(items_ + first, (buckets_[end - 1].end - first) * sizeof(Item));
     });

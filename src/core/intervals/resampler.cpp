@@ -102,7 +102,7 @@ void Resampler::draw(std::uint64_t seed, std::size_t number, Resample& resample)
     resample.cases.resize(entries_);
     resample.weight.resize(weighted ? entries_ : 0);
     for_each_row(entries_, [&](std::size_t row) {
-      resample.cases[row] = ledger_.sums.cases[row];
+      resample.cases[row] = ledger_.sums.cases_at(row);
       if (weighted) resample.weight[row] = ledger_.sums.weight[row];
     });
   }
@@ -139,7 +139,7 @@ void Resampler::draw_within_strata(Random& random, Resample& resample) const {
   for_each_row(entries_, [&](std::size_t row) {
     const std::size_t stratum = ledger_.cluster[row] - 1;
     resample.cases[row] =
-        draw_entry(random, ledger_.sums.cases[row], draws_left[stratum], cases_left[stratum]);
+        draw_entry(random, ledger_.sums.cases_at(row), draws_left[stratum], cases_left[stratum]);
   });
 }
 
@@ -153,7 +153,7 @@ void Resampler::scale_back(Resample& resample) const {
       double wanted = 0;
       double found = 0;
       for_each_row(size, [&](std::size_t at) {
-        wanted += observed[begin + at];
+        wanted += observed ? observed[begin + at] : 1;
         found += drawn[begin + at];
       });
       const double factor = found > 0 ? wanted / found : 0;
