@@ -3,6 +3,7 @@
 # cases then run on that many.
 
 few_clusters <- 20
+few_disagreements <- 10
 
 has_design <- function(contrast) !is.null(contrast$plan$design)
 
@@ -13,6 +14,33 @@ design_interval <- function(target, contrast, ci, spread = find_spread(target, c
   interval <- table_intervals(list(target), with_spread(contrast, spread, ci$level), ci)[[1]]
   hidden <- which(is.na(spread$variance) & is.finite(target$estimate))
   replace_interval(interval, hidden, no_interval(1, new_note("interval.one_cluster_class")))
+}
+
+# A few disagreements say little about their own variance. A difference of counts then also holds
+# the posterior's interval, for as many independent cases as these are worth.
+design_test <- function(target, contrast, ci) {
+  test <- influence_test(target, contrast, ci)
+  if (target$of_scores) {
+    return(test)
+  }
+  cells <- pair_cells(contrast)
+  effects <- lapply(contrast$spread[c("positive", "negative")], \(effect) effect %|% 1)
+  effects <- class_effects(contrast$cells, effects)
+  contrast$paired_cells <- Map(inflate_sums, cells, rep(effects, each = 4))
+  count <- \(parts) effective_size(sum_cells(contrast$paired_cells, parts)) %|% 0
+  fewest <- pmin(
+    count(c("positive_first", "positive_second")), count(c("negative_first", "negative_second"))
+  )
+  at <- which(fewest < few_disagreements & !is.na(target$estimate))
+  if (length(at) == 0) {
+    return(test)
+  }
+  drawn <- cell_posterior(list(target), contrast, ci$level, "influence-posterior", at)[[1]]
+  own <- slice_interval(test, at)
+  replace_interval(test, at, new_interval(
+    hull(limits_of(own), limits_of(drawn)), "influence-posterior", drawn$note,
+    pmax(own$p.value, drawn$p.value, na.rm = TRUE)
+  ))
 }
 
 # `effects` multiply each class's squared weights, and so divide its effective size.
@@ -40,12 +68,16 @@ inflate_cells <- function(cells, effects) {
   if (is.null(effects)) {
     return(cells)
   }
-  # A class is worth at least one case.
-  most <- lapply(class_sizes(cells), \(sums) pmax(effective_size(sums), 1))
-  effects <- Map(pmin, effects, most)
-  classes <- c(tp = "positive", fp = "negative", fn = "positive", tn = "negative")
-  Map(\(sums, effect) set_field(sums, "square", sums$square * effect), cells, effects[classes])
+  effects <- class_effects(cells, effects)
+  Map(inflate_sums, cells, effects[c("positive", "negative", "positive", "negative")])
 }
+
+# A class is worth at least one case.
+class_effects <- function(cells, effects) {
+  Map(pmin, effects, lapply(class_sizes(cells), \(sums) pmax(effective_size(sums), 1)))
+}
+
+inflate_sums <- function(sums, effect) set_field(sums, "square", sums$square * effect)
 
 inflate_sets <- function(sets, effect) {
   effect <- matrix(effect, length(sets$matrices))
@@ -102,9 +134,33 @@ describe_design <- function(interval, target, contrast) {
   notes <- list(
     note_where(is_uneven, new_note("interval.uneven_clusters", round(evenly))),
     note_where(given & clusters < few_clusters, new_note("interval.few_clusters", clusters)),
+    note_where(given & is_total(target, contrast), new_note("interval.fixed_total")),
     note_where(given & lonely, new_note("interval.lonely_strata", sum(design$sampled == 1)))
   )
   unused <- lapply(design$unused, \(key) note_where(given, new_note(paste0("interval.no_", key))))
   interval$note <- Reduce(join_notes, c(notes, unused), interval$note)
   interval
+}
+
+# Whether an expression grows with the cells, as `5 * fn + fp` does.
+is_total <- function(target, contrast) {
+  if (!is.null(target$term) || target$of_scores || contrast$shape == "classes") {
+    return(FALSE)
+  }
+  side <- sides_of(contrast)[[1]]
+  doubled <- set_field(side, "cells", rapply(side$cells, \(sums) 2 * sums, how = "list"))
+  any(abs(nudged_values(target, doubled) / nudged_values(target, side) - 1) > 1e-6, na.rm = TRUE)
+}
+
+# A curve has no column for a note.
+warn_of_few_clusters <- function(plan) {
+  if (!has_clusters(plan$design)) {
+    return(invisible())
+  }
+  fewest <- min(count_clusters(single_contrast(plan, NULL))$clusters)
+  if (fewest == 1) {
+    warn_hitmiss("A curve whose cases lie in one cluster has no limits.")
+  } else if (fewest < few_clusters) {
+    warn_hitmiss("With only {fewest} clusters, a curve's limits are rough.")
+  }
 }

@@ -52,13 +52,17 @@ nudged_slopes <- function(values, weights) {
   ifelse(weights > 0, change / (2 * core_nudge() * weights), 0)
 }
 
-# For each point, the slopes in tp, fp, fn and tn.
-cell_slopes <- function(target, contrast) {
+nudged_values <- function(target, contrast) {
   terms <- target$output$terms
   prevalence <- per_point(contrast$plan, contrast$plan$prevalence)
   values <- rlang::set_names(core_nudge_cells(contrast$cells, prevalence, terms), names(terms))
+  replicate_output(target$output, values)
+}
+
+# For each point, the slopes in tp, fp, fn and tn.
+cell_slopes <- function(target, contrast) {
   weights <- do.call(rbind, lapply(contrast$cells, `[[`, "weight"))
-  nudged_slopes(replicate_output(target$output, values), as.vector(weights))
+  nudged_slopes(nudged_values(target, contrast), as.vector(weights))
 }
 
 class_spread <- function(target, contrast) {

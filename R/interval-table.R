@@ -21,7 +21,7 @@ analytic_methods <- local({
     wald =        row(wald_interval,        influence_test, mover_test,    summed_interval),
     best_point =  row(best_point_interval,  resampled_test, mover_test,    none),
     of_scores =   row(none,                 none,           mover_test,    none),
-    design =      row(NULL,                 influence_test, mover_test,    NULL)
+    design =      row(NULL,                 design_test,    mover_test,    NULL)
   )
 })
 
@@ -139,7 +139,8 @@ with_intervals <- function(targets, contrast, ci) {
     interval$note <- join_notes(target$note, interval$note)
     if (!is_difference(contrast)) interval$p.value <- NULL
     error <- if (isTRUE(ci$std_error)) {
-      list(std.error = if (has_one) standard_error(target, contrast) else interval$conf.low)
+      found <- if (has_one) standard_error(target, contrast) else interval$conf.low
+      list(std.error = replace(found, has_note(interval$note, "interval.one_cluster"), NA))
     }
     c(target["estimate"], error, interval)
   }, targets, intervals, wanted)

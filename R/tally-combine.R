@@ -63,9 +63,8 @@ check_addable <- function(tallies) {
     "`direction`" = \(x) x$direction,
     "`digits`" = \(x) x$digits,
     "having `weights`" = \(x) x$weighted,
-    "how many `cluster` and `strata` columns they have" = function(x) {
-      unname(lengths(x$design[c("cluster", "strata")]))
-    },
+    "their `cluster` columns" = \(x) if (has_clusters(x$design)) x$design$cluster,
+    "their `strata` columns" = \(x) if (length(x$design$strata) > 0) x$design$strata,
     "the levels of their scores" = \(x) x$levels,
     "their `by` columns" = \(x) sort(names(x$groups))
   )

@@ -9,7 +9,10 @@
 #'
 #' * A cluster may hold both classes, and may span groups: `between` in [assess_difference()] and
 #'   [tally_pool()] allow for that. [c()][c.hitmiss_tally] matches clusters by value.
-#' * One cluster gives no interval, nor does a class that lies in one. Fewer than 20 give a note.
+#' * One cluster gives no interval, nor does a class that lies in one. Fewer than 20 give a note, or
+#'   for a curve a warning.
+#' * Each group's number of cases, or total weight, is taken as fixed. That is right for every rate
+#'   and metric, but an expression such as `5 * fn + fp` is not a survey's total, and has a note.
 #' * `id` only pairs the models of long data. For repeated cross-validation or imputed copies, also
 #'   give `cluster = .row`.
 #' * Exact intervals and the guarantee of [threshold_best()] are for independent cases, and are
@@ -47,6 +50,9 @@ has_clusters <- function(design) length(design$cluster) > 0
 
 # list(design, index): the design of complete rows, and each one's key. NULL for a simple sample.
 index_design <- function(rows) {
+  # Tallies are added key by key, so the order in which the columns were named must not matter.
+  by_name <- \(keys) keys[order(rlang::names2(keys), method = "radix")]
+  rows[c("strata", "cluster")] <- list(by_name(rows$strata), by_name(rows$cluster))
   columns <- c(list(), rows$strata, rows$cluster)
   if (length(columns) == 0 && is.null(rows$survey)) {
     return(NULL)
@@ -71,7 +77,8 @@ index_distinct <- function(columns, size) {
   examples <- integer(max(index))
   examples[index] <- seq_along(index)
   keys <- lapply(slice_columns(columns, examples), function(key) {
-    if (inherits(key, "integer64") && any(abs(key) > 2^53)) key <- as.character(key)
+    is_huge <- inherits(key, "integer64") && any(abs(key) > 2^53)
+    if (is_huge || inherits(key, "Date")) key <- as.character(key)
     key <- as_vector(key, "`cluster` or `strata`")
     if (is.character(key) || is.factor(key)) valid_text(as.character(key)) else as.double(key)
   })

@@ -56,7 +56,7 @@ majority_cautions <- function(accuracy, share, class) {
   caution <- \(name, holds) new_caution(name, holds, shown[[1]], class, shown[[2]])
   c(
     caution("majority", is_beaten),
-    caution("near_majority", !is_beaten & accuracy$conf.low <= share)
+    caution("near_majority", !is_beaten & (accuracy$conf.low %|% 0) <= share)
   )
 }
 

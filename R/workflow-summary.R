@@ -178,6 +178,8 @@ read_auc <- function(auc, keys, sentence = "reading.auc") {
   verdict <- ifelse(auc$estimate > 0.5, "better", "worse")
   verdict[auc$estimate == 1] <- "perfect"
   verdict[which(auc$conf.low <= 0.5 & auc$conf.high >= 0.5 & auc$estimate < 1)] <- "unclear"
+  # Where an interval could not be had, nothing says that the gap is more than chance.
+  verdict[is.na(auc$conf.low) & !is.na(auc$note) & auc$estimate < 1] <- "unclear"
   verdict[auc$estimate == 0.5] <- "coin"
   text <- say(sentence, format_percent(auc$estimate), say(paste0("reading.", verdict)))
   about_points(text, units, known)

@@ -1,4 +1,4 @@
-# Builds the fuzzer in the current folder, for scripts/sanitize.sh.
+# Builds the fuzzer in the current folder, for scripts/sanitize.sh. No two sources may share a name.
 
 CXX := ccache $(CXX)
 FOLDERS := $(wildcard $(ROOT)/src/core/*) $(ROOT)/tests/core

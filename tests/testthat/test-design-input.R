@@ -16,8 +16,7 @@ test_that("chunks and pooled groups give the tally of all the rows, clusters mat
     expect_equal(c(make(first, by = g), make(rows[-(1:70), ], by = g)), make(rows, by = g))
     expect_equal(tally_pool(make(rows, by = g)), make(rows))
   }
-  expect_refused(c(makers[[1]](rows), tally_scores(rows, y, s)), "`cluster` and `strata`")
-  expect_refused(c(makers[[1]](rows), tally_scores(rows, y, s, cluster = area)), "differ in type")
+  expect_refused(c(makers[[1]](rows), tally_scores(rows, y, s)), "`cluster` columns")
 })
 
 test_that("each classifier has its own intervals, paired or not, wide or long", {
@@ -115,4 +114,16 @@ test_that("a cluster's value may be any kind of key, in any order of the rows", 
   plain <- result(rows$unit)
   expect_equal(result(as.Date("2020-01-01") + rows$unit, rev(seq_len(nrow(rows)))), plain)
   expect_equal(result(1e12 - rows$unit), plain)
+})
+
+test_that("added tallies match their cluster columns by name, and dates only with dates", {
+  rows <- transform(clustered_rows(), day = as.Date("2020-01-01") + unit)
+  tally <- \(data, ...) tally_scores(data, y, s, ...)
+  expect_identical(
+    c(tally(rows, cluster = c(unit, k)), tally(rows, cluster = c(k, unit))),
+    tally(rbind(rows, rows), cluster = c(unit, k))
+  )
+  expect_refused(c(tally(rows, cluster = unit), tally(rows, cluster = k)), "`cluster` columns")
+  timed <- transform(rows, day = as.POSIXct(day))
+  expect_refused(c(tally(rows, cluster = day), tally(timed, cluster = day)), "differ in type")
 })

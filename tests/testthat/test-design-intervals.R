@@ -147,3 +147,31 @@ test_that("a difference of best points asks for twice the clusters before its no
   result <- assess_difference(tally_scores(rows, y, c(s, s2), cluster = unit), auc, ks)
   expect_identical(grepl("worth only about", result$note), c(FALSE, TRUE))
 })
+
+test_that("a few clusters that disagree are no more evidence than as many cases", {
+  rows <- data.frame(id = 1:200, y = rep(1:0, each = 100))
+  gaps <- sapply(0:20, function(missed) {
+    rows$q <- replace(rows$y, seq_len(missed), 0)
+    x <- tally_labels(rows[rep(1:200, 3), ], y, c(q, p = y), cluster = id)
+    unlist(assess_difference(x, recall)[c("conf.low", "conf.high", "p.value")])
+  })
+  expect_gt(gaps["p.value", 5], 0.05)
+  for (truth in c(0.01, 0.035, 0.05, 0.07)) {
+    expect_gt(sum(dbinom(0:20, 100, truth)[gaps[1, ] <= truth & truth <= gaps[2, ]]), 0.92)
+  }
+})
+
+test_that("totals, curves, summaries and standard errors say what the clusters cannot give", {
+  rows <- transform(clustered_rows(), few = unit %% 3, lone = ifelse(g == "a", 0, unit), all = 1)
+  x <- at_threshold(tally_scores(rows, y, s, cluster = unit))
+  notes <- assess(x, 5 * fn + fp, (5 * fn + fp) / total, f1)$note
+  expect_identical(grepl("as fixed", notes), c(TRUE, FALSE, FALSE))
+  few <- tally_scores(rows, y, s, cluster = few)
+  expect_warning(curve_calibration(few), "only 3 clusters")
+  expect_warning(curve_roc(few, ci = ci_bootstrap(50)), "only 3 clusters")
+  alone <- tally_scores(rows, y, s, cluster = all)
+  expect_warning(curve_calibration(alone), "one cluster")
+  expect_match(paste(capture.output(summary(alone)), collapse = ""), "cannot\\s+tell")
+  sides <- tally_scores(rows, y, s, cluster = lone, by = g)
+  expect_true(all(is.na(assess_difference(sides, brier, between = g, ci = with_errors)$std.error)))
+})
