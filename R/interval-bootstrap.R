@@ -1,14 +1,14 @@
 # Percentile intervals from resamples of a tally's cases.
 
-# With fewer cases or clusters than this in a class, a percentile interval is too narrow.
-few_to_resample <- 50
+# With fewer than this in a class, a percentile interval is too narrow.
+few_to_resample <- function(design) if (has_clusters(design)) 100 else 50
 
 bootstrap_intervals <- function(targets, contrast, ci) {
   is_apart <- contrast$shape == "between" && !has_clusters(contrast$plan$design)
   seeds <- c(new_seed(), if (is_apart) new_seed())
   intervals <- percentile_intervals(targets, contrast, ci, seeds, "bootstrap")
   agree <- lapply(intervals, \(interval) has_no_width(limits_of(interval)))
-  is_few <- smallest_class(contrast) < few_to_resample
+  is_few <- smallest_class(contrast) < few_to_resample(contrast$plan$design)
   chosen <- vapply(agree, any, NA) | any(is_few)
   if (any(chosen)) {
     analytic <- analytic_intervals(targets[chosen], contrast, ci_analytic(ci$level))

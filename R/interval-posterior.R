@@ -100,7 +100,10 @@ class_posterior <- function(targets, contrast, level, method) {
     # The mean prevalence, for one, is the same in every draw.
     fixed <- has_no_width(limits)
     note <- ifelse(fixed, new_note("interval.no_spread"), limits$note)
+    width <- limits$high - limits$low
     limits <- cover_bias(limits, target$estimate[rows], contrast$classes)
+    is_biased <- !fixed & limits$high - limits$low > 1.25 * width
+    note <- join_notes(note, note_where(is_biased %in% TRUE, new_note("interval.small_classes")))
     limits$low[fixed] <- NA
     new_interval(limits, method, note)
   })

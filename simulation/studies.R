@@ -44,7 +44,9 @@ of_clusters <- function(study, ..., count = samples, cells = cluster_cells) {
 class_cells <- function(classes, rows) data.frame(rows, classes)
 
 of_classes <- function(cells, ci = ci_analytic()) {
-  list(cells = cells, run = \(cell) study_classes(samples, cell$rows, cell$classes, ci))
+  list(cells = cells, run = function(cell) {
+    study_classes(if (cell$classes < 1000) samples else 500, cell$rows, cell$classes, ci)
+  })
 }
 
 of_class_scores <- function(cells, ci = ci_analytic()) {

@@ -137,6 +137,7 @@ test_that("an average over many small classes is stretched by twice the bias of 
   drawn <- class_values(contrast, catalog["gmean"], new_batch("posterior", 2000))$whole$gmean
   found <- quantile(drawn, c(0.025, 0.5, 0.975), names = FALSE)
   expect_lt(found[[2]], 0.72)
+  expect_match(result$note, "stretched")
   expect_close(limits_in(result), c(found[[1]], found[[3]] + 2 * (0.75 - found[[2]]) * 28 / 30))
 })
 
