@@ -133,10 +133,11 @@ targets <- rbind(
   new_target("clusters_classes", class_metrics, 92)
 )
 
-# From 200 rows up, with 20 or more cases (or clusters) in each class.
+# From 200 rows up, with 20 or more cases (or clusters) in each class; weighted ones by Kish.
 widest <- 1.25
 has_width_bound <- function(found) {
   units <- ifelse(found$mixed %in% FALSE, found$clusters, found$rows)
+  units <- units / ifelse(found$study == "weighted", exp(0.75^2), 1)
   smallest <- units * ifelse(found$classes == 2, found$prevalence, 1 / found$classes)
   found$rows >= 200 & smallest >= 20 & !is.na(found$width) &
     !grepl("^paired|between$|^exact", found$study)
