@@ -28,11 +28,25 @@ size_call <- function(expr) {
 
 plain_size <- function(x) abs(as.double(x))
 
+# Whether nothing can cancel, as in `5 * fn + fp`. `metrics` are the variables that are metrics.
+only_adds <- function(expr, metrics) {
+  if (rlang::is_call(expr, c("+", "*", "/", "("))) {
+    return(all(vapply(as.list(expr)[-1], only_adds, NA, metrics)))
+  }
+  if (rlang::is_symbol(expr, intersect(metrics, names(metric_names)))) {
+    return(catalog[[metric_names[[as.character(expr)]]]]$range[[1]] >= 0)
+  }
+  is.numeric(expr) && isTRUE(all(expr >= 0))
+}
+
 # An output for the sizes of `output`'s values, or NULL if they are their own sizes.
 size_output <- function(output) {
   term <- output_term(output)
   if (!is.null(term)) {
     return(if (is_difference_metric(term$name)) list(quosure = 1))
+  }
+  if (only_adds(rlang::quo_get_expr(output$quosure), names(output$bindings))) {
+    return(NULL)
   }
   output$quosure <- size_call(output$quosure)
   size <- rlang::quo_get_expr(output$quosure)

@@ -108,7 +108,7 @@ new_judge <- function(request, certified) {
     objective <- evaluate_output(request$outputs[[1]], values, probe = is_first)
     list(
       objective = as.double(objective), allowed = allowed,
-      sizes = if (!is.null(sizes)) rep_len(evaluate_sizes(sizes, values), size)
+      sizes = if (!is.null(sizes)) evaluate_sizes(sizes, values)
     )
   }
 }

@@ -28,14 +28,15 @@ find_leaps <- function(x, y, threshold, sizes, kind, long) {
 }
 
 # A new ROC or PR curve gets the list of its leaps. Any other result stays as it is.
-with_ties <- function(result) {
+with_ties <- function(result, sizes, is_stepwise) {
   kind <- Find(\(kind) inherits(result, paste0("hitmiss_", kind)), names(curve_kinds))
   if (is.null(kind) || !"threshold" %in% names(result) || nrow(result) == 0) {
     return(result)
   }
-  sizes <- key_runs(pick_columns(result, columns_before(result, "threshold")))$times
   axes <- .subset(result, curve_kinds[[kind]]$axes)
-  leaps <- find_leaps(axes[[1]], axes[[2]], result$threshold, sizes, kind, long_when_made)
+  leaps <- if (!is_stepwise || min(sizes) < long_when_made) {
+    find_leaps(axes[[1]], axes[[2]], result$threshold, sizes, kind, long_when_made)
+  }
   # The first mark stands for the table itself.
   stamp <- complex(real = -nrow(result), imaginary = result$threshold[[nrow(result)]])
   marks <- c(stamp, leaps$mark)

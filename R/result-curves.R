@@ -25,7 +25,8 @@ curve_roc <- function(x, ..., ci = NULL) {
   plan <- curve_plan(x, "`curve_roc()`", ci = ci)
   curve <- sweep_curve(plan, request_of(c("fpr", "tpr")), from_nothing = TRUE)
   band <- if (!is.null(ci)) curve_band(plan, "roc", curve, ci)
-  new_curve(unit_keys(x, plan), curve$sizes, c(curve$columns, band), "hitmiss_roc")
+  columns <- c(curve$columns, band)
+  new_curve(unit_keys(x, plan), curve$sizes, columns, "hitmiss_roc", curve$is_stepwise)
 }
 
 #' @rdname curve_roc
@@ -41,7 +42,7 @@ curve_pr <- function(x, ..., ci = NULL) {
     chance <- curve$columns$precision[pmax(cumsum(curve$sizes), 1)]
     keys <- append(keys, list(prevalence = chance), after = length(x$groups) + 1)
   }
-  new_curve(keys, curve$sizes, c(curve$columns, band), "hitmiss_pr")
+  new_curve(keys, curve$sizes, c(curve$columns, band), "hitmiss_pr", curve$is_stepwise)
 }
 
 curve_plan <- function(x, what, check = check_scores, ci = NULL, check_size = check_curve_size) {
@@ -61,12 +62,16 @@ sweep_curve <- function(plan, request, from_nothing = FALSE) {
   names(curve$values) <- names(request$terms)
   columns <- lapply(request$outputs, \(output) nan_as_na(evaluate_output(output, curve$values)))
   names(columns) <- vapply(request$outputs, `[[`, "", "label")
-  list(sizes = curve$sizes, columns = c(list(threshold = curve$threshold), columns))
+  list(
+    sizes = curve$sizes, columns = c(list(threshold = curve$threshold), columns),
+    is_stepwise = !plan$weighted && curve$cases == sum(0, curve$sizes - from_nothing)
+  )
 }
 
-new_curve <- function(keys, sizes, columns, class) {
+# A curve that `is_stepwise` has one case at each row.
+new_curve <- function(keys, sizes, columns, class, is_stepwise = FALSE) {
   columns <- c(repeat_columns(keys, sizes), columns)
-  with_ties(new_result(columns, class = c(class, "hitmiss_curve")))
+  with_ties(new_result(columns, class = c(class, "hitmiss_curve")), sizes, is_stepwise)
 }
 
 #' Metrics at every threshold

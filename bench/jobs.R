@@ -316,7 +316,7 @@ jobs <- list(
     screen = 1,
     always = c("yardstick roc_auc()", "yardstick roc_auc_vec()")
   ),
-  rows_job("clustered", clustered_ways, size = 1e6, rounds = 15),
+  rows_job("clustered", clustered_ways, size = 1e6, rounds = 45),
   rows_job("paired", paired_ways, rounds = 15),
   rows_job("threshold", search_ways),
   classes_job("classes_10", 10, 1e6),

@@ -40,7 +40,7 @@ expressions of counts.
 \item \code{ci_bootstrap()} gives percentile intervals, also for expressions of ranking metrics and for
 curves. It follows \code{\link[=set.seed]{set.seed()}}, on any number of threads, and notes how many resamples were
 undefined. If so many agree that it has no width, it gives the analytic interval and a note.
-Where a class has fewer than 50 cases or clusters, it is widened to hold the analytic one.
+Where a class has under 50 cases or 100 clusters, it is widened to hold the analytic one.
 }
 
 Both follow a tally's \link[=hitmiss-clusters]{clusters and strata}.

@@ -42,11 +42,11 @@ SEXP core_curve(SEXP plan_list, SEXP terms, bool from_nothing, int threads) {
   const std::size_t rows = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
   Rcpp::NumericVector thresholds = bridge::allocate<REALSXP>(rows);
   const bridge::Columns values(bridge::length(terms), rows);
-  hitmiss::write_curves(
+  const double cases = hitmiss::write_curves(
       plan, from_nothing ? hitmiss::CurveStart::flag_nothing : hitmiss::CurveStart::best_score,
       bridge::metrics(terms), thresholds.begin(), values.data, bridge::workers(threads));
   return Rcpp::List::create(Rcpp::Named("sizes") = sizes, Rcpp::Named("threshold") = thresholds,
-                            Rcpp::Named("values") = values.list);
+                            Rcpp::Named("values") = values.list, Rcpp::Named("cases") = cases);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -66,9 +66,11 @@ SEXP core_best_threshold(SEXP plan_list, SEXP terms, SEXP judge, double sign, in
     const bridge::Columns block(bridge::length(terms), size);
     search.fill_block(block.data);
     const Rcpp::List verdict = call_judge(block.list, search.tolerance());
+    SEXP sizes = bridge::element(verdict, "sizes");
+    const bool is_one_size = Rf_xlength(sizes) == 1;
     search.judge_block(bridge::reals(bridge::element(verdict, "objective"), size), sign,
                        bridge::column(bridge::element(verdict, "allowed"), size).integers,
-                       bridge::column(bridge::element(verdict, "sizes"), size).reals);
+                       bridge::column(sizes, is_one_size ? 1 : size).reals, is_one_size ? 0 : 1);
     workers.poll();
   }
 

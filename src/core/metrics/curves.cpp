@@ -60,13 +60,16 @@ void sweep_metrics(Sweep& sweep, std::size_t steps, const std::vector<Metric>& m
   }
 }
 
-void write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>& metrics,
-                  double* thresholds, const std::vector<double*>& columns, const Workers& workers) {
+double write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>& metrics,
+                    double* thresholds, const std::vector<double*>& columns,
+                    const Workers& workers) {
   const std::vector<Sample> samples = plan.checked_samples(workers);
   std::vector<Stretch> stretches;
   std::size_t offset = 0;
+  double cases = 0;
   for (std::size_t unit = 0; unit < samples.size(); ++unit) {
     const Sample& sample = samples[unit];
+    cases += sample.totals.cases();
     Sweep sweep(sample);
     if (start == CurveStart::flag_nothing) {
       thresholds[offset] = beyond_best(sample.direction);
@@ -88,6 +91,7 @@ void write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>&
                 thresholds + stretch.offset);
     sweep_metrics(stretch.sweep, stretch.steps, metrics, columns, stretch.offset);
   });
+  return cases;
 }
 
 NetBenefit net_benefit(const Cells& cells, double threshold) {

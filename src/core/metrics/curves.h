@@ -24,9 +24,10 @@ void write_metrics(const Cells& cells, const std::vector<Metric>& metrics,
 void sweep_metrics(Sweep& sweep, std::size_t steps, const std::vector<Metric>& metrics,
                    const std::vector<double*>& columns, std::size_t offset);
 
-// Writes count metrics at every threshold, unit after unit.
-void write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>& metrics,
-                  double* thresholds, const std::vector<double*>& columns, const Workers& workers);
+// Writes count metrics at every threshold, unit after unit. Returns how many cases they have.
+double write_curves(const Plan& plan, CurveStart start, const std::vector<Metric>& metrics,
+                    double* thresholds, const std::vector<double*>& columns,
+                    const Workers& workers);
 
 struct NetBenefit {
   double of_model;

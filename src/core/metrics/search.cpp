@@ -53,7 +53,7 @@ void ThresholdSearch::fill_block(const std::vector<double*>& columns) {
 }
 
 void ThresholdSearch::judge_block(const double* objective, double sign, const int* allowed,
-                                  const double* sizes) {
+                                  const double* sizes, std::size_t stride) {
   std::size_t at = 0;
   for (const Span& span : spans_) {
     const auto value_at = [&](std::size_t step) {
@@ -65,7 +65,8 @@ void ThresholdSearch::judge_block(const double* objective, double sign, const in
     for (std::size_t step = 0; step < span.size; ++step) top = std::max(top, value_at(step));
     double widest = finite_size(top);
     for (std::size_t step = 0; sizes != nullptr && step < span.size; ++step) {
-      widest = std::max(widest, finite_size(sizes[at + step]));
+      widest = std::max(widest, finite_size(sizes[(at + step) * stride]));
+      if (stride == 0) break;
     }
     const double tolerance = samples_[span.unit].tolerance();
     const Choice& best = choices_[span.unit];
@@ -73,7 +74,7 @@ void ThresholdSearch::judge_block(const double* objective, double sign, const in
     for (std::size_t step = 0; top >= least && step < span.size; ++step) {
       const double value = value_at(step);
       if (value >= least) {
-        const double size = finite_size(sizes == nullptr ? value : sizes[at + step]);
+        const double size = finite_size(sizes == nullptr ? value : sizes[(at + step) * stride]);
         consider(span.unit, span.first_rows + step, value, tolerance * size);
       }
     }

@@ -29,8 +29,9 @@ class ThresholdSearch {
 
   // `sign` is -1 to minimise. A threshold is out unless `allowed` is null or holds 1 for it.
   // `sizes`, unless null, are those of the terms that cancel in each objective.
+  // A `stride` of 0 gives every threshold the first size.
   void judge_block(const double* objective, double sign, const int* allowed,
-                   const double* sizes = nullptr);
+                   const double* sizes = nullptr, std::size_t stride = 1);
 
   // The widest of the units' tolerances.
   double tolerance() const { return tolerance_; }
