@@ -421,12 +421,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_count_in_order
-SEXP core_count_in_order(Rcpp::List scores, Rcpp::List carried, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, int threads);
+SEXP core_count_in_order(Rcpp::List scores, SEXP carried, SEXP positive, SEXP group, int groups, SEXP sums, bool whole, bool lower, int threads);
 RcppExport SEXP _hitmiss_core_count_in_order(SEXP scoresSEXP, SEXP carriedSEXP, SEXP positiveSEXP, SEXP groupSEXP, SEXP groupsSEXP, SEXP sumsSEXP, SEXP wholeSEXP, SEXP lowerSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::List >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< Rcpp::List >::type carried(carriedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type carried(carriedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type positive(positiveSEXP);
     Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
     Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);

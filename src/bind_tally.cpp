@@ -144,8 +144,8 @@ SEXP core_count_scores(SEXP score, SEXP positive, SEXP group, int groups, SEXP s
 // class, their place in each table, then the integer columns in `carried`. There must be a second
 // score or such a column. The first score's sort gives that order, which saves sorting again.
 // [[Rcpp::export(rng = false)]]
-SEXP core_count_in_order(Rcpp::List scores, Rcpp::List carried, SEXP positive, SEXP group,
-                         int groups, SEXP sums, bool whole, bool lower, int threads) {
+SEXP core_count_in_order(Rcpp::List scores, SEXP carried, SEXP positive, SEXP group, int groups,
+                         SEXP sums, bool whole, bool lower, int threads) {
   hitmiss::ScoredRows rows = scored_rows(bridge::length(scores[0]), positive, group, groups, lower);
   const hitmiss::RowSums per_row = bridge::row_sums(sums, rows.size);
   const hitmiss::Workers workers = bridge::workers(threads);
@@ -168,7 +168,7 @@ SEXP core_count_in_order(Rcpp::List scores, Rcpp::List carried, SEXP positive, S
     });
     given.push_back(own);
   }
-  for (SEXP column : carried) given.push_back(bridge::integers(column, rows.size));
+  for (SEXP column : Rcpp::List(carried)) given.push_back(bridge::integers(column, rows.size));
   // With nothing else to look up by row, a lone column goes through the sort itself.
   if (given.size() == 1 && !per_row.cases && !per_row.weight) std::swap(rows.label, given[0]);
 

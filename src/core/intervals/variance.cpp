@@ -15,15 +15,15 @@ double or_zero(double variance, double scale = 0) {
   return variance < std::max(1e-26, 1e-14 * scale) ? 0 : variance;
 }
 
-// Calls body(sums, influence, cluster) for each row. An infinite loss at a score that no case of
-// this class has must not count.
+// Calls body(sums, influence, cluster from 0) for each row. An infinite loss at a score that no
+// case of this class has must not count.
 template <typename Body>
 void for_each_case(std::initializer_list<Influences> runs, Body body) {
   for (const Influences& run : runs) {
     for_each_row(run.size, [&](std::size_t row) {
       const Sums sums = run.sums[row];
       body(sums, sums.weight > 0 ? run.influence[row] : 0,
-           run.cluster + (run.cluster != nullptr ? row : 0));
+           run.cluster != nullptr ? run.cluster[row] - 1 : 0);
     });
   }
 }
@@ -56,7 +56,7 @@ void Gather::add(const Ledger& ledger, const double* influence, int positive_cla
 void Gather::add_class(std::initializer_list<Influences> runs) {
   Sums total;
   double mean = 0;
-  for_each_case(runs, [&](const Sums& sums, double influence, const int*) {
+  for_each_case(runs, [&](const Sums& sums, double influence, int) {
     total += sums;
     mean += sums.weight * influence;
   });
@@ -70,7 +70,7 @@ void Gather::add_class(std::initializer_list<Influences> runs) {
   double by_weight = 0;
   double by_square = 0;
   double drift = 0;
-  for_each_case(runs, [&](const Sums& sums, double influence, const int*) {
+  for_each_case(runs, [&](const Sums& sums, double influence, int) {
     const double gap = influence - mean;
     by_weight += sums.weight * gap * gap;
     by_square += sums.square * gap * gap;
@@ -101,9 +101,9 @@ void Gather::add_clusters(std::initializer_list<Influences> runs, const Sums& to
                           double within) {
   if (clusters_.empty()) fill_zeros(clusters_, design_.clusters);
   in_class_.clear();
-  for_each_case(runs, [&](const Sums& sums, double influence, const int* number) {
-    Cluster& cluster = clusters_[*number - 1];
-    if (cluster.class_weight == 0 && sums.weight > 0) in_class_.push_back(*number - 1);
+  for_each_case(runs, [&](const Sums& sums, double influence, int index) {
+    Cluster& cluster = clusters_[index];
+    if (cluster.class_weight == 0 && sums.weight > 0) in_class_.push_back(index);
     cluster.class_influence += sums.weight * (influence - mean);
     cluster.class_weight += sums.weight;
     const double own = convention_.fixed_classes ? influence - mean : influence;
