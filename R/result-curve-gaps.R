@@ -46,7 +46,7 @@ with_ties <- function(result, sizes, is_stepwise) {
 }
 
 # Curves with the same rows are equal, whatever tables they were taken from.
-#' @export
+#' @rawNamespace S3method(all.equal, hitmiss_ties)
 all.equal.hitmiss_ties <- function(target, current, ...) TRUE
 
 #' @rawNamespace S3method(waldo::compare_proxy, hitmiss_ties, compare_ties)

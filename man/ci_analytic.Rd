@@ -5,7 +5,7 @@
 \alias{ci_bootstrap}
 \title{Choose how intervals are computed}
 \usage{
-ci_analytic(level = 0.95, proportion = c("wilson", "exact"))
+ci_analytic(level = 0.95, proportion = c("wilson", "exact"), std_error = FALSE)
 
 ci_bootstrap(times = 2000, level = 0.95, stratify = FALSE)
 }
@@ -15,15 +15,15 @@ ci_bootstrap(times = 2000, level = 0.95, stratify = FALSE)
 \item{proportion}{A string: \code{"wilson"}, or \code{"exact"} (Clopper and Pearson's) for the intervals
 of rates. Exact intervals cannot be used with weights, clusters or strata.}
 
-\item{times}{A whole number from 2 up to a \link[=hitmiss-limits]{limit}: how many resamples.}
-
-\item{stratify}{A logical: keep the class sizes fixed? That makes the intervals of precision and
-its kin too narrow, unless the study fixed them too. After \code{\link[=at_prevalence]{at_prevalence()}} they always are.}
-
 \item{std_error}{A logical: add the column \code{std.error} after \code{estimate}? It is the first-order
 standard error on the metric's own scale, without the widening that intervals get: DeLong's
 for an AUC, Obuchowski's with clusters, and otherwise the survey package's for the design.
 It is \code{NA} for an expression of metrics of scores, and for what never has an interval.}
+
+\item{times}{A whole number from 2 up to a \link[=hitmiss-limits]{limit}: how many resamples.}
+
+\item{stratify}{A logical: keep the class sizes fixed? That makes the intervals of precision and
+its kin too narrow, unless the study fixed them too. After \code{\link[=at_prevalence]{at_prevalence()}} they always are.}
 }
 \value{
 A value for the \code{ci} argument of \code{\link[=assess]{assess()}} and \code{\link[=assess_difference]{assess_difference()}}.

@@ -34,6 +34,7 @@ Metrics are names inside \code{\link[=assess]{assess()}}, not functions, so hitm
 \item \code{n}: The number of cases, unweighted.
 \item \code{positives}: The positive class's size: tp + fn.
 \item \code{negatives}: The negative class's size: fp + tn.
+\item \code{total}: Both classes' size: tp + fp + fn + tn, which is n unless there are weights.
 \item \code{prevalence}: The share that is positive: (tp + fn) / all.
 \item \code{accuracy} (\code{acr}): The share of right decisions: (tp + tn) / all.
 \item \code{error_rate}: The share of wrong decisions: (fp + fn) / all.

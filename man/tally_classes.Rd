@@ -13,7 +13,9 @@ tally_classes(
   by = NULL,
   counts = NULL,
   weights = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  strata = NULL
 )
 }
 \arguments{
@@ -47,6 +49,12 @@ share of its class's total is lost in it.}
 
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
 row is dropped for all classifiers, and the printed tally and the notes say how many were.}
+
+\item{cluster}{Columns, picked as \code{by} is. Rows that share their values may be correlated, and
+intervals take these \link[=hitmiss-clusters]{clusters} as the independent units.}
+
+\item{strata}{Columns, picked as \code{by} is: a survey's strata, within each of which the clusters,
+or else the rows, were sampled.}
 }
 \value{
 A tally, of class \code{hitmiss_tally}.

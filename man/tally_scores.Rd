@@ -19,7 +19,9 @@ tally_scores(
   paired = NULL,
   classifier = NULL,
   id = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  strata = NULL
 )
 
 tally_labels(
@@ -34,7 +36,9 @@ tally_labels(
   paired = NULL,
   classifier = NULL,
   id = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  strata = NULL
 )
 }
 \arguments{
@@ -84,14 +88,14 @@ Paired tests need them. Every model must then have each case once, with the same
 \item{na_rm}{A logical. If \code{FALSE}, a missing value or blank label is an error. If \code{TRUE}, its
 row is dropped for all classifiers, and the printed tally and the notes say how many were.}
 
-\item{predicted}{One column or expression of labels per classifier. They are matched to \code{truth}
-by value, never by level order.}
-
 \item{cluster}{Columns, picked as \code{by} is. Rows that share their values may be correlated, and
 intervals take these \link[=hitmiss-clusters]{clusters} as the independent units.}
 
 \item{strata}{Columns, picked as \code{by} is: a survey's strata, within each of which the clusters,
 or else the rows, were sampled.}
+
+\item{predicted}{One column or expression of labels per classifier. They are matched to \code{truth}
+by value, never by level order.}
 }
 \value{
 A tally, of class \code{hitmiss_tally}.
