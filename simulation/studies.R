@@ -21,10 +21,10 @@ new_study <- function(cells, draw, run) {
 }
 
 row_cells <- expand.grid(prevalence = c(0.5, 0.1), rows = c(50, 200, 2000))
-draw_rows <- \(cell) draw_samples(samples, cell$rows, cell$prevalence)
+draw_cell_rows <- \(cell) draw_samples(samples, cell$rows, cell$prevalence)
 
 of_rows <- function(study, ...) {
-  new_study(row_cells, draw_rows, \(data, prevalence, cell) study(data, prevalence, ...))
+  new_study(row_cells, draw_cell_rows, \(data, prevalence, cell) study(data, prevalence, ...))
 }
 
 cluster_cells <- expand.grid(
@@ -82,8 +82,8 @@ studies <- list(
   paired_bootstrap = of_rows(
     study_paired, c("auc", "recall", "f1", "average_precision"), bootstrap
   ),
-  between = new_study(row_cells, draw_rows, function(data, prevalence, cell) {
-    study_between(data, draw_rows(cell), prevalence, c(compared, best_points))
+  between = new_study(row_cells, draw_cell_rows, function(data, prevalence, cell) {
+    study_between(data, draw_cell_rows(cell), prevalence, c(compared, best_points))
   }),
   guarantee = of_rows(study_guarantee, confidence = 0.95),
   no_guarantee = of_rows(study_guarantee, confidence = NULL),
