@@ -70,13 +70,13 @@ test_that("an interrupt stops the core, and leaves no thread behind", {
     threads <- \() length(dir("/proc/self/task"))
     x <- tally_scores(truth = rep(0:1, 5e4), score = runif(1e5))
     before <- list(threads(), assess(x, auc))
-    # Signals once a second thread shows that the core is at work.
-    watcher <- "while [ $(ls /proc/%d/task | wc -l) -le %d ]; do sleep 0.01; done; kill -INT %1$d"
-    system(sprintf(paste0("(", watcher, ")"), Sys.getpid(), threads()), wait = FALSE)
-    stopped <- tryCatch(
-      assess(x, calibration_slope, ci = ci_bootstrap(1e6)),
-      interrupt = \(condition) "interrupted"
-    )
+    # The call would take hours. The time limit makes a lost interrupt a failure, and not a hang.
+    interrupted <- function() {
+      setTimeLimit(elapsed = 60, transient = TRUE)
+      system(sprintf("(sleep 2; kill -INT %d)", Sys.getpid()), wait = FALSE)
+      assess(x, calibration_slope, ci = ci_bootstrap(1e6))
+    }
+    stopped <- tryCatch(interrupted(), interrupt = \(condition) "interrupted")
     list(stopped = stopped, before = before, after = list(threads(), assess(x, auc)))
   })
   expect_identical(found$stopped, "interrupted")
