@@ -14,8 +14,10 @@ in_new_r <- function(code, limits = "true") {
     saveRDS(.(substitute(code)), .(saved))
   })), script)
   # A threaded BLAS would take its share of the limits as R starts.
+  # A background job ignores interrupts, and a newer R keeps that.
   command <- paste(
-    limits, "&& OPENBLAS_NUM_THREADS=1 exec", shQuote(file.path(R.home("bin"), "Rscript")), script
+    limits, "&& OPENBLAS_NUM_THREADS=1 exec", "env --default-signal=INT"[dir.exists("/proc/self")],
+    shQuote(file.path(R.home("bin"), "Rscript")), script
   )
   expect_identical(system(command), 0L)
   readRDS(saved)
