@@ -29,24 +29,31 @@ rubin_pool <- function(values, variances, pile, sizes) {
   list(centre = centre, error = sqrt(within + between), freedom = freedom)
 }
 
-# With Hartung and Knapp's error, or the plain one where all the values agree. Adds `tau`, the
-# `plain` mean, and the variance `within` a typical group.
+# With Hartung and Knapp's error, or the `model_error` where all the values agree. Adds `tau`; the
+# `noise`, which is the variance within a typical group; and for a new group the `new_error`, and
+# the `wider_error` that it would have if tau were one standard error higher.
 random_effects_pool <- function(values, variances, pile, sizes) {
   fit_at <- function(tau_squared) {
     weights <- 1 / (variances + tau_squared[pile])
     total <- pile_sums(weights, pile)
     centre <- pile_sums(weights * values, pile) / total
     squares <- weights * (values - centre[pile])^2
-    list(weights = weights, total = total, centre = centre, squares = squares)
+    list(
+      weights = weights, total = total, centre = centre, squares = squares,
+      height = pile_sums(log(weights) - squares, pile) - log(total)
+    )
   }
-  plain <- pile_means(values, pile)
-  spread <- pile_variances(values, pile, plain, sizes)
+  spread <- pile_variances(values, pile, pile_means(values, pile), sizes)
   tau_squared <- restricted_maximum(fit_at, pile, spread * sizes)
   fit <- fit_at(tau_squared)
   scatter <- ifelse(spread > 0, pile_sums(fit$squares, pile) / (sizes - 1), 1)
+  error <- sqrt(scatter / fit$total)
+  is_likely <- \(tried) fit_at(tried)$height > fit$height - 1
+  higher <- bisect(tau_squared, 10 * (spread * sizes + pile_sums(variances, pile)), is_likely)
   list(
-    centre = fit$centre, error = sqrt(scatter / fit$total), freedom = sizes - 1,
-    tau = sqrt(tau_squared), plain = plain, within = sizes / pile_sums(1 / variances, pile)
+    centre = fit$centre, error = error, freedom = sizes - 1, model_error = sqrt(1 / fit$total),
+    tau = sqrt(tau_squared), noise = pile_sums(fit$weights * variances, pile) / fit$total,
+    new_error = sqrt(error^2 + tau_squared), wider_error = sqrt(1 / fit_at(higher)$total + higher)
   )
 }
 
@@ -54,20 +61,22 @@ random_effects_pool <- function(values, variances, pile, sizes) {
 # several peaks, so a grid finds the highest before bisection on its slope.
 restricted_maximum <- function(fit_at, pile, most) {
   grid <- c(0, 2^seq(-24, 0, by = 0.5))
-  heights <- vapply(grid, function(share) {
-    fit <- fit_at(share * most)
-    pile_sums(log(fit$weights) - fit$squares, pile) - log(fit$total)
-  }, most)
+  heights <- vapply(grid, \(share) fit_at(share * most)$height, most)
   best <- max.col(matrix(heights, length(most)), "first")
-  low <- grid[pmax(best - 1, 1)] * most
-  high <- grid[pmin(best + 1, length(grid))] * most
+  rises <- function(tried) {
+    fit <- fit_at(tried)
+    pile_sums(fit$weights * (fit$squares + fit$weights / fit$total[pile]), pile) > fit$total
+  }
+  bisect(grid[pmax(best - 1, 1)] * most, grid[pmin(best + 1, length(grid))] * most, rises)
+}
+
+# For each pile, the last value from `low` to `high` at which `holds()`.
+bisect <- function(low, high, holds) {
   for (halving in 1:45) {
     middle <- (low + high) / 2
-    fit <- fit_at(middle)
-    shares <- fit$weights / fit$total[pile]
-    rises <- pile_sums(fit$weights * (fit$squares + shares), pile) > fit$total
-    low <- ifelse(rises, middle, low)
-    high <- ifelse(rises, high, middle)
+    is_under <- holds(middle)
+    low <- ifelse(is_under, middle, low)
+    high <- ifelse(is_under, high, middle)
   }
   low
 }

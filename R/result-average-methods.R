@@ -163,21 +163,42 @@ linked_rows <- function(result, scales, uses_errors) {
 
 pooled_limits <- function(fit, scales, sizes, pooling) {
   error <- replace(fit$error, which(sizes < 2 | !is.finite(fit$error) | fit$error == 0), NA)
-  around <- function(error, freedom) {
-    reach <- t_quantile(pooling$level, freedom) * error
-    lapply(list(-reach, reach), \(step) from_link(fit$centre + step, scales))
-  }
-  columns <- rlang::set_names(around(error, fit$freedom), c("conf.low", "conf.high"))
+  reach <- t_quantile(pooling$level, fit$freedom) * error
+  pull <- weights_pull(fit, scales)
+  columns <- list(
+    conf.low = from_link(fit$centre - reach - pmax(pull, 0), scales),
+    conf.high = from_link(fit$centre + reach - pmin(pull, 0), scales)
+  )
   if (!all(is.na(scales$null))) {
     statistic <- (fit$centre - to_link(scales$null, scales)) / error
     columns$p.value <- nan_as_na(2 * stats::pt(-abs(statistic), pmax(fit$freedom, 1)))
   }
   if (pooling$method == "random_effects") {
     columns$tau <- replace(fit$tau, is.na(error), NA)
-    new_site <- replace(sqrt(error^2 + fit$tau^2), sizes < 3, NA)
-    columns[c("pred.low", "pred.high")] <- around(new_site, sizes - 2)
+    columns[c("pred.low", "pred.high")] <-
+      new_site_limits(fit, replace(fit$new_error, is.na(error), NA), scales, sizes, pooling$level)
   }
   c(columns, list(method = note_where(!is.na(error), pooling$method)))
+}
+
+new_site_limits <- function(fit, error, scales, sizes, level) {
+  reach <- t_quantile(level, sizes - 2) * replace(error, sizes < 3, NA)
+  lapply(list(-reach, reach), \(step) from_link(fit$centre + step, scales))
+}
+
+# The variance of a bounded value moves with the value, as a share's does, and so the weights of
+# random effects bias the mean. To first order the bias is `pull`, after a logit's own has cancelled
+# half; in simulation it is half as much again. In few or large groups it does not matter.
+weights_pull <- function(fit, scales) {
+  if (is.null(fit$noise)) {
+    return(0)
+  }
+  width <- scales$high - scales$low
+  share <- (from_link(fit$centre, scales) - scales$low) / width
+  pull <- fit$noise * (0.5 - share) *
+    ifelse(scales$link == "logit", 1, -2 / (width * share * (1 - share)))
+  matters <- fit$freedom >= 5 & abs(pull) > fit$model_error / 4
+  ifelse(matters & is.finite(width * pull) & is.na(scales$null), 1.5 * pull, 0)
 }
 
 pooled_notes <- function(columns, fit, scales, sizes, share, pooling) {
@@ -187,18 +208,20 @@ pooled_notes <- function(columns, fit, scales, sizes, share, pooling) {
     note_where(sizes > 1 & fit$error == 0, new_note("interval.pool_no_spread")),
     note_where(sizes > 1 & !pooling$uses_errors & scales$link == "log", new_note("pool_geometric")),
     note_where(given & share > 0, new_note("interval.test_share", format_key(signif(share, 3)))),
-    if (pooling$method == "random_effects") random_effects_notes(given, fit, scales, sizes)
+    if (pooling$method == "random_effects") {
+      random_effects_notes(given, fit, scales, sizes, pooling$level)
+    }
   ))
 }
 
-# In small groups a value's standard error moves with the value, and so the weights bias the mean.
-random_effects_notes <- function(given, fit, scales, sizes) {
-  is_pulled <- given & sizes >= 8 & abs(fit$centre - fit$plain) > fit$error / 4
-  plain <- format_key(signif(from_link(fit$plain, scales), 3))
+random_effects_notes <- function(given, fit, scales, sizes, level) {
+  wider <- new_site_limits(fit, fit$wider_error, scales, sizes, level)
+  wider <- lapply(wider, \(limit) format_key(signif(limit, 3)))
+  is_noisy <- given & sizes > 2 & fit$tau^2 < fit$noise
   Reduce(join_notes, list(
-    note_where(is_pulled, new_note("interval.pool_pulled", plain)),
+    note_where(given & weights_pull(fit, scales) != 0, new_note("interval.pool_pulled")),
     note_where(given & sizes == 2, new_note("interval.pool_two")),
-    note_where(given & sizes > 2 & fit$tau^2 < fit$within, new_note("interval.pool_noisy")),
+    note_where(is_noisy, new_note("interval.pool_noisy", wider[[1]], wider[[2]])),
     note_where(given & scales$link != "own", new_note("interval.tau_scale", scales$link))
   ))
 }

@@ -85,9 +85,11 @@ known by its name, so one that you renamed stays on its own scale.
 A perfect site has no logit. Its interval, read as a 95\% one, tells how many cases it is worth,
 and half a case is added to its hits and to its misses. The note counts such sites.
 
-Random effects are weak in two places, and the note says when. In many small sites, a value's
-weight depends on the value, which biases the mean. And where noise hides how much the sites
-differ, the interval for a new one is too narrow.
+Random effects give metafor's values, with two guards. In many small sites, a value's weight
+moves with the value, which biases the mean. Where six or more sites make that bias over 3/8 of
+the mean's standard error, the interval is widened by it on one side, with a note. Where \code{tau} is
+under a typical site's standard error, \code{pred.low} and \code{pred.high} are too close. The note then
+gives the limits to rely on, which take \code{tau} to be one standard error higher.
 }
 
 \examples{

@@ -19,7 +19,10 @@ of_comparisons <- function(run, ..., apart = FALSE, weighted = FALSE, cells = cl
 }
 
 # `rows` is that of one site, and `clusters` counts the sites.
-site_cells <- expand.grid(clusters = c(5, 10, 20), rows = c(100, 500))
+site_cells <- rbind(
+  expand.grid(clusters = c(5, 10, 20), rows = c(100, 500)),
+  data.frame(clusters = c(40, 20), rows = c(100, 50))
+)
 
 asked_widths <- c(
   recall = 0.2, specificity = 0.1, precision = 0.15, f1 = 0.15, mcc = 0.2, lr_positive = 1.5,
@@ -125,6 +128,7 @@ targets <- rbind(
   new_target(named("^ratio"), c(claimed, more_ratios, "ks"), 92),
   new_target(named("^margin|^adjusted"), claimed, 0, 7),
   new_target(named("^pooled"), c(pooled_metrics, "10 folds", "4 x 5 folds"), 92),
+  new_target("pooled_sites", paste("noted", pooled_metrics), 92),
   new_target("tuned", paste("bias at", c(0, 0.5, 1, 2)), -2, 2),
   new_target("tuned", paste("youden at", c(0, 0.5, 1, 2)), 92),
   new_target(named("^size"), names(asked_widths), 90, 110),

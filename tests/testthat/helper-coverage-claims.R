@@ -77,15 +77,22 @@ study_sites <- function(samples, sites, rows, method, prevalence = 0.3) {
   metrics <- setdiff(names(means), if (method == "t") "lr_positive")
   own <- assess(x, !!!metrics, ci = ci_analytic(std_error = TRUE))
   result <- average_over(own, "site", method = method, na_rm = TRUE)
-  noting <- \(text) replace(result, "note", list(ifelse(grepl(text, result$note), text, NA)))
-  figures <- transform(coverage_of(noting("weights move"), means), width = NA)
+  figures <- unexcused(coverage_of(result, means))
   if (method == "t") {
     return(figures)
   }
   new <- as.vector(do.call(rbind, true_at(draw_gaps(samples))))
-  holds <- result$pred.low <= new & new <= result$pred.high
-  predicted <- percent_by_metric(paste("new", result$metric), holds, noting("Noise hides"))
-  rbind(figures, transform(predicted, width = NA))
+  holding <- function(name, limits) {
+    holds <- limits[[1]] <= new & new <= limits[[2]]
+    unexcused(percent_by_metric(paste(name, result$metric), holds, result))
+  }
+  limits <- result[c("pred.low", "pred.high")]
+  noted <- Map(rlang::`%|%`, noted_limits(result), limits)
+  rbind(figures, holding("new", limits), holding("noted", noted))
+}
+
+noted_limits <- function(result) {
+  utils::strcapture("from (\\S+) to (\\S+)[.]", result$note, data.frame(low = 0, high = 0))
 }
 
 # Three in ten markers are missing, and drawn afresh in each copy from their class's posterior.

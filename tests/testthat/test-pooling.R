@@ -41,6 +41,38 @@ test_that("piles are pooled apart, each on its own scale", {
   expect_no_match(pooled$note[[4]], "logit")
 })
 
+test_that("many small sites get an interval that allows for the pull of their weights", {
+  withr::local_seed(1)
+  found <- study_sites(300, 40, 60, "random_effects")
+  expect_gt(min(found$percent[found$metric %in% c("recall", "youden")]), 90)
+
+  tp <- rep(c(14, 16, 17, 19), 8)
+  x <- tally_counts(tp = tp, fn = 20 - tp, fp = tp, tn = tp, by = list(site = 1:32))
+  own <- assess(x, recall, ci = with_errors)
+  pooled <- average_over(own, site, method = "random_effects")
+  # On a scale that it does not know, there is no such allowance.
+  logits <- transform(own, metric = "m", estimate = qlogis(estimate))
+  logits$std.error <- sqrt(1 / tp + 1 / (20 - tp))
+  usual <- average_over(logits, site, method = "random_effects")
+  expect_equal(c(pooled$estimate, pooled$conf.low), plogis(c(usual$estimate, usual$conf.low)))
+  pull <- 1.5 * (pooled$estimate - 0.5) / mean(1 / logits$std.error^2)
+  expect_equal(pooled$conf.high, plogis(usual$conf.high + pull))
+  expect_match(pooled$note, "widened on one side")
+  expect_no_match(usual$note, "widened")
+})
+
+test_that("where noise hides the sites' spread, the note has wider limits for a new one", {
+  rows <- data.frame(site = 1:6, classifier = "a", metric = "m", estimate = 1:6, std.error = 2)
+  pooled <- average_over(rows, site, method = "random_effects")
+  # With equal errors, twice the restricted log-likelihood depends on the total variance alone.
+  height <- \(total) -5 * log(total) - 5 * var(1:6) / total
+  total <- uniroot(\(total) height(total) - height(4) + 1, c(4, 100), tol = 1e-9)$root
+  expected <- 3.5 + c(low = -1, high = 1) * qt(0.975, 4) * sqrt(total / 6 + total - 4)
+  expect_equal(unlist(noted_limits(pooled)), signif(expected, 3))
+  clear <- average_over(transform(rows, std.error = 0.5), site, method = "random_effects")
+  expect_identical(clear$note, NA_character_)
+})
+
 test_that("REML finds the higher of two peaks", {
   values <- c(0, 0.01, 4)
   variances <- c(1e-4, 1e-4, 1.2)
