@@ -48,11 +48,7 @@ symmetric_test <- function(target, contrast, ci) {
   if (identical(term$interval, "auc") && !has_clusters(contrast$plan$design)) {
     return(variance_test(target, contrast, spread$variance, Inf, ci$level, "delong"))
   }
-  variance <- spread$variance * few_cases_factor(term, contrast)
-  if (!is.null(target$claim$margin) && identical(term$interval, "pr_area")) {
-    # With few positives an area is biased upward, the lower one more.
-    variance <- variance * (1 + 8 / effective_size(class_sizes(contrast$cells)$positive))
-  }
+  variance <- spread$variance * few_cases_factor(term, contrast) * margin_factor(target, contrast)
   if (contrast$plan$restated && identical(term$interval, "pr_area")) {
     # An unseen negative may top either ranking, or neither.
     for (side in 1:2) {
@@ -62,6 +58,15 @@ symmetric_test <- function(target, contrast, ci) {
   }
   freedom <- pmax(spread$freedom, 1, na.rm = TRUE)
   variance_test(target, contrast, variance, freedom, ci$level, "influence")
+}
+
+# With few positives a PR area is biased upward, the lower of two more. That matters only at a
+# margin, where this factor of the variance allows for it.
+margin_factor <- function(target, contrast) {
+  if (is.null(target$claim$margin) || !identical(target$term$interval, "pr_area")) {
+    return(1)
+  }
+  1 + 8 / effective_size(class_sizes(contrast$cells)$positive)
 }
 
 # How each class divides between the two sides' flags, at each point.
@@ -165,7 +170,9 @@ mover_test <- function(target, contrast, ci) {
   at_level <- function(level) {
     Map(function(side, value) {
       own <- analytic_interval(part_target(target, value), side, set_field(ci, "level", level))
-      c(own, limits_of(own), list(value = value))
+      extra <- sqrt(margin_factor(target, side)) - 1
+      widen <- \(limit) if (all(extra == 0)) limit else pmax(limit + extra * (limit - value), 0)
+      c(own, lapply(limits_of(own), widen), list(value = value))
     }, contrast$sides, target$parts)
   }
   own <- at_level(ci$level)

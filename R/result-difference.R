@@ -29,7 +29,9 @@
 #' and McNemar's test is not used. The note says what was tested.
 #'
 #' A symmetric interval errs too often on one side of a margin if a class has under 40 cases or
-#' clusters, and for a PR area. On the same cases it is then widened to hold MOVER's.
+#' clusters, and for a PR area. On the same cases it is then widened to hold MOVER's. With few
+#' positives the lower of two PR areas is the more biased, so at a margin their variances are also
+#' multiplied by 1 + 8 / positives.
 #'
 #' @section Many comparisons:
 #' `.adjust = "holm"` takes as one family all the groups and classifiers, for one metric at one

@@ -148,6 +148,16 @@ test_that("with few cases, the interval at a margin leans as the sides' own do",
   expect_equal(tested$conf.high[[1]], mover, tolerance = 1e-3)
 })
 
+test_that("between groups, a margin on a PR area allows for its bias in few positives", {
+  x <- tally_scores(draw_rows(1, 90, digits = 4), y, s, by = g)
+  own <- assess(x, average_precision, positives)
+  area <- own[own$metric == "average_precision", ]
+  factor <- 1 + 8 / own$estimate[own$metric == "positives"]
+  reach <- c(area$estimate[[1]] - area$conf.low[[1]], area$conf.high[[2]] - area$estimate[[2]])
+  tested <- assess_difference(x, average_precision, between = g, .margin = 0.1)[1, ]
+  expect_equal(tested$conf.high, tested$estimate + sqrt(sum(reach^2 * factor[1:2])))
+})
+
 test_that("one-sided tests are DeLong's and McNemar's, and say what they test", {
   result <- assess_difference(
     pima_tally(), auc,
