@@ -20,9 +20,6 @@ copy_clusters <- function(spread, design) {
   }
   divided <- c("variance", "plain", "positive", "negative")
   spread[divided] <- lapply(spread[divided], `/`, copies)
-  # Only what the clusters add to the variance of independent cases depends on their sizes.
-  added <- 1 - 1 / pmax(spread$positive, spread$negative, 1, na.rm = TRUE)
-  spread[divided] <- lapply(spread[divided], `*`, 1 + added * (design$uneven - 1))
   spread$clusters <- spread$clusters * copies
   spread$evenly <- pmin(spread$evenly * copies / design$uneven, spread$clusters)
   set_field(spread, "freedom", (spread$freedom + 1) * copies / design$uneven - 1)

@@ -50,7 +50,7 @@ power_study <- function(outputs, power, level, claim, is_paired) {
       replace(pmin(found, 40), which(is_none | is_against), NA)
     }
     half <- reach_goals(pilot, run, deviate, critical, sizes)
-    error <- pilot$result$std.error / abs(gap)
+    error <- planned_errors(pilot, run, 2 * half$factor) / abs(gap)
     error <- ifelse((error > 0) %in% TRUE & !pilot$is_rough, error, sqrt(half$factor) / critical)
     root <- sqrt(half$factor) + rep(stats::qnorm(power), each = length(gap)) * error
     note <- Reduce(join_notes, list(
@@ -65,6 +65,18 @@ power_study <- function(outputs, power, level, claim, is_paired) {
     options = if (is_paired) list(.margin = claim$margin, .alternative = claim$alternative),
     level = 1 - 2 * (1 - level) / sides, solve = solve
   )
+}
+
+# Each row's standard error at the pilot's size, as a study of about its `factor` would imply it.
+# Only a study of some of the pilot's clusters implies another than the pilot's own.
+planned_errors <- function(pilot, run, factor) {
+  errors <- pilot$result$std.error
+  rungs <- if (!is.null(pilot$cluster_sizes)) 2^round(log2(factor))
+  for (rung in unique(rungs[which(rungs > 0 & rungs < 1)])) {
+    at <- which(rungs == rung)
+    errors[at] <- run(rung, std_error = TRUE)$std.error[at] * sqrt(rung)
+  }
+  errors
 }
 
 # list(factor, note): where `strength(result)` reaches each goal for good. It rises nearly in step

@@ -76,7 +76,7 @@ cases_needed <- function(.x, ..., width = NULL, power = NULL, level = 0.95, refe
   }
   pilot <- run_pilot(run, study, x)
   sizes <- study_sizes(x, pilot$result)
-  found <- study$solve(pilot, \(factor) run(factor, ci_analytic(study$level)), sizes)
+  found <- study$solve(pilot, \(factor, ...) run(factor, ci_analytic(study$level, ...)), sizes)
   size_table(pilot, sizes, found, study$asked)
 }
 

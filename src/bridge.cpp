@@ -233,6 +233,7 @@ hitmiss::Design design(SEXP list) {
   read.strata = length(element(list, "sampled"));
   read.sampled = reals(element(list, "sampled"), read.strata);
   read.by_case = length(element(list, "cluster")) == 0;
+  if (SEXP copies = element(list, "copies"); length(copies) > 0) read.copies = *reals(copies, 1);
   require_shape(read.clusters > 0);
   hitmiss::check_design(read);
   return read;

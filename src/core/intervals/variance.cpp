@@ -246,6 +246,38 @@ double Gather::over_strata(double Cluster::*field) const {
   return variance;
 }
 
+// A study of a few of these clusters seldom holds one of those that bring most of the variance.
+// They are dealt into such studies in turn, and this is the square of the studies' mean error, over
+// what their size alone would give.
+double Gather::typical_share() const {
+  const double most = std::min(1 / design_.copies, static_cast<double>(in_estimate_.size()) / 2);
+  if (!(most >= 2)) return 1;
+  const auto studies = static_cast<std::size_t>(most);
+  std::vector<std::pair<double, double>> ranked;
+  ranked.reserve(in_estimate_.size());
+  for (const std::size_t index : in_estimate_) {
+    const Cluster& cluster = clusters_[index];
+    if (!std::isfinite(cluster.adjusted)) return 1;
+    ranked.emplace_back(cluster.adjusted * cluster.adjusted, cluster.weight);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  double all_squares = 0;
+  double errors = 0;
+  for (std::size_t study = 0; study < studies; ++study) {
+    double weight = 0;
+    for (std::size_t at = study; at < ranked.size(); at += studies) weight += ranked[at].second;
+    double squares = 0;
+    for (std::size_t at = study; at < ranked.size(); at += studies) {
+      // A cluster's influence on an AUC comes from its pairs with the rest of the study.
+      const double rest = convention_.by_class ? 1 - ranked[at].second / weight : 1;
+      squares += ranked[at].first * rest * rest;
+      all_squares += ranked[at].first;
+    }
+    errors += std::sqrt(squares) * totals_.weight / weight;
+  }
+  return all_squares > 0 ? errors * errors / all_squares / std::pow(studies, 3) : 1;
+}
+
 void Gather::take_clusters(Spread& spread) {
   double shares = 0;
   double between = 0;
@@ -281,6 +313,9 @@ void Gather::take_clusters(Spread& spread) {
   } else if (convention_.by_class) {
     spread.plain = totals_.own_plain + (plain - totals_.own_squares) * count / (count - 1);
   }
+  const double typical = typical_share();
+  spread.variance *= typical;
+  spread.plain *= typical;
   if (count < 2 || or_zero(totals_.hidden, totals_.independent) > 0)
     spread.variance = spread.plain = kUndefined;
 }

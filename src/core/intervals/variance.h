@@ -124,6 +124,7 @@ class Gather {
   void add_clusters(std::initializer_list<Influences> runs, const Dispersion& whole);
   double over_strata(double Cluster::*field) const;
   double adjust(double influence, double share) const;
+  double typical_share() const;
   void take_clusters(Spread& spread);
   void take_design(Spread& spread);
 

@@ -72,6 +72,7 @@ struct Design {
   std::size_t strata = 0;
   const double* sampled = nullptr;  // How many clusters or cases each stratum has, in all groups.
   bool by_case = false;
+  double copies = 1;  // How many of each cluster a study that is being planned would hold.
 
   explicit operator bool() const { return clusters > 0; }
 };
