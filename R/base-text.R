@@ -32,7 +32,8 @@ phrases <- function(lang = NULL, terms = NULL) {
 
 # The text for each key. `...` fills its `sprintf()` slots, so users' text is never a template.
 say <- function(key, ..., lang = NULL) {
-  text <- unname(phrases(lang)[key])
+  known <- phrases(lang)
+  text <- unname(known[match(key, names(known))])
   stopifnot("Every key needs a line in inst/lang" = !anyNA(text[!is.na(key)]))
   if (...length() == 0) {
     return(text)

@@ -4,7 +4,9 @@
 format_fixed <- function(x, digits = needed_digits(list(x))) {
   text <- sprintf("%.*f", as.integer(digits), as.double(x))
   long <- which(abs(x) >= 999)
-  text[long] <- prettyNum(text[long], big.mark = ",", decimal.mark = ".", preserve.width = "none")
+  if (length(long) > 0) {
+    text[long] <- prettyNum(text[long], big.mark = ",", decimal.mark = ".", preserve.width = "none")
+  }
   text <- sub("^-(0[.]?0*)$", "\\1", text)
   sub(".", getOption("OutDec"), text, fixed = TRUE)
 }

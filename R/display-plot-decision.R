@@ -49,7 +49,10 @@ decision_marks <- function(x, keys, axes) {
 }
 
 # A table per metric, each with a row per point.
-split_metrics <- function(metrics) split(metrics, factor(metrics$metric, unique(metrics$metric)))
+split_metrics <- function(metrics) {
+  parts <- vctrs::vec_split(metrics, as.character(metrics$metric))
+  rlang::set_names(parts$val, parts$key)
+}
 
 # list(text, area, caption): each curve's area and its interval, from a table of `assess()`.
 assessed_areas <- function(table, keys, view) {

@@ -36,12 +36,12 @@ two_class_cautions <- function(x, rows) {
     ),
     new_caution("few_positives", cases[1, set] < few_cases, cases[1, set]),
     new_caution("few_negatives", cases[2, set] < few_cases, cases[2, set]),
-    if (has_probabilities(x)) calibration_cautions(x, set, rows[["calibration_slope"]])
+    if (has_probabilities(x)) calibration_cautions(x, set, rows)
   )
 }
 
 decision_cautions <- function(x, rows) {
-  prevalence <- assess(x, "prevalence", ci = NULL)$estimate
+  prevalence <- rows$prevalence$estimate
   majority <- class_labels(x)[1 + (prevalence <= 0.5)]
   precision <- rows$precision$estimate
   recall <- rows$recall$estimate
@@ -83,14 +83,16 @@ majority_cautions <- function(accuracy, share, class, applies = TRUE) {
   )
 }
 
-# `set` is each point's group and classifier. `slope` has the points' rows, if they are known.
-calibration_cautions <- function(x, set, slope = NULL) {
+# `set` is each point's group and classifier. Restated `rows` do not speak of the observed cases.
+calibration_cautions <- function(x, set, rows) {
   observed <- set_field(set_field(x, "decision", NULL), "prevalence", NULL)
-  rows_of <- function(...) lapply(split_metrics(assess(observed, ...)), \(rows) rows[set, ])
-  means <- rows_of("mean_score", "log_loss", ci = NULL)
-  mean <- means$mean_score$estimate
-  share <- rows_of("prevalence")[[1]]
-  slope <- slope %||% rows_of("calibration_slope")[[1]]
+  rows_of <- function(...) lapply(split_metrics(assess(observed, ...)), vctrs::vec_slice, set)
+  if (!is.null(x$prevalence)) rows <- rows_of("prevalence", "oe_ratio", "calibration_slope")
+  share <- rows$prevalence
+  slope <- rows$calibration_slope
+  mean <- share$estimate / rows$oe_ratio$estimate
+  if (anyNA(mean)) mean <- rows_of("mean_score", ci = NULL)[[1]]$estimate
+  loss <- if (any(score_range(x) %in% 0:1)) rows_of("log_loss", ci = NULL)[[1]]$estimate
   shift <- abs(stats::qlogis(pmin(mean, 1)) - stats::qlogis(share$estimate))
   is_shifted <- (mean < share$conf.low | mean > share$conf.high) &
     shift > log(calibration_tolerance)
@@ -102,7 +104,7 @@ calibration_cautions <- function(x, set, slope = NULL) {
     new_caution("shifted", is_shifted, format_percent(mean), format_percent(share$estimate)),
     new_caution("too_extreme", is_extreme, format_fixed(slope$estimate)),
     new_caution("too_timid", is_timid, format_fixed(slope$estimate)),
-    new_caution("certain", is.infinite(means$log_loss$estimate))
+    new_caution("certain", is.infinite(loss))
   )
 }
 

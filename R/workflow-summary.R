@@ -54,7 +54,6 @@
 summary.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
   object <- check_tally(object)
-  check_contents(object)
   local_wording(lang, terms)
   report <- if (object$kind == "classes") summarise_classes(object) else summarise_two(object)
   structure(report, class = "hitmiss_summary")
@@ -85,10 +84,14 @@ summarise_two <- function(x) {
   is_assumed <- !has_decision(x) && has_probabilities(x)
   if (is_assumed) x <- at_threshold(x, 0.5)
   is_calibrated <- has_probabilities(x) && is.null(x$prevalence)
-  metrics <- assess(x, !!!c(default_metrics(x), if (is_calibrated) calibration_summary))
-  rows <- split_metrics(metrics)
+  # Each call reads the whole tally, so this one also finds the prevalence for the cautions.
+  shown <- c(default_metrics(x), if (is_calibrated) calibration_summary)
+  found <- assess(x, !!!c(shown, "prevalence"))
+  metrics <- vctrs::vec_slice(found, found$metric %in% shown)
+  rows <- split_metrics(found)
   keys <- keys_of(rows[[1]])
   cautions <- two_class_cautions(x, rows)
+  rows <- rows[shown]
   brief <- intersect(c("recall", "precision", "auc", "average_precision"), names(rows))
   is_detailed <- nrow(keys) <= most_detailed_points
   reading <- if (has_scores(x)) read_auc(rows$auc, keys, is_exact = isTRUE(x$assumed))
