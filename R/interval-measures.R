@@ -111,8 +111,7 @@ measured_interval <- function(target, contrast, ci) {
       i = "Use {.code proportion = \"wilson\"}."
     ))
   }
-  is_moved <- is.null(term) || (contrast$plan$restated && !term$prevalence_free)
-  if (is_moved || term$interval == "sum") {
+  if (lacks_own_interval(term, contrast) || term$interval == "sum") {
     return(skewed_interval(target, contrast, ci))
   }
   own <- contrast$observed %||% contrast

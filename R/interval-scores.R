@@ -126,9 +126,9 @@ area_below_alarm <- function(term, plan) {
 mean_interval <- function(target, contrast, ci) {
   size <- effective_size(sum_cells(contrast$cells, names(contrast$cells)))
   interval <- share_interval(target, own_reach(target, contrast, ci), size, ci$level)
-  sizes <- class_sizes(contrast$cells)
   # A gap between the classes' means needs the spread of each.
-  if (target$term$prevalence_free) without_lone_cases(interval, sizes) else interval
+  is_gap <- target$term$prevalence_free
+  if (is_gap) without_lone_cases(interval, class_sizes(contrast$cells)) else interval
 }
 
 # On the log scale of the distance from the end of its range, if that has one.

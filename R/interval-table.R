@@ -36,14 +36,18 @@ analytic_method <- function(target, contrast) {
     return(analytic_methods$measured[[contrast$shape]])
   }
   term <- target$term
-  is_moved <- is.null(term) || (contrast$plan$restated && !term$prevalence_free)
   family <- if (target$of_scores) {
     term$interval %||% "of_scores"
   } else {
-    if (is_moved) "posterior" else term$interval
+    if (lacks_own_interval(term, contrast)) "posterior" else term$interval
   }
   (if (has_design(contrast)) analytic_methods$design[[contrast$shape]]) %||%
     analytic_methods[[family]][[contrast$shape]]
+}
+
+# An expression has no term, and restating makes a metric of counts an expression of two rates.
+lacks_own_interval <- function(term, contrast) {
+  is.null(term) || (contrast$plan$restated && !term$prevalence_free)
 }
 
 analytic_intervals <- function(targets, contrast, ci) {

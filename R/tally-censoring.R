@@ -57,7 +57,7 @@ follow_cases <- function(cases, rows, keys) {
     list(curve = curve, time = pmin.int(rows$time, rows$horizon), censored = rows$censored)
   )
   rank <- vctrs::vec_rank(moments, ties = "dense")
-  moments <- vctrs::vec_slice(moments, replace(integer(max(rank)), rank, seq_along(rank)))
+  moments <- vctrs::vec_slice(moments, example_rows(rank))
   is_last <- c(diff(moments$curve) != 0, TRUE)
   check_reached(rows, vctrs::vec_slice(moments, is_last & moments$censored), keys)
   is_first <- c(TRUE, utils::head(is_last | moments$censored, -1))

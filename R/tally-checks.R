@@ -11,7 +11,8 @@ check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE) {
   }
   check_tally_format(x)
   x <- upgrade_tally(x)
-  if (!has_tally_fields(fields_of(x)) || !has_tally_parts(fields_of(x))) {
+  fields <- fields_of(x)
+  if (!has_tally_fields(fields) || !has_tally_parts(fields)) {
     abort_damaged("a part is missing or has the wrong type")
   }
   if (!unlabelled && is_unlabelled(x)) abort_unlabelled("This")
