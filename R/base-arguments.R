@@ -115,10 +115,14 @@ check_no_dots <- function(...) {
   abort_unknown_argument(name, known)
 }
 
+# Names whose nearest argument in spelling is not the one that was meant.
+argument_synonyms <- c(sensitivity = "recall")
+
 abort_unknown_argument <- function(name, known) {
+  meant <- intersect(argument_synonyms[name], known)
   abort_call(c(
     "There is no argument called {.arg {name}}.",
-    did_you_mean(name, known) %||% c(i = "The arguments are {.arg {known}}.")
+    did_you_mean(c(meant, name)[[1]], known) %||% c(i = "The arguments are {.arg {known}}.")
   ))
 }
 

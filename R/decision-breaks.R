@@ -137,7 +137,7 @@ edges_of_bands <- function(x, bands) {
 # Each set's edges at each of a plan's units. With many classes, a set is a table.
 edges_of_units <- function(edges, plan) {
   set <- (plan$group - 1L) * length(plan$tables) + plan$table
-  at <- rep((set - 1L) * edges$size, each = edges$size) + seq_len(edges$size)
+  at <- members_of(set, edges$size)
   fields <- c("threshold", "strict", "digits", "cut", "cut_strict")
   replace(edges, fields, slice_columns(edges[fields], at))
 }

@@ -112,7 +112,7 @@ fit_coefficients <- function(plan, method, is_probability) {
 }
 
 fit_blocks <- function(plan) {
-  blocks <- as_bins(in_core(core_bins(plan, "isotonic", 0, FALSE, thread_count())))
+  blocks <- find_bins(plan, "isotonic", mean_score = FALSE)
   rows <- if (plan$lower) seq_along(blocks$unit) else reversed_bins(blocks)
   values <- slice_columns(blocks$values, rows)
   is_alone <- blocks$sizes[blocks$unit] == 1

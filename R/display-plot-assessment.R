@@ -8,9 +8,10 @@
 #' * With no groups, each metric is a row. Where the table has several thresholds, prevalences or
 #'   classes, those are the rows and each metric has a panel, as it has if it needs its own axis.
 #'
-#' A dashed line marks no difference, or the ideal value of a metric such as the calibration slope.
-#' Ratios have a log axis, unless one of them or a limit is zero. For an [average_over()] table with
-#' no `method`, the line is one standard deviation either side of the mean, and is not an interval.
+#' A dashed line marks the margin of a test, or else no difference, or the ideal value of a metric
+#' such as the calibration slope. Ratios have a log axis, unless one of them or a limit is zero. For
+#' an [average_over()] table with no `method`, the line is one standard deviation either side of the
+#' mean, and is not an interval.
 #'
 #' @inheritSection autoplot.hitmiss_roc All plots
 #' @inheritParams autoplot.hitmiss_roc

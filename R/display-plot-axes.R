@@ -8,10 +8,11 @@ metric_field <- function(rows, name, otherwise) {
   unname(values)[match(labels, distinct)]
 }
 
-# What each row is judged against: no difference, or its metric's ideal. NA if there is nothing.
+# What each row is judged against: its margin, no difference, or its metric's ideal. Otherwise NA.
 null_values <- function(rows) {
   ideal <- metric_field(rows, "ideal", NA_real_)
-  replace(replace(ideal, holds_differences(rows), 0), holds_ratios(rows), 1)
+  usual <- replace(replace(ideal, holds_differences(rows), 0), holds_ratios(rows), 1)
+  noted_claims(rows)$margin %|% usual
 }
 
 are_ratios <- function(rows) {
@@ -21,7 +22,7 @@ are_ratios <- function(rows) {
 # Adds `.null`, and `.logged` for ratios. A log axis has no place for zero, nor for a row that is no
 # ratio. A plot has one scale, so where only some panels are logged their values become logarithms.
 with_log_panels <- function(rows) {
-  rows$.null <- null_values(rows)
+  rows$.null <- rows[[".null"]] %||% null_values(rows)
   is_plain <- !are_ratios(rows) | (rows$estimate <= 0 | rows$.low <= 0) %in% TRUE
   rows$.logged <- !rows$metric %in% rows$metric[rows$.panel %in% rows$.panel[is_plain]]
   if (!all(rows$.logged)) {

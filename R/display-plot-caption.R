@@ -11,8 +11,9 @@ plot_caption <- function(...) {
   ggplot2::labs(caption = if (length(lines) > 0) paste(lines, collapse = "\n"))
 }
 
-# The first note of the first kinds, each after the metrics that have it.
-caption_notes <- function(notes, lang, metric = NULL) {
+# The first note of the first kinds, each after the metrics that have it. Where its figures differ
+# among a metric's rows, the `keys` say whose it is.
+caption_notes <- function(notes, lang, metric = NULL, keys = NULL) {
   if (all(is.na(notes))) {
     return(NULL)
   }
@@ -24,6 +25,14 @@ caption_notes <- function(notes, lang, metric = NULL) {
   }
   shown <- utils::head(distinct[!duplicated(note_kinds(distinct))], most_caption_notes)
   text <- write_notes(shown)
+  keys <- Filter(\(key) vctrs::vec_unique_count(key) > 1, keys)
+  kinds <- note_kinds(notes)
+  for (at in seq_along(shown)[length(keys) > 0]) {
+    row <- match(shown[[at]], notes)
+    if (any(kinds == kinds[[row]] & metric == metric[[row]] & notes != shown[[at]], na.rm = TRUE)) {
+      text[[at]] <- say("table.about", name_rows(vctrs::vec_slice(keys, row)), text[[at]])
+    }
+  }
   if (!is.null(metric)) text <- describe_notes(as.character(metric), text[match(notes, shown)])
   hidden <- length(distinct) - length(shown)
   c(text, if (hidden > 0) say("plot.more_notes", format_count(hidden)))
@@ -32,9 +41,11 @@ caption_notes <- function(notes, lang, metric = NULL) {
 # Undefined estimates are counted, since they have no number to qualify.
 estimate_caveats <- function(rows, lang) {
   undefined <- is.na(rows$estimate)
+  rows <- vctrs::vec_slice(rows, !undefined)
+  keys <- pick_columns(rows, columns_before(rows, "metric"))
   c(
     if (any(undefined)) say("plot.undefined", format_count(sum(undefined)), lang = lang),
-    caption_notes(rows[["note"]][!undefined], lang, rows$metric[!undefined])
+    caption_notes(rows[["note"]], lang, rows$metric, keys)
   )
 }
 

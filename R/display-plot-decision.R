@@ -66,7 +66,8 @@ assessed_areas <- function(table, keys, view) {
   rows <- vctrs::vec_slice(rows, match(seq_len(nrow(keys)), match_curves(rows, keys, "areas")))
   limits <- list(rows$conf.low, rows$conf.high)
   digits <- needed_digits(c(list(rows$estimate), limits), 2, limits)
-  interval <- format_interval(rows$conf.low, rows$conf.high, digits)
+  # On R 4.2, pdf() cannot draw an en dash.
+  interval <- chartr("\u2013", "-", format_interval(rows$conf.low, rows$conf.high, digits))
   text <- say(paste0("plot.area.", view), format_fixed(rows$estimate, digits))
   text <- ifelse(is.na(interval), text, say("table.with_interval", text, interval))
   list(

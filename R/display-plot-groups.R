@@ -28,8 +28,7 @@ is_trend <- function(rows, along) {
   length(along) == 1 && is_continuous(rows[[along]]) && count_distinct(rows, along) > 1
 }
 
-# `marks` replace the plain points.
-plot_trend <- function(rows, along, lang, marks = NULL) {
+plot_trend <- function(rows, along, lang) {
   apart <- c(setdiff(group_columns(rows), along), setdiff(telling_settings(rows, along), along))
   unplaced <- sum(is.na(rows[[along]]))
   rows <- vctrs::vec_slice(rows, !is.na(rows[[along]]))
@@ -41,7 +40,7 @@ plot_trend <- function(rows, along, lang, marks = NULL) {
   places <- count_distinct(rows, along)
   metrics <- count_distinct(rows, "metric")
   has_band <- any(!is.na(rows$.low))
-  marks <- marks %||% ggplot2::geom_point(size = if (places > 40) 0.3 else 1.5, na.rm = TRUE)
+  marks <- ggplot2::geom_point(size = if (places > 40) 0.3 else 1.5, na.rm = TRUE)
 
   ggplot2::ggplot(rows, ggplot2::aes(
     .data$.row, .data$estimate,

@@ -90,7 +90,7 @@ board_caveats <- function(x, matrices) {
 }
 
 tally_traces <- function(x, with_gain) {
-  calibrated <- x$direction == "higher" && !isTRUE(x$raw_scores) && is_within_unit(score_range(x))
+  calibrated <- has_probabilities(x)
   traces <- list(
     roc = trace_roc(curve_roc(x), whole = TRUE), pr = trace_pr(curve_pr(x), whole = TRUE)
   )

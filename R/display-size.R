@@ -20,9 +20,10 @@ autoplot.hitmiss_size <- function(object, ..., lang = NULL, terms = NULL) {
   asked <- intersect(c("width", "power"), names(object))
   rows <- pick_columns(object, union(asked, setdiff(names(object), "n")))
   rows$estimate <- object$n
-  # A size has neither its metric's ideal nor its scale.
+  # A size has neither its metric's ideal nor its scale, and no null.
   rows$metric <- metric_labels(key_text(rows$metric), lang)
   rows <- estimate_rows(rows[names(rows) != "scale"])
+  rows$.null <- NA_real_
   plot_forest(rows, group_columns(rows), lang) +
     ggplot2::expand_limits(x = 0) +
     ggplot2::labs(x = say("plot.size", lang = lang))

@@ -7,7 +7,7 @@ part_column <- function(result) {
 format_parts <- function(result, part, digits, percent, lang) {
   check_columns(result, c("classifier", "n", "observed"), "`format_metrics()`")
   keys <- c(part_keys(result, part), part)
-  rows <- pick_columns(result)
+  rows <- pick_columns(name_thresholds(result))
   hidden <- c(keys, "score_high", "conf.low", "conf.high", rule_columns, "threshold_label")
   shown <- Filter(\(name) !all(is.na(rows[[name]])), setdiff(names(rows), hidden))
   digits <- digits_by_metric(digits, shown)

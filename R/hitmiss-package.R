@@ -31,8 +31,8 @@
 #' * `hitmiss.max_totals`: how many totals a [database query][hitmiss-databases] may return.
 #'
 #' @section Saving:
-#' Tallies and rules are plain values, with a format version. [saveRDS()] keeps them whole, and
-#' later releases read them. One from a newer format is an error that says to upgrade.
+#' Tallies, rules, maps and bands are plain values, with a format version. [saveRDS()] keeps them
+#' whole, and later releases read them. One from a newer format is an error that says to upgrade.
 #'
 #' A threshold is often exactly a score, and a change in its last digit can unflag every case with
 #' that score. [write.csv()] keeps 15 digits, and on some processors R reads even 17 back changed.
@@ -58,7 +58,7 @@
 #' | `hitmiss_error_argument` | The call: an argument is wrong, or does not suit this tally. |
 #' | `hitmiss_error_data` | The rows: a missing value, a third class, text for numbers. |
 #' | `hitmiss_error_limit` | The size: see [hitmiss-limits]. |
-#' | `hitmiss_error_damaged` | A tally or rule was edited, or has a newer format. |
+#' | `hitmiss_error_damaged` | A saved value was edited, or has a newer format. |
 #' | `hitmiss_error_engine` | A database failed, was interrupted, or cannot give exact results. |
 #'
 #' @keywords internal

@@ -2,10 +2,11 @@
 #'
 #' `vignette("uncertainty")` states each method, its measured coverage and where it is weak. No
 #' interval leaves its metric's range, or has zero width because a sample was perfect. A raw count
-#' has none, nor has a quantity fixed by design, such as `flag_rate` after [at_top()], nor `ece`.
+#' has none, nor has a quantity fixed by design, such as `flag_rate` after [at_top()], nor a measure
+#' that is biased upward, such as `ece` or `ici`, nor one of a single list, such as `ndcg`.
 #'
-#' * `ci_analytic()` is deterministic and leaves the random seed alone. It covers every metric, and
-#'   expressions of counts.
+#' * `ci_analytic()` is deterministic and leaves the random seed alone. It covers every other
+#'   metric, and expressions of counts.
 #' * `ci_bootstrap()` gives percentile intervals, also for expressions of ranking metrics and for
 #'   curves. It follows [set.seed()], on any number of threads, and notes how many resamples were
 #'   undefined. If so many agree that it has no width, it gives the analytic interval and a note.

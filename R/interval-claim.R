@@ -48,11 +48,13 @@ side_factors <- function(target) {
 
 # From a statistic that rises with the estimate, and is Student's t under the null.
 claim_p_value <- function(statistic, target, freedom = Inf) {
-  switch(target$claim$alternative %||% "two.sided",
-    two.sided = 2 * stats::pt(-abs(statistic), freedom),
-    greater = stats::pt(-statistic, freedom),
-    less = stats::pt(statistic, freedom)
-  )
+  sided_p_value(statistic, target$claim$alternative %||% "two.sided", freedom)
+}
+
+sided_p_value <- function(statistic, alternative, freedom) {
+  side <- match(alternative, c("less", "two.sided", "greater")) - 2
+  is_two_sided <- rep_len(side == 0, length(statistic))
+  stats::pt(-ifelse(is_two_sided, abs(statistic), side * statistic), freedom) * (1 + is_two_sided)
 }
 
 # Gives the claim's p-value to the rows whose method tested only for a difference of zero.
@@ -84,8 +86,6 @@ inverted_p_value <- function(interval, target, level) {
 claim_notes <- function(interval, target) {
   claim <- target$claim
   is_tested <- !is.na(interval$p.value)
-  null <- format_key(null_value(target))
-  is_stated <- !is.null(claim$margin) || claim$alternative != "two.sided"
   # Such a margin is possible, but more often meant for the other scale.
   is_odd <- if (is_ratio(target)) {
     claim$margin <= 0.2
@@ -93,12 +93,26 @@ claim_notes <- function(interval, target) {
     identical(target$term$range, c(0, 1)) & claim$margin > 0.5
   }
   join_notes(
-    note_where(is_tested & is_stated, new_note(paste0("interval.", claim_key(claim)), null)),
+    note_where(is_tested, claim_note(claim$alternative, claim$margin, is_ratio(target))),
     note_where(is_tested & isTRUE(is_odd), new_note(paste0("interval.margin_of_", claim$scale)))
   )
 }
 
-claim_key <- function(claim) paste0("claim_", sub(".", "_", claim$alternative, fixed = TRUE))
+# Says what was tested, unless that is the usual. A `margin` that was not given is NULL or NA.
+claim_note <- function(alternative, margin, is_ratio = FALSE) {
+  margin <- as.double(margin %||% NA)
+  key <- paste0("interval.claim_", sub(".", "_", alternative, fixed = TRUE))
+  null <- format_key(ifelse(is.na(margin), as.double(is_ratio), margin))
+  note_where(!is.na(margin) | alternative != "two.sided", new_note(key, null))
+}
+
+# list(alternative, margin) of each row of a result, from its note.
+noted_claims <- function(result) {
+  notes <- read_notes(result[["note"]] %||% rep(NA, nrow(result)))
+  pattern <- ".*\002interval[.]claim_([a-z_]+)\037([^\003]*).*"
+  part <- \(group) note_where(grepl(pattern, notes), sub(pattern, group, notes))
+  list(alternative = chartr("_", ".", part("\\1")) %|% "two.sided", margin = as.double(part("\\2")))
+}
 
 # `with_intervals()`, adjusted if the claim asks. Each target's rows are of `comparisons` groups or
 # classifiers in turn, and a family takes the same row from each.

@@ -66,7 +66,7 @@ class_sum <- function(target, contrast) {
   plan <- contrast$plans[[if (kind == "micro" && own$of_scores) "micro" else name]]
   size <- unit_count(plan) %/% length(target$estimate)
   factors <- if (kind == "whole") {
-    summed$multiple %||% macro_shares(contrast$sizes, 1, size, drops_from(summed, contrast))
+    summed$multiple %||% macro_shares(contrast$sizes, size, drops_from(summed, contrast))
   }
   # A case also moves a weighted average by changing its class's share.
   shifts <- if (kind == "weighted") {
@@ -80,9 +80,9 @@ class_sum <- function(target, contrast) {
   )
 }
 
-term_target <- function(term, estimate = NULL) {
+term_target <- function(term) {
   output <- term_output(rlang::set_names(list(term), term_id(term)), term$name)
-  new_target(output, list(estimate = estimate))
+  new_target(output, NULL)
 }
 
 # In each label's four cells. Those of a micro average are the pooled cells'.

@@ -57,7 +57,7 @@ set_weights <- function(contrast) {
 class_factors <- function(kind, contrast) {
   switch(kind,
     weighted = contrast$sizes / set_weights(contrast),
-    macro = macro_shares(contrast$sizes, 1, contrast$classes, contrast$drops_absent), 1
+    macro = macro_shares(contrast$sizes, contrast$classes, contrast$drops_absent), 1
   )
 }
 

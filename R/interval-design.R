@@ -9,7 +9,7 @@ has_design <- function(contrast) !is.null(contrast$plan$design)
 
 design_interval <- function(target, contrast, ci, spread = find_spread(target, contrast)) {
   if (is.null(spread)) {
-    return(no_interval(length(target$estimate), new_note("interval.use_bootstrap")))
+    return(by_bootstrap_only(target, contrast, ci))
   }
   interval <- table_intervals(list(target), with_spread(contrast, spread, ci$level), ci)[[1]]
   hidden <- which(is.na(spread$variance) & is.finite(target$estimate))

@@ -170,8 +170,8 @@ mover_test <- function(target, contrast, ci) {
   at_level <- function(level) {
     Map(function(side, value) {
       own <- analytic_interval(part_target(target, value), side, set_field(ci, "level", level))
-      extra <- sqrt(margin_factor(target, side)) - 1
-      widen <- \(limit) if (all(extra == 0)) limit else pmax(limit + extra * (limit - value), 0)
+      power <- sqrt(margin_factor(target, side))
+      widen <- \(limit) if (identical(power, 1)) limit else pmin(value * (limit / value)^power, 1)
       c(own, lapply(limits_of(own), widen), list(value = value))
     }, contrast$sides, target$parts)
   }

@@ -29,10 +29,10 @@ rubin_pool <- function(values, variances, pile, sizes) {
   list(centre = centre, error = sqrt(within + between), freedom = freedom)
 }
 
-# With Hartung and Knapp's error, or the `model_error` where all the values agree. Adds `tau`; the
+# With Hartung and Knapp's error, unless it `is_floored` at the `model_error`. Adds `tau`; the
 # `noise`, which is the variance within a typical group; and for a new group the `new_error`, and
 # the `wider_error` that it would have if tau were one standard error higher.
-random_effects_pool <- function(values, variances, pile, sizes) {
+random_effects_pool <- function(values, variances, pile, sizes, is_coarse) {
   fit_at <- function(tau_squared) {
     weights <- 1 / (variances + tau_squared[pile])
     total <- pile_sums(weights, pile)
@@ -46,14 +46,17 @@ random_effects_pool <- function(values, variances, pile, sizes) {
   spread <- pile_variances(values, pile, pile_means(values, pile), sizes)
   tau_squared <- restricted_maximum(fit_at, pile, spread * sizes)
   fit <- fit_at(tau_squared)
-  scatter <- ifelse(spread > 0, pile_sums(fit$squares, pile) / (sizes - 1), 1)
-  error <- sqrt(scatter / fit$total)
+  scatter <- pile_sums(fit$squares, pile) / (sizes - 1)
+  # Values that rest on a few cases each often agree by chance.
+  is_floored <- scatter < 1 & (spread == 0 | pile_sums(as.double(is_coarse), pile) >= sizes / 2)
+  error <- sqrt(ifelse(is_floored, 1, scatter) / fit$total)
   is_likely <- \(tried) fit_at(tried)$height > fit$height - 1
   higher <- bisect(tau_squared, 10 * (spread * sizes + pile_sums(variances, pile)), is_likely)
   list(
     centre = fit$centre, error = error, freedom = sizes - 1, model_error = sqrt(1 / fit$total),
     tau = sqrt(tau_squared), noise = pile_sums(fit$weights * variances, pile) / fit$total,
-    new_error = sqrt(error^2 + tau_squared), wider_error = sqrt(1 / fit_at(higher)$total + higher)
+    is_floored = is_floored, new_error = sqrt(error^2 + tau_squared),
+    wider_error = sqrt(1 / fit_at(higher)$total + higher)
   )
 }
 

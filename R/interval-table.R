@@ -6,9 +6,7 @@
 analytic_methods <- local({
   row <- function(single, paired, between, classes) as.list(environment())
   drawn <- function(target, contrast, ci) NULL
-  none <- function(target, contrast, ci) {
-    no_interval(length(target$estimate), new_note("interval.use_bootstrap"))
-  }
+  none <- by_bootstrap_only
   list(
     rate =        row(rate_interval,        mcnemar_test,   mover_test,    accuracy_interval),
     f1 =          row(f1_interval,          drawn,          mover_test,    drawn),

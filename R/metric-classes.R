@@ -65,13 +65,12 @@ set_count <- function(contrast) length(contrast$sets$group)
 
 slice_sets <- function(contrast, sets) {
   contrast$sides <- if (!is.null(contrast$sides)) lapply(contrast$sides, slice_sets, sets)
-  units_in <- function(size) rep((sets - 1) * size, each = size) + seq_len(size)
   contrast$plans <- lapply(contrast$plans, function(plan) {
-    slice_plan(plan, units_in(unit_count(plan) / set_count(contrast)))
+    slice_plan(plan, members_of(sets, unit_count(plan) / set_count(contrast)))
   })
   contrast$plan <- contrast$plans$class
-  contrast$cells <- slice_cells(contrast$cells, units_in(contrast$classes))
-  contrast$sizes <- contrast$sizes[units_in(contrast$classes)]
+  contrast$cells <- slice_cells(contrast$cells, members_of(sets, contrast$classes))
+  contrast$sizes <- contrast$sizes[members_of(sets, contrast$classes)]
   kept <- lapply(contrast$sets[c("group", "matrix")], `[`, sets)
   for (name in c("sets", "ledgers")) {
     contrast[[name]][c("group", "matrix")] <- kept
@@ -98,11 +97,11 @@ spread_over_classes <- function(values, times, classes) {
 }
 
 # Each class's share in a macro average, from the classes' sizes.
-macro_shares <- function(sizes, times, classes, drops_absent) {
+macro_shares <- function(sizes, classes, drops_absent) {
   if (!drops_absent) {
     return(rep(1 / classes, length(sizes)))
   }
-  (sizes > 0) / spread_over_classes(sum_classes(sizes > 0, times, classes), times, classes)
+  (sizes > 0) / spread_over_classes(sum_classes(sizes > 0, 1, classes), 1, classes)
 }
 
 macro_average <- function(values, sizes, times, classes, drops_absent) {

@@ -12,7 +12,7 @@ expression_output <- function(expr, env, label, amounts = NULL) {
       "{.code {if (label != deparse_line(expr)) paste(label, '= ') else ''}{deparse_line(expr)}}
        names no metric.",
       stray_argument_bullet(label),
-      call_bullet(expr),
+      if (label != "ci") call_bullet(expr),
       hidden_bullet(expr),
       i = "An expression combines metrics, as in {.code cost = 5 * fn + fp}."
     ))

@@ -71,6 +71,8 @@ request_for <- function(x, quos) {
 # A result keeps this as `hitmiss_ordinal`, so that thresholds can be shown by their levels' labels.
 ordinal_scale <- function(x) if (!is.null(x$levels)) unclass(x)[c("levels", "classifiers")]
 
+with_ordinal <- function(result, scale) `attr<-`(result, "hitmiss_ordinal", scale)
+
 default_metrics <- function(x) {
   if (is_unlabelled(x)) {
     return(c("n", "flag_rate"[has_decision(x)], "mean_score"[has_probabilities(x)]))
@@ -106,6 +108,5 @@ stack_results <- function(keys, order, request, results, class) {
     ),
     class = class
   )
-  attr(result, "hitmiss_ordinal") <- request$ordinal
-  result
+  with_ordinal(result, request$ordinal)
 }

@@ -33,7 +33,8 @@ check_poolable <- function(result, kind, pooling) {
   if (pooling$uses_errors && is.null(result[["std.error"]])) {
     abort_data(c(
       "{.code method = \"{pooling$method}\"} needs the column {.field std.error}.",
-      i = "Assess with {.code ci = ci_analytic(std_error = TRUE)}."
+      i = "{.fn assess} gives it with {.code ci = ci_analytic(std_error = TRUE)}.",
+      i = "{.code method = \"t\"} needs only the estimates."
     ))
   }
   read <- if (pooling$uses_errors) c("std.error", "conf.low", "conf.high")
@@ -43,6 +44,7 @@ check_poolable <- function(result, kind, pooling) {
 # What `fold_means()` gives, with the method's columns. `keys` has a row for each pile.
 pool_piles <- function(result, keys, pile, folds, notes, pooling) {
   scales <- pooling_scales(keys, result$estimate, pile, pooling$uses_errors)
+  scales[c("alternative", "margin")] <- pile_claims(result, pile)
   rows <- linked_rows(result, lapply(scales, `[`, pile), pooling$uses_errors)
   is_lost <- !is.na(result$estimate) & is.na(rows$value)
   why <- new_note(if (pooling$uses_errors) "pool_no_error" else "pool_no_logarithm")
@@ -55,18 +57,29 @@ pool_piles <- function(result, keys, pile, folds, notes, pooling) {
   own <- match(pile[kept], fitted)
   share <- test_shares(pooling, folds, pile)
   fit <- switch(pooling$method,
-    random_effects = random_effects_pool(rows$value[kept], rows$variance[kept], own, tabulate(own)),
+    random_effects = random_effects_pool(
+      rows$value[kept], rows$variance[kept], own, tabulate(own), rows$is_coarse[kept]
+    ),
     rubin = rubin_pool(rows$value[kept], rows$variance[kept], own, tabulate(own)),
     student_pool(rows$value[kept], own, tabulate(own), share[fitted] / (1 - share[fitted]))
   )
   fit <- lapply(fit, \(column) as.double(column)[match(seq_along(share), fitted)])
   fit$is_fitted <- seq_along(share) %in% fitted
-  # One group is its own mean, whatever the method.
-  at <- intersect(fitted, which(means$folds > 1))
+  # One group is its own mean, whatever the method, and so are groups that all agree.
+  at <- intersect(fitted, which(means$folds > 1 & !means$sd %in% 0))
   means$estimate[at] <- from_link(fit$centre, scales)[at]
-  columns <- pooled_limits(fit, scales, means$folds, pooling)
+  ends <- if (pooling$uses_errors) usual_ends(result$estimate, pile, scales, means$folds)
+  columns <- pooled_limits(fit, scales, means$folds, pooling, ends)
   notes <- pooled_notes(columns, fit, scales, means$folds, share, pooling)
   c(means[c("estimate", "sd", "folds")], columns, list(note = join_notes(means$note, notes)))
+}
+
+# What the rows of each pile were tested for, which their mean then is.
+pile_claims <- function(result, pile) {
+  claims <- noted_claims(result)
+  stated <- which(!is.na(claims$margin))
+  first <- stated[match(seq_len(max(pile)), pile[stated])]
+  list(claims$alternative[first] %|% "two.sided", claims$margin[first])
 }
 
 # The share of the cases that each pile's folds test on, or 0 where they share no training rows.
@@ -98,12 +111,13 @@ pooling_scales <- function(keys, estimates, pile, uses_errors) {
   range[, pile[which(estimates < range[1, pile] | estimates > range[2, pile])]] <- c(-Inf, Inf)
 
   is_positive <- range[1, ] == 0
+  is_of_ratios <- vapply(terms, \(term) isTRUE(term$is_ratio), NA)
   link <- rep("own", nrow(keys))
   link[uses_errors & is_positive & range[2, ] < Inf] <- "logit"
-  link[is_positive & (is_ratio | uses_errors & vapply(terms, is_ratio_metric, NA))] <- "log"
+  link[is_positive & (is_ratio | uses_errors & is_of_ratios)] <- "log"
   list(
     low = range[1, ], high = range[2, ], link = link,
-    null = ifelse(is_comparison, as.double(is_ratio), NA)
+    null = replace(as.double(is_ratio), !is_comparison, NA)
   )
 }
 
@@ -118,8 +132,6 @@ term_of_label <- function(label) {
   read(TRUE) %||% read(FALSE)
 }
 
-is_ratio_metric <- function(term) !is.null(term) && grepl("^lr_|_ratio$|^lift$", term$name)
-
 # A logit is the logarithm of the odds of a value's place in its range.
 to_link <- function(x, scales) {
   odds <- ifelse(scales$link == "logit", x / (scales$high - x), x)
@@ -131,7 +143,8 @@ from_link <- function(x, scales) {
   nan_as_na(as.double(pmin(pmax(ifelse(scales$link == "own", x, back), scales$low), scales$high)))
 }
 
-# list(value, variance, note) of each row, on its link. The value is NA if it cannot be pooled.
+# list(value, variance, is_coarse, note) of each row, on its link. The value is NA if it cannot be
+# pooled. A coarse one hangs on three cases or fewer.
 linked_rows <- function(result, scales, uses_errors) {
   estimate <- as.double(result$estimate)
   value <- to_link(estimate, scales)
@@ -157,33 +170,41 @@ linked_rows <- function(result, scales, uses_errors) {
   is_moved <- is_usable & seq_along(value) %in% c(is_flat, at_end)
   list(
     value = replace(value, !is_usable, NA), variance = variance,
+    is_coarse = is_moved | (scales$link != "own" & variance > 1 / 3),
     note = note_where(is_moved, new_note("pool_perfect"))
   )
 }
 
-pooled_limits <- function(fit, scales, sizes, pooling) {
+# The end of its range at which half of a pile's values lie, or NA. Perfect values are pooled a
+# little short of it.
+usual_ends <- function(estimates, pile, scales, sizes) {
+  is_usual <- \(end) 2 * tabulate(pile[which(estimates == end[pile])], length(sizes)) >= sizes
+  lapply(scales[c("low", "high")], \(end) replace(end, !is_usual(end), NA))
+}
+
+pooled_limits <- function(fit, scales, sizes, pooling, ends) {
   error <- replace(fit$error, which(sizes < 2 | !is.finite(fit$error) | fit$error == 0), NA)
-  reach <- t_quantile(pooling$level, fit$freedom) * error
-  pull <- weights_pull(fit, scales)
-  columns <- list(
-    conf.low = from_link(fit$centre - reach - pmax(pull, 0), scales),
-    conf.high = from_link(fit$centre + reach - pmin(pull, 0), scales)
-  )
+  around <- function(error, freedom) {
+    limits <- around_centre(fit, t_quantile(pooling$level, freedom) * error, scales)
+    Map(\(limit, end) ifelse(is.na(limit + end), limit, end), limits, ends %||% NA)
+  }
+  columns <- rlang::set_names(around(error, fit$freedom), c("conf.low", "conf.high"))
   if (!all(is.na(scales$null))) {
-    statistic <- (fit$centre - to_link(scales$null, scales)) / error
-    columns$p.value <- nan_as_na(2 * stats::pt(-abs(statistic), pmax(fit$freedom, 1)))
+    statistic <- (fit$centre - to_link(scales$margin %|% scales$null, scales)) / error
+    columns$p.value <- nan_as_na(sided_p_value(statistic, scales$alternative, pmax(fit$freedom, 1)))
   }
   if (pooling$method == "random_effects") {
     columns$tau <- replace(fit$tau, is.na(error), NA)
-    columns[c("pred.low", "pred.high")] <-
-      new_site_limits(fit, replace(fit$new_error, is.na(error), NA), scales, sizes, pooling$level)
+    new_error <- replace(fit$new_error, is.na(error) | sizes < 3, NA)
+    columns[c("pred.low", "pred.high")] <- around(new_error, sizes - 2)
   }
   c(columns, list(method = note_where(!is.na(error), pooling$method)))
 }
 
-new_site_limits <- function(fit, error, scales, sizes, level) {
-  reach <- t_quantile(level, sizes - 2) * replace(error, sizes < 3, NA)
-  lapply(list(-reach, reach), \(step) from_link(fit$centre + step, scales))
+around_centre <- function(fit, reach, scales) {
+  pull <- weights_pull(fit, scales)
+  steps <- list(-reach - pmax(pull, 0), reach - pmin(pull, 0))
+  lapply(steps, \(step) from_link(fit$centre + step, scales))
 }
 
 # The variance of a bounded value moves with the value, as a share's does, and so the weights of
@@ -208,6 +229,7 @@ pooled_notes <- function(columns, fit, scales, sizes, share, pooling) {
     note_where(sizes > 1 & fit$error == 0, new_note("interval.pool_no_spread")),
     note_where(sizes > 1 & !pooling$uses_errors & scales$link == "log", new_note("pool_geometric")),
     note_where(given & share > 0, new_note("interval.test_share", format_key(signif(share, 3)))),
+    note_where(given, claim_note(scales$alternative, scales$margin)),
     if (pooling$method == "random_effects") {
       random_effects_notes(given, fit, scales, sizes, pooling$level)
     }
@@ -215,11 +237,12 @@ pooled_notes <- function(columns, fit, scales, sizes, share, pooling) {
 }
 
 random_effects_notes <- function(given, fit, scales, sizes, level) {
-  wider <- new_site_limits(fit, fit$wider_error, scales, sizes, level)
+  wider <- around_centre(fit, t_quantile(level, sizes - 2) * fit$wider_error, scales)
   wider <- lapply(wider, \(limit) format_key(signif(limit, 3)))
   is_noisy <- given & sizes > 2 & fit$tau^2 < fit$noise
   Reduce(join_notes, list(
     note_where(given & weights_pull(fit, scales) != 0, new_note("interval.pool_pulled")),
+    note_where(given & fit$is_floored, new_note("interval.pool_coarse")),
     note_where(given & sizes == 2, new_note("interval.pool_two")),
     note_where(is_noisy, new_note("interval.pool_noisy", wider[[1]], wider[[2]])),
     note_where(given & scales$link != "own", new_note("interval.tau_scale", scales$link))

@@ -1,9 +1,9 @@
 #' Average or pool results over folds, sites or imputed copies
 #'
 #' By default, the mean across the folds of a cross-validation, each fold counting equally. A
-#' `method` adds an interval, and for comparisons a two-sided test of no difference. If any fold is
-#' undefined, the mean is `NA` and the note names the fold; [tally_pool()] still gives a pooled
-#' value.
+#' `method` adds an interval, and for comparisons a test: of the `.margin` and `.alternative` that
+#' their notes state, or else of no difference. If any fold is undefined, the mean is `NA` and the
+#' note names the fold; [tally_pool()] still gives a pooled value.
 #'
 #' A fold's notes on its value are passed on, with the number of folds that have them. In repeated
 #' cross-validation, a fold is named by two columns, such as tidymodels' `id` and `id2`: put both in
@@ -39,13 +39,16 @@
 #' known by its name, so one that you renamed stays on its own scale.
 #'
 #' A perfect site has no logit. Its interval, read as a 95% one, tells how many cases it is worth,
-#' and half a case is added to its hits and to its misses. The note counts such sites.
+#' and half a case is added to its hits and to its misses. The note counts such sites. Where half the
+#' sites are perfect, the intervals reach that value.
 #'
-#' Random effects give metafor's values, with two guards. In many small sites, a value's weight
-#' moves with the value, which biases the mean. Where six or more sites make that bias over 3/8 of
-#' the mean's standard error, the interval is widened by it on one side, with a note. Where `tau` is
-#' under a typical site's standard error, `pred.low` and `pred.high` are too close. The note then
-#' gives the limits to rely on, which take `tau` to be one standard error higher.
+#' Random effects give metafor's values, with three guards for small sites. Each has a note.
+#' * A value's weight moves with the value, which biases the mean. Where six or more sites make that
+#'   bias over 3/8 of the mean's standard error, the intervals are widened by it on one side.
+#' * Where half the sites' values hang on three cases or fewer, they often agree by chance. Hartung
+#'   and Knapp's factor is then at least 1.
+#' * Where `tau` is under a typical site's standard error, `pred.low` and `pred.high` are too close.
+#'   The note gives the limits to rely on, which take `tau` to be one standard error higher.
 #'
 #' @param result A data frame from [assess()], [assess_difference()], [curve_roc()] or [curve_pr()],
 #'   of a tally that has the folds in `by`.
@@ -99,6 +102,7 @@ average_over <- function(result, over, ...,
     average_curve(result, over, kind, pooling)
   }
   averaged$note <- write_notes(averaged$note)
+  averaged <- with_ordinal(with_level(averaged, level), attr(result, "hitmiss_ordinal"))
   groups <- setdiff(group_columns(averaged), assessment_keys)
   if (length(groups) == 0) {
     return(averaged)

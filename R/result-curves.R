@@ -102,7 +102,7 @@ curve_metrics <- function(.x, ...) {
       i = "Give the metric another name, as in {.code my_name = recall}."
     ))
   }
-  new_curve(keys, curve$sizes, curve$columns, "hitmiss_metrics")
+  with_ordinal(new_curve(keys, curve$sizes, curve$columns, "hitmiss_metrics"), ordinal_scale(.x))
 }
 
 #' Gain and lift curves

@@ -96,10 +96,10 @@ assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci
   between <- rlang::enquo(between)
   pairs_of <- \(x) find_pairs(x, between, reference, .against)
   if (.x$kind == "classes") {
-    return(compare_classes(.x, rlang::enquos(...), pairs_of, ci, claim))
+    return(with_level(compare_classes(.x, rlang::enquos(...), pairs_of, ci, claim), ci$level))
   }
   request <- request_for(.x, rlang::enquos(...))
-  compare_pairs(pairs_of(.x), request, ci, claim)
+  with_level(compare_pairs(pairs_of(.x), request, ci, claim), ci$level)
 }
 
 check_claim <- function(claim, ci, x) {

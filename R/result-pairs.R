@@ -69,9 +69,6 @@ pair_groups <- function(x, between, reference, against) {
   )
 }
 
-# The places of what these items hold, where each holds `size` in turn.
-members_of <- function(items, size) rep((items - 1L) * size, each = size) + seq_len(size)
-
 labelled_text <- function(key) to_value_labels(as.character(key), attr(key, "labels", exact = TRUE))
 
 name_groups <- function(keys) {

@@ -118,7 +118,7 @@ run_pilot <- function(run, study, x) {
     result[is_drawn, names(drawn)] <- drawn[is_drawn, ]
     note <- read_notes(result$note)
   }
-  has_moving_cut <- grepl("^(cluster-|strata-)?mover$", result$method) |
+  has_moving_cut <- grepl("^(ipcw-)?(cluster-|strata-)?mover$", result$method) |
     identical(x$decision$kind, "prop")
   is_rough <- grepl("bootstrap", result$method) | (has_moving_cut & !isTRUE(x$assumed))
   list(

@@ -40,13 +40,14 @@ swap_set <- function(x, ..., reference = NULL) {
   columns <- slice_columns(do.call(Map, c(c, unname(found))), rows)
   undecided <- rep(is.na(sides$first$value + sides$second$value)[points], each = 4)
   flagged_by <- vctrs::new_factor(rep(1:4, length(points)), swap_levels)
-  new_result(
+  swaps <- new_result(
     c(
       repeat_columns(slice_columns(keys, points), 4), list(flagged_by = flagged_by),
       lapply(columns, replace, undecided, NA)
     ),
     class = "hitmiss_swaps"
   )
+  with_ordinal(swaps, ordinal_scale(x))
 }
 
 swap_levels <- c("both", "classifier", "reference", "neither")

@@ -39,6 +39,7 @@ assess_threshold <- function(.x, ..., maximize = NULL, minimize = NULL, subject_
   if (...length() > 0) request <- threshold_request(rlang::enquos(...), what, x)
   check_result_size(x, metrics = length(request$outputs))
   request$caveats <- tally_caveats(x, request$outputs)
+  request$ordinal <- ordinal_scale(x)
 
   plan <- new_plan(x)
   best <- run_search(search, plan)
@@ -48,7 +49,8 @@ assess_threshold <- function(.x, ..., maximize = NULL, minimize = NULL, subject_
   results <- tuned_intervals(targets, single_contrast(chosen, points$cells), search, ci)
 
   keys <- append(unit_keys(x, plan), list(threshold = best$threshold), after = length(x$groups) + 1)
-  stack_results(keys, seq_len(unit_count(plan)), request, results, "hitmiss_assessment")
+  result <- stack_results(keys, seq_len(unit_count(plan)), request, results, "hitmiss_assessment")
+  with_level(result, level)
 }
 
 check_tunable <- function(x) {

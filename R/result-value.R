@@ -50,7 +50,7 @@ tally_value <- function(truth, score, request, threshold, ...) {
   rows <- list(kind = "scores", truth = truth, predictions = list(score = score))
   x <- (if (...length() == 0) tally_bare_rows(rows)) %||% tally_scores(NULL, truth, score, ...)
   if (!is.null(threshold)) x <- at_threshold(x, threshold)
-  if (request$terms[[1]]$needs == "probabilities") check_request(x, request)
+  check_request(x, request)
   plan <- new_plan(x)
   if (point_count(plan) != 1) abort_one_value()
   estimate_output(request$outputs[[1]], estimate_points(plan, request$terms)$values)

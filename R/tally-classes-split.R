@@ -66,8 +66,7 @@ check_class_scores <- function(x, what) {
 
 # A two-class tally of the cases of `x`. `parts` are all its classifiers together, or else each
 # alone: list(scores, positive, cases), where `positive` has a 1 for each positive.
-derive_tally <- function(x, parts, kind, classes = c("TRUE", "FALSE"), groups = x$groups,
-                         design = x$design) {
+derive_tally <- function(x, parts, kind, classes = c("TRUE", "FALSE"), groups = x$groups) {
   reduced <- lapply(parts, function(part) {
     part$cases$positive <- core_mask_equal(part$positive, 1L, thread_count())
     reduce_scores(part$scores, part$cases, "higher", paired = length(part$scores) > 1)
@@ -78,7 +77,7 @@ derive_tally <- function(x, parts, kind, classes = c("TRUE", "FALSE"), groups = 
     weightless = x$weightless
   )
   derived$recurring <- x$recurring
-  derived$design <- design
+  derived$design <- x$design
   derived
 }
 

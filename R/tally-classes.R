@@ -86,6 +86,7 @@ with_flags <- function(x, ...) {
 read_class_rows <- function(data, quos, arg, na_rm, read_truth = NULL) {
   check_flag(na_rm)
   check_long_arguments(quos, NULL)
+  data <- local_lazy_table(data)
   if (inherits(data, "tbl_lazy")) {
     return(read_class_totals(data, quos, arg, na_rm, read_truth))
   }

@@ -77,16 +77,15 @@ pick_classifier <- function(x, place) {
   replace(x, c("tables", "ledger"), list(x$tables[place], ledger))
 }
 
-# `into` with the tables and ledger of `change(entries, their classifiers' places)`. `groups` gives
-# the number that each group of `x` has there.
-recount_tally <- function(x, change, into = x, groups = seq_len(nrow(x$groups))) {
+# `into` with the tables and ledger of `change(entries, their classifiers' places)`.
+recount_tally <- function(x, change, into) {
   places <- seq_along(x$tables)
   if (!is.null(x$ledger)) {
-    counted <- count_entries(change(entries_of(x, groups), places), into, paired = TRUE)
+    counted <- count_entries(change(entries_of(x), places), into, paired = TRUE)
     return(replace(into, c("tables", "ledger"), counted))
   }
   into$tables <- lapply(places, function(place) {
-    entries <- change(entries_of(pick_classifier(x, place), groups), place)
+    entries <- change(entries_of(pick_classifier(x, place)), place)
     count_entries(entries, into, paired = FALSE)$tables[[1]]
   })
   into

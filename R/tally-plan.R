@@ -66,9 +66,10 @@ unit_count <- function(plan) length(plan$group)
 
 point_count <- function(plan) unit_count(plan) * plan$decisions
 
-points_of_units <- function(plan, units) {
-  rep((units - 1L) * plan$decisions, each = plan$decisions) + seq_len(plan$decisions)
-}
+# The places of what these items hold, where each holds `size` in turn.
+members_of <- function(items, size) rep((items - 1L) * size, each = size) + seq_len(size)
+
+points_of_units <- function(plan, units) members_of(units, plan$decisions)
 
 per_point <- function(plan, unit_values) rep(unit_values, each = plan$decisions)
 

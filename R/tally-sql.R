@@ -99,7 +99,6 @@ local_lazy_table <- function(data, frame = parent.frame()) {
   }
   rlang::check_installed(c("arrow", "duckdb", "dbplyr"), "to tally Arrow's data.")
   connection <- DBI::dbConnect(duckdb::duckdb())
-  closing <- as.call(list(DBI::dbDisconnect, connection, shutdown = TRUE))
-  do.call(on.exit, list(closing, add = TRUE, after = FALSE), envir = frame)
+  clean_up(\() DBI::dbDisconnect(connection, shutdown = TRUE), frame)
   in_database(arrow::to_duckdb(data, connection, auto_disconnect = FALSE))
 }

@@ -148,7 +148,7 @@ baseline_sentences <- function(prevalence, lang) {
 unmet_needs <- function(x, lang) {
   needs <- if (!has_scores(x)) {
     c("scores", "probabilities")
-  } else if (x$direction == "lower" || !is_within_unit(score_range(x))) {
+  } else if (!has_probabilities(x)) {
     "probabilities"
   }
   vapply(as.character(needs), \(need) say(paste0("advice.needs.", need), lang = lang), "")

@@ -110,7 +110,7 @@ tuning_direction <- function(output, given) {
       i = "Give {.code .direction = \"minimize\"} or {.val maximize}."
     ))
   }
-  if (term$name == "calibration_intercept") {
+  if (isTRUE(term$ideal == 0)) {
     return("zero")
   }
   if (is.na(term$better)) {

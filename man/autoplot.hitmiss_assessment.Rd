@@ -41,9 +41,10 @@ group a factor if its numbers are only names, as for folds.
 classes, those are the rows and each metric has a panel, as it has if it needs its own axis.
 }
 
-A dashed line marks no difference, or the ideal value of a metric such as the calibration slope.
-Ratios have a log axis, unless one of them or a limit is zero. For an \code{\link[=average_over]{average_over()}} table with
-no \code{method}, the line is one standard deviation either side of the mean, and is not an interval.
+A dashed line marks the margin of a test, or else no difference, or the ideal value of a metric
+such as the calibration slope. Ratios have a log axis, unless one of them or a limit is zero. For
+an \code{\link[=average_over]{average_over()}} table with no \code{method}, the line is one standard deviation either side of the
+mean, and is not an interval.
 }
 \section{All plots}{
 

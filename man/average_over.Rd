@@ -42,9 +42,9 @@ expected, on k - 2 degrees of freedom.
 }
 \description{
 By default, the mean across the folds of a cross-validation, each fold counting equally. A
-\code{method} adds an interval, and for comparisons a two-sided test of no difference. If any fold is
-undefined, the mean is \code{NA} and the note names the fold; \code{\link[=tally_pool]{tally_pool()}} still gives a pooled
-value.
+\code{method} adds an interval, and for comparisons a test: of the \code{.margin} and \code{.alternative} that
+their notes state, or else of no difference. If any fold is undefined, the mean is \code{NA} and the
+note names the fold; \code{\link[=tally_pool]{tally_pool()}} still gives a pooled value.
 }
 \details{
 A fold's notes on its value are passed on, with the number of folds that have them. In repeated
@@ -83,13 +83,18 @@ differences, on the metric's own scale. Results are transformed back, except \co
 known by its name, so one that you renamed stays on its own scale.
 
 A perfect site has no logit. Its interval, read as a 95\% one, tells how many cases it is worth,
-and half a case is added to its hits and to its misses. The note counts such sites.
+and half a case is added to its hits and to its misses. The note counts such sites. Where half the
+sites are perfect, the intervals reach that value.
 
-Random effects give metafor's values, with two guards. In many small sites, a value's weight
-moves with the value, which biases the mean. Where six or more sites make that bias over 3/8 of
-the mean's standard error, the interval is widened by it on one side, with a note. Where \code{tau} is
-under a typical site's standard error, \code{pred.low} and \code{pred.high} are too close. The note then
-gives the limits to rely on, which take \code{tau} to be one standard error higher.
+Random effects give metafor's values, with three guards for small sites. Each has a note.
+\itemize{
+\item A value's weight moves with the value, which biases the mean. Where six or more sites make that
+bias over 3/8 of the mean's standard error, the intervals are widened by it on one side.
+\item Where half the sites' values hang on three cases or fewer, they often agree by chance. Hartung
+and Knapp's factor is then at least 1.
+\item Where \code{tau} is under a typical site's standard error, \code{pred.low} and \code{pred.high} are too close.
+The note gives the limits to rely on, which take \code{tau} to be one standard error higher.
+}
 }
 
 \examples{

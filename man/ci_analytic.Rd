@@ -31,12 +31,13 @@ A value for the \code{ci} argument of \code{\link[=assess]{assess()}} and \code{
 \description{
 \code{vignette("uncertainty")} states each method, its measured coverage and where it is weak. No
 interval leaves its metric's range, or has zero width because a sample was perfect. A raw count
-has none, nor has a quantity fixed by design, such as \code{flag_rate} after \code{\link[=at_top]{at_top()}}, nor \code{ece}.
+has none, nor has a quantity fixed by design, such as \code{flag_rate} after \code{\link[=at_top]{at_top()}}, nor a measure
+that is biased upward, such as \code{ece} or \code{ici}, nor one of a single list, such as \code{ndcg}.
 }
 \details{
 \itemize{
-\item \code{ci_analytic()} is deterministic and leaves the random seed alone. It covers every metric, and
-expressions of counts.
+\item \code{ci_analytic()} is deterministic and leaves the random seed alone. It covers every other
+metric, and expressions of counts.
 \item \code{ci_bootstrap()} gives percentile intervals, also for expressions of ranking metrics and for
 curves. It follows \code{\link[=set.seed]{set.seed()}}, on any number of threads, and notes how many resamples were
 undefined. If so many agree that it has no width, it gives the analytic interval and a note.

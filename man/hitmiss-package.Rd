@@ -49,8 +49,8 @@ UTF-8 locale, R prints a character that it lacks as a code; the results are not 
 
 \section{Saving}{
 
-Tallies and rules are plain values, with a format version. \code{\link[=saveRDS]{saveRDS()}} keeps them whole, and
-later releases read them. One from a newer format is an error that says to upgrade.
+Tallies, rules, maps and bands are plain values, with a format version. \code{\link[=saveRDS]{saveRDS()}} keeps them
+whole, and later releases read them. One from a newer format is an error that says to upgrade.
 
 A threshold is often exactly a score, and a change in its last digit can unflag every case with
 that score. \code{\link[=write.csv]{write.csv()}} keeps 15 digits, and on some processors R reads even 17 back changed.
@@ -75,7 +75,7 @@ hitmiss's own errors have the class \code{hitmiss_error} and one of these; its w
    \code{hitmiss_error_argument} \tab The call: an argument is wrong, or does not suit this tally. \cr
    \code{hitmiss_error_data} \tab The rows: a missing value, a third class, text for numbers. \cr
    \code{hitmiss_error_limit} \tab The size: see \link{hitmiss-limits}. \cr
-   \code{hitmiss_error_damaged} \tab A tally or rule was edited, or has a newer format. \cr
+   \code{hitmiss_error_damaged} \tab A saved value was edited, or has a newer format. \cr
    \code{hitmiss_error_engine} \tab A database failed, was interrupted, or cannot give exact results. \cr
 }
 }

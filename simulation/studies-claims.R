@@ -24,6 +24,8 @@ site_cells <- rbind(
   data.frame(clusters = c(40, 20), rows = c(100, 50))
 )
 
+high_recalls <- c(0.9, 0.95, 0.98, 0.99)
+
 asked_widths <- c(
   recall = 0.2, specificity = 0.1, precision = 0.15, f1 = 0.15, mcc = 0.2, lr_positive = 1.5,
   cost = 0.2, auc = 0.1, partial_auc = 0.02, average_precision = 0.15, ks = 0.2, recall_at = 0.2,
@@ -89,6 +91,13 @@ studies <- c(studies, list(
   pooled_sites = list(cells = site_cells, run = function(cell) {
     study_sites(if (cell$rows > 100) 1000 else samples, cell$clusters, cell$rows, "random_effects")
   }),
+  pooled_sites_rare = list(
+    cells = expand.grid(clusters = c(3, 5, 10, 20), rows = c(10, 20, 50)),
+    run = function(cell) {
+      study <- \(recall) study_rare_misses(samples, cell$clusters, cell$rows, recall)
+      do.call(rbind, lapply(high_recalls, study))
+    }
+  ),
   pooled_folds = list(cells = data.frame(rows = c(100, 400)), run = function(cell) {
     found <- rbind(study_folds(samples, cell$rows, 10, 1), study_folds(samples, cell$rows, 5, 4))
     transform(found, metric = c("10 folds", "4 x 5 folds"))
@@ -129,6 +138,7 @@ targets <- rbind(
   new_target(named("^margin|^adjusted"), claimed, 0, 7),
   new_target(named("^pooled"), c(pooled_metrics, "10 folds", "4 x 5 folds"), 92),
   new_target("pooled_sites", paste("noted", pooled_metrics), 92),
+  new_target("pooled_sites_rare", paste("recall of", high_recalls), 92),
   new_target("tuned", paste("bias at", c(0, 0.5, 1, 2)), -2, 2),
   new_target("tuned", paste("youden at", c(0, 0.5, 1, 2)), 92),
   new_target(named("^size"), names(asked_widths), 90, 110),

@@ -95,6 +95,17 @@ noted_limits <- function(result) {
   utils::strcapture("from (\\S+) to (\\S+)[.]", result$note, data.frame(low = 0, high = 0))
 }
 
+# Sites that share a `recall` so high that many of them miss no case.
+study_rare_misses <- function(samples, sites, positives, recall) {
+  cases <- stats::rpois(samples * sites, positives - 1) + 1
+  tp <- stats::rbinom(length(cases), cases, recall)
+  by <- list(sample = rep(seq_len(samples), each = sites), site = rep(seq_len(sites), samples))
+  x <- tally_counts(tp = tp, fn = cases - tp, fp = 1, tn = 1, by = by)
+  own <- assess(x, "recall", ci = ci_analytic(std_error = TRUE))
+  found <- coverage_of(average_over(own, "site", method = "random_effects"), list(recall = recall))
+  transform(unexcused(found), metric = paste("recall of", recall))
+}
+
 # Three in ten markers are missing, and drawn afresh in each copy from their class's posterior.
 study_imputed <- function(samples, rows, copies = 10, prevalence = 0.3) {
   data <- draw_samples(samples, rows, prevalence)

@@ -153,9 +153,10 @@ test_that("between groups, a margin on a PR area allows for its bias in few posi
   own <- assess(x, average_precision, positives)
   area <- own[own$metric == "average_precision", ]
   factor <- 1 + 8 / own$estimate[own$metric == "positives"]
-  reach <- c(area$estimate[[1]] - area$conf.low[[1]], area$conf.high[[2]] - area$estimate[[2]])
+  limits <- c(area$conf.low[[1]], area$conf.high[[2]]) / area$estimate[1:2]
+  reach <- area$estimate[1:2] * (limits^sqrt(factor[1:2]) - 1)
   tested <- assess_difference(x, average_precision, between = g, .margin = 0.1)[1, ]
-  expect_equal(tested$conf.high, tested$estimate + sqrt(sum(reach^2 * factor[1:2])))
+  expect_equal(tested$conf.high, tested$estimate + sqrt(sum(reach^2)))
 })
 
 test_that("one-sided tests are DeLong's and McNemar's, and say what they test", {

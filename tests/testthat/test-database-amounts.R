@@ -54,4 +54,6 @@ test_that("an Arrow dataset is reduced where it lies", {
   arrow::write_dataset(rows[c("y", "p", "balance", "month")], path, partitioning = "month")
   monthly <- \(d) score_bands(tally_scores(d, y, p, by = month, digits = 2, amounts = balance))
   expect_equal(monthly(arrow::open_dataset(path)), monthly(rows))
+  by_month <- \(d) confusion_matrix(tally_classes(d, month, c(same = month)))
+  expect_equal(by_month(arrow::open_dataset(path)), by_month(rows))
 })

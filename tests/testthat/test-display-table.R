@@ -194,3 +194,30 @@ test_that("the aim of a study's size has a label", {
   size <- cases_needed(pima_report_tally(), auc, width = 0.05)
   expect_printed(format_metrics(size, lang = "zh-TW"), "區間寬度")
 })
+
+test_that("comparisons, means and tuned thresholds state a level that is not the usual one", {
+  folds <- tally_scores(transform(pima_scores, fold = 1:4), diabetes, tree, by = fold)
+  classes <- tally_classes(truth = rep(1:3, 8), predicted = list(a = rep(1:3, 8), b = rep(1:2, 12)))
+  results <- list(
+    assess_difference(pima_tally(), auc, ci = ci_analytic(0.8)),
+    assess_difference(classes, accuracy, ci = ci_analytic(0.8)),
+    average_over(assess(folds, brier), fold, method = "t", level = 0.8),
+    withr::with_seed(1, assess_threshold(pima_tally(), maximize = youden, level = 0.8))
+  )
+  for (result in results) expect_printed(format_metrics(result), "80% confidence")
+})
+
+test_that("every result names an ordered score's thresholds by their labels", {
+  grades <- c("low", "mid", "top")
+  grade <- \(p) cut(p, c(0, 0.2, 0.6, 1), grades, ordered_result = TRUE, include.lowest = TRUE)
+  rows <- transform(pima_scores, a = grade(logistic), b = grade(tree), fold = 1:2)
+  tally <- \(...) tally_scores(rows, diabetes, c(a, b), positive = "Yes", ...)
+  results <- list(
+    swap_set(at_threshold(tally(), "mid")),
+    average_over(assess(at_threshold(tally(by = fold), "mid"), recall), fold),
+    withr::with_seed(1, assess_threshold(tally(), maximize = youden))
+  )
+  for (result in results) expect_printed(format_metrics(result), "mid")
+  built <- ggplot2::ggplot_build(autoplot(curve_metrics(tally())))
+  expect_equal(built$layout$panel_params[[1]]$x$get_labels(), grades)
+})

@@ -57,6 +57,7 @@ test_that("many small sites get an interval that allows for the pull of their we
   expect_equal(c(pooled$estimate, pooled$conf.low), plogis(c(usual$estimate, usual$conf.low)))
   pull <- 1.5 * (pooled$estimate - 0.5) / mean(1 / logits$std.error^2)
   expect_equal(pooled$conf.high, plogis(usual$conf.high + pull))
+  expect_gt(pooled$pred.high, pooled$conf.high)
   expect_match(pooled$note, "widened on one side")
   expect_no_match(usual$note, "widened")
 })
@@ -71,6 +72,42 @@ test_that("where noise hides the sites' spread, the note has wider limits for a 
   expect_equal(unlist(noted_limits(pooled)), signif(expected, 3))
   clear <- average_over(transform(rows, std.error = 0.5), site, method = "random_effects")
   expect_identical(clear$note, NA_character_)
+})
+
+test_that("sites with hardly a miss get no interval tighter than their cases allow", {
+  pool <- function(tp, fn) {
+    x <- tally_counts(tp = tp, fn = fn, fp = 3, tn = 30, by = list(site = seq_along(tp)))
+    average_over(assess(x, recall, ci = with_errors), site, method = "random_effects")
+  }
+  tp <- c(18, 17, 27)
+  fn <- c(2, 2, 3)
+  weights <- 1 / (1 / tp + 1 / fn)
+  low <- weighted.mean(log(tp / fn), weights) - qt(0.975, 2) / sqrt(sum(weights))
+  expect_equal(pool(tp, fn)$conf.low, plogis(low))
+  expect_match(pool(tp, fn)$note, "agree more closely")
+  for (sites in c(5, 8)) {
+    perfect <- pool(17 + seq_len(sites), 0)
+    expect_equal(c(perfect$estimate, perfect$conf.high, perfect$pred.high), c(1, 1, 1))
+    expect_lt(perfect$conf.low, 0.95)
+  }
+})
+
+test_that("a mean is tested for the claim that its rows were", {
+  result <- assess_difference(repeated_folds(), auc, .margin = -0.05, .alternative = "greater")
+  pooled <- average_over(result, c(round, fold), method = "t")
+  expect_equal(pooled$p.value, t.test(result$estimate, mu = -0.05, alternative = "greater")$p.value)
+  expect_match(pooled$note, "one-sided, of a value above -0.05")
+  expect_equal(drawn(autoplot(pooled), "Vline")[[1]]$xintercept, -0.05)
+  result <- assess_difference(repeated_folds(), auc, .scale = "ratio", .alternative = "less")
+  pooled <- average_over(result, c(round, fold), method = "t")
+  expect_equal(pooled$p.value, t.test(log(result$estimate), alternative = "less")$p.value)
+})
+
+test_that("a caption says whose figures a note has", {
+  rows <- data.frame(site = 1:6, classifier = "a", metric = "m", estimate = 1:6, std.error = 2)
+  rows <- rbind(rows, transform(rows, classifier = "b", std.error = 3))
+  caption <- autoplot(average_over(rows, site, method = "random_effects"))$labels$caption
+  expect_match(caption, "m: a: Noise hides")
 })
 
 test_that("REML finds the higher of two peaks", {

@@ -141,3 +141,12 @@ test_that("results survive a dplyr grouping", {
   confusion <- site_results()[[2]]
   expect_identical(as.table(dplyr::group_by(confusion, truth)), as.table(confusion))
 })
+
+test_that("bands, maps and swap sets outlast a dplyr grouping", {
+  skip_if_not_installed("dplyr")
+  x <- pima_tally()
+  for (result in list(score_bands(x), calibration_map(x), swap_set(at_threshold(x)))) {
+    expect_equal(dplyr::ungroup(dplyr::group_by(result, classifier)), result)
+    expect_equal(dplyr::ungroup(dplyr::rowwise(result)), result)
+  }
+})

@@ -202,3 +202,12 @@ test_that("a small study is not planned for the giant clusters that it will seld
   even <- tally_samples(draw_clusters(1, 500, 0.3, equal = TRUE, mixed = TRUE), 0.3)
   expect_identical(cases_needed(even, auc, width = 0.12)$note, NA_character_)
 })
+
+test_that("a size for power states its test, and a stray argument is named", {
+  found <- cases_needed(pima_tally(), auc, power = 0.8, .margin = -0.2, .alternative = "greater")
+  expect_match(found$note, "one-sided, of a value above -0.2")
+  expect_length(drawn(autoplot(found), "Vline"), 0)
+  expect_refused(cases_needed(pima_tally(), auc, power = 0.8, .scale = "ratio"), "no argument")
+  expect_refused(cases_needed(pima_tally(), auc, width = 0.1, ci = ci_bootstrap()), "no argument")
+  expect_refused(tally_assumed(prevalence = 0.1, sensitivity = 0.8), "mean `recall`")
+})
