@@ -13,9 +13,6 @@ namespace {
 
 constexpr int kMostIterations = 200;
 constexpr double kConverged = 1e-8;
-// A last step leaves an error of its square in the fit, and of itself in the curvature. A large fit
-// starts about this near, and each step reads all its rows.
-constexpr double kConvergedFromNear = 1e-5;
 // A step that moves no log-odds by more than this always climbs.
 constexpr double kSafeStep = 0.2;
 constexpr std::size_t kCoarseRows = 4096;
@@ -125,9 +122,12 @@ void LogisticFit::write_sums(const Points& points, const Terms& coefficients, Ro
   for_each_lane(0, rows.size(),
                 [&, first = coefficients[0]](std::size_t row) { sums[row] = first; });
   for (std::size_t term = 1; term < model_.terms; ++term) {
-    for_each_lane(0, rows.size(),
-                  [&, x = points.column(term, rows.begin),
-                   factor = coefficients[term]](std::size_t row) { sums[row] += factor * x[row]; });
+    for_each_lane(
+        0, rows.size(),
+        [&, x = points.column(term, rows.begin), factor = coefficients[term]](std::size_t row) {
+          sums[row] += factor * x[row];
+        },
+        points.column(term, rows.begin));
   }
 }
 
@@ -255,7 +255,7 @@ bool LogisticFit::climb(const Points& points, bool is_near) {
     if (!std::isfinite(length(move))) return false;
     Terms next = coefficients_;
     for (std::size_t term = 0; term < next.size(); ++term) next[term] += stride * move[term];
-    if (length(move) <= (is_near ? kConvergedFromNear : kConverged) * (1 + length(coefficients_))) {
+    if (length(move) <= kConverged * (1 + length(coefficients_))) {
       coefficients_ = next;
       return true;
     }
