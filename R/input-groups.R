@@ -107,7 +107,15 @@ rank_codes <- function(x) {
     return(NULL)
   }
   span <- core_range(x, thread_count())
-  if (isTRUE(span[[1]] >= 1 && span[[2]] <= length(x))) cumsum(tabulate(x, span[[2]]) > 0)[x]
+  if (isTRUE(span[[1]] >= 1 && span[[2]] <= length(x))) {
+    renumber(x, cumsum(tabulate(x, span[[2]]) > 0))
+  }
+}
+
+# `numbers[codes]`, for codes that may be NULL. Codes that keep their numbers are not copied.
+renumber <- function(codes, numbers) {
+  is_same <- is.null(attributes(codes)) && identical(numbers, seq_along(numbers))
+  if (is.null(codes) || is_same) codes else numbers[codes]
 }
 
 warn_of_twins <- function(text, what = "classes") {

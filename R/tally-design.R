@@ -65,7 +65,7 @@ index_design <- function(rows) {
     found[c("keys", "stratum")],
     list(declared = numeric(max(found$stratum)), unused = rows$survey$unused)
   )
-  index <- found$index[seen$index]
+  index <- renumber(seen$index, found$index)
   if (!is.null(rows$sampled)) design$declared[design$stratum[index]] <- rows$sampled
   list(design = design, index = index)
 }

@@ -19,8 +19,6 @@ bind_entries <- function(parts) {
   do.call(Map, c(\(...) bind_entries(list(...)), parts))
 }
 
-renumber <- function(clusters, keys) if (!is.null(clusters)) keys[clusters]
-
 group_of_rows <- function(starts, groups) rep(groups, diff(starts))
 
 # `groups` and `keys` give the new number of each of the tally's groups and clusters.

@@ -17,20 +17,6 @@ double or_zero(double variance, double scale = 0) {
   return variance < std::max(1e-26, 1e-14 * scale) ? 0 : variance;
 }
 
-// Calls body(sums, influence, cluster from 0, scatter) for each row. An infinite loss at a score
-// that no case of this class has must not count.
-template <typename Body>
-void for_each_case(std::initializer_list<Influences> runs, Body body) {
-  for (const Influences& run : runs) {
-    for_each_row(run.size, [&](std::size_t row) {
-      const Sums sums = run.sums[row];
-      body(sums, sums.weight > 0 ? run.influence[row] : 0,
-           run.cluster != nullptr ? run.cluster[row] - 1 : 0,
-           run.scatter != nullptr ? run.scatter[row] : Scatter{});
-    });
-  }
-}
-
 Dispersion dispersion_of(const Influences& run) {
   Dispersion whole;
   for_each_stretch(run.size, [&](std::size_t begin, std::size_t end) {
@@ -174,28 +160,47 @@ double Gather::adjust(double influence, double share) const {
   return influence / (convention_.curved ? 1 - share : std::sqrt(1 - share));
 }
 
+void Gather::add_cases(const Influences& run, double mean) {
+  constexpr std::size_t kLookAhead = 16;
+  // Writing each row's cluster, and keeping only those that are new, needs no branch.
+  std::size_t seen = in_class_.size();
+  in_class_.resize(std::min(seen + run.size, design_.clusters) + 1);
+  for_each_row(
+      run.size, [&, of_class = of_class_.data(), list = in_class_.data()](std::size_t row) {
+        __builtin_prefetch(of_class + run.cluster[std::min(row + kLookAhead, run.size - 1)] - 1, 1);
+        const double weight = run.sums.weight_at(row);
+        // An infinite loss at a score that no case of this class has must not count.
+        if (!(weight > 0)) return;
+        const auto index = static_cast<std::size_t>(run.cluster[row] - 1);
+        list[seen] = index;
+        seen += of_class[index].weight == 0 ? 1 : 0;
+        of_class[index].influence += weight * (run.influence[row] - mean);
+        of_class[index].weight += weight;
+        if (!design_.by_case) return;
+        const double own = run.influence[row] - (convention_.fixed_classes ? mean : 0);
+        const Scatter scatter = run.scatter != nullptr ? run.scatter[row] : Scatter{};
+        clusters_[index].squares += run.sums[row].square * own * own + scatter.about(own);
+      });
+  in_class_.resize(seen);
+}
+
 void Gather::add_clusters(std::initializer_list<Influences> runs, const Dispersion& whole) {
   const Sums total{0, whole.weight, whole.square};
   const double mean = whole.mean;
   const double within = whole.by_square;
-  if (clusters_.empty()) fill_zeros(clusters_, design_.clusters);
+  if (clusters_.empty()) {
+    fill_zeros(clusters_, design_.clusters);
+    fill_zeros(of_class_, design_.clusters);
+  }
   in_class_.clear();
-  for_each_case(runs, [&](const Sums& sums, double influence, int index, const Scatter& scatter) {
-    Cluster& cluster = clusters_[index];
-    if (cluster.class_weight == 0 && sums.weight > 0) in_class_.push_back(index);
-    cluster.class_influence += sums.weight * (influence - mean);
-    cluster.class_weight += sums.weight;
-    const double own = convention_.fixed_classes ? influence - mean : influence;
-    cluster.squares += sums.square * own * own + scatter.about(own);
-  });
+  for (const Influences& run : runs) add_cases(run, mean);
 
   double shares = 0;
   double own = 0;
   double adjusted_squares = 0;
   for (const std::size_t index : in_class_) {
     Cluster& cluster = clusters_[index];
-    const double influence = std::exchange(cluster.class_influence, 0);
-    const double weight = std::exchange(cluster.class_weight, 0);
+    const auto [influence, weight] = std::exchange(of_class_[index], {});
     const double share = weight / total.weight;
     const double adjusted = adjust(influence, share);
     const double between = convention_.fixed_classes ? 0 : mean * weight;

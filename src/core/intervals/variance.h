@@ -95,9 +95,13 @@ class Gather {
     void add(double part, double freedom);
   };
 
+  // Of the class being added. Every row reaches for one, so they are small enough to stay cached.
+  struct ClassInCluster {
+    double influence = 0;
+    double weight = 0;
+  };
+
   struct Cluster {
-    double class_influence = 0;
-    double class_weight = 0;
     double weight = 0;
     double plain = 0;
     double adjusted = 0;
@@ -121,6 +125,7 @@ class Gather {
     double hidden = 0;  // The variance within classes that lie in one cluster.
   };
 
+  void add_cases(const Influences& run, double mean);
   void add_clusters(std::initializer_list<Influences> runs, const Dispersion& whole);
   double over_strata(double Cluster::*field) const;
   double adjust(double influence, double share) const;
@@ -132,6 +137,7 @@ class Gather {
   Convention convention_;
   Totals totals_;
   std::vector<Cluster> clusters_;
+  std::vector<ClassInCluster> of_class_;
   std::vector<std::size_t> in_class_;
   std::vector<std::size_t> in_estimate_;
 };
