@@ -44,12 +44,14 @@ bool has_missing(const Column& column, std::size_t rows, int missing_integer,
     const std::int64_t missing = with_vectors([=] {
       std::int64_t count = 0;
       if (column.integers != nullptr) {
-        for_each_lane(begin, end, [&](std::size_t row) {
-          count += column.integers[row] == missing_integer ? 1 : 0;
-        });
+        for_each_lane(
+            begin, end,
+            [&](std::size_t row) { count += column.integers[row] == missing_integer ? 1 : 0; },
+            column.integers);
       } else {
-        for_each_lane(begin, end,
-                      [&](std::size_t row) { count += std::isnan(column.reals[row]) ? 1 : 0; });
+        for_each_lane(
+            begin, end, [&](std::size_t row) { count += std::isnan(column.reals[row]) ? 1 : 0; },
+            column.reals);
       }
       return count;
     });

@@ -50,6 +50,7 @@ bool mark_equal(const T* values, std::size_t rows, T marked, T other, std::uint6
   workers.run_ranges(rows, 8 * kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
     unsigned strays = 0;
     const auto mark_word = [&strays, marked, other](const T* block) {
+      fetch_ahead<64>(block);
       unsigned found = 0;
       for (std::size_t bit = 0; bit < 64; ++bit) {
         found |= unsigned{block[bit] != marked} & unsigned{block[bit] != other};

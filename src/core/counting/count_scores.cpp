@@ -20,12 +20,15 @@ void write_distinct(const Item* items, const Bucket bucket, const KeyCodec codec
                 scores = table.score + bucket.first_score,
                 negatives = table.classes[0].whole_cases + bucket.first_score,
                 positives = table.classes[1].whole_cases + bucket.first_score] {
-    for_each_lane(0, size, [=](std::size_t at) {
-      const std::uint64_t key = items[at].key;
-      scores[at] = codec.score(top_bit | key >> 1);
-      positives[at] = static_cast<int>(key & 1);
-      negatives[at] = static_cast<int>(~key & 1);
-    });
+    for_each_lane(
+        0, size,
+        [=](std::size_t at) {
+          const std::uint64_t key = items[at].key;
+          scores[at] = codec.score(top_bit | key >> 1);
+          positives[at] = static_cast<int>(key & 1);
+          negatives[at] = static_cast<int>(~key & 1);
+        },
+        items);
   });
 }
 

@@ -62,6 +62,7 @@ Range key_range(const Item* items, std::size_t size) {
   std::array<std::int64_t, kLanes> highest = lowest;
   for (std::size_t next = 0; next < size; next += kLanes) {
     const std::size_t first = std::min(next, size - kLanes);
+    fetch_ahead<kLanes>(items + first);
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       const std::int64_t key = key_at(first + lane);
       lowest[lane] = key < lowest[lane] ? key : lowest[lane];

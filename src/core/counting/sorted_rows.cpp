@@ -34,10 +34,13 @@ Steps count_steps(const Column& column, std::size_t begin, std::size_t end) {
   return column.visit([=](const auto* scores) {
     return with_vectors([=] {
       Steps steps;
-      for_each_lane(begin, end, [&](std::size_t row) {
-        steps.rises += scores[row] > scores[row - 1] ? 1 : 0;
-        steps.falls += scores[row] < scores[row - 1] ? 1 : 0;
-      });
+      for_each_lane(
+          begin, end,
+          [&](std::size_t row) {
+            steps.rises += scores[row] > scores[row - 1] ? 1 : 0;
+            steps.falls += scores[row] < scores[row - 1] ? 1 : 0;
+          },
+          scores);
       return steps;
     });
   });
@@ -52,11 +55,15 @@ void make_items(const ScoredRows& rows, std::size_t first, std::size_t size, Ite
         const std::size_t run = std::min(end - row, 64 - row % 64);
         const std::uint64_t positives = mask[row / 64] >> (row % 64);
         Item* made = items + (row - first);
-        for_each_lane(0, run, [&](std::size_t at) {
-          made[at].key = codec.key(scores[row + at]) << 1 | ((positives >> at) & 1);
-          if constexpr (std::is_same_v<Item, KeyedRow>) made[at].row = row + at;
-          if constexpr (std::is_same_v<Item, KeyedWeight>) made[at].weight = rows.weight[row + at];
-        });
+        for_each_lane(
+            0, run,
+            [&](std::size_t at) {
+              made[at].key = codec.key(scores[row + at]) << 1 | ((positives >> at) & 1);
+              if constexpr (std::is_same_v<Item, KeyedRow>) made[at].row = row + at;
+              if constexpr (std::is_same_v<Item, KeyedWeight>)
+                made[at].weight = rows.weight[row + at];
+            },
+            scores + row);
         row += run;
       }
     });

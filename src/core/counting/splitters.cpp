@@ -90,8 +90,9 @@ void Splitters::classify(const Column& scores, std::size_t size, std::uint16_t* 
         const std::size_t rows = std::min(kBlock, size - first);
         const auto* block = values + first;
         std::uint16_t* found = buckets + first;
-        for_each_lane(0, rows,
-                      [&](std::size_t at) { places[at] = coarsest.cell_of(codec.key(block[at])); });
+        for_each_lane(
+            0, rows, [&](std::size_t at) { places[at] = coarsest.cell_of(codec.key(block[at])); },
+            block);
         unsigned seen = 0;
         for_each_unrolled(0, rows, [&](std::size_t at) { seen |= found[at] = cells[places[at]]; });
         if (seen < kFinerGrid) continue;

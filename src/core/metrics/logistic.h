@@ -30,12 +30,15 @@ struct LogisticModel {
       : terms(count),
         write_predictors([of_score](const double* scores, std::size_t size, TermColumns& columns) {
           with_vectors([=, &columns] {
-            for_each_lane(0, size, [&](std::size_t row) {
-              const Terms own = of_score(scores[row]);
-              columns[0][row] = own[1];
-              columns[1][row] = own[2];
-              columns[2][row] = own[3];
-            });
+            for_each_lane(
+                0, size,
+                [&](std::size_t row) {
+                  const Terms own = of_score(scores[row]);
+                  columns[0][row] = own[1];
+                  columns[1][row] = own[2];
+                  columns[2][row] = own[3];
+                },
+                scores);
           });
         }),
         fixed_slope(is_slope_fixed) {}

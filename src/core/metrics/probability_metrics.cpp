@@ -38,11 +38,14 @@ BlockWriter by_score(const Sample& sample, double estimate, AtScore at_score) {
   if (!std::isfinite(estimate)) return {};
   return [scores = sample.score, at_score](const Block& block, const Influence& influence) {
     with_vectors([=, score = scores + block.begin, size = block.size] {
-      for_each_lane(0, size, [&](std::size_t row) {
-        const ByClass own = at_score(score[row]);
-        influence.positive[row] = own.positive;
-        influence.negative[row] = own.negative;
-      });
+      for_each_lane(
+          0, size,
+          [&](std::size_t row) {
+            const ByClass own = at_score(score[row]);
+            influence.positive[row] = own.positive;
+            influence.negative[row] = own.negative;
+          },
+          score);
     });
     return Carry{};
   };

@@ -44,6 +44,8 @@ Contest<std::uint64_t> whole_contest(const int* positive, const int* negative, s
   std::array<std::uint64_t, kLanes> wins{};
   std::array<std::uint32_t, kLanes> negatives{};
   for (; row + kLanes <= size; row += kLanes) {
+    fetch_ahead<kLanes>(positive + row);
+    fetch_ahead<kLanes>(negative + row);
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       const auto* p = reinterpret_cast<const std::uint32_t*>(positive + row + lane);
       const auto losers = static_cast<std::uint32_t>(negative[row + lane]);

@@ -14,16 +14,25 @@ constexpr std::size_t kBlockRows = 256;
 // A number for each row of a block, and one past the last.
 using BlockColumn = std::array<double, kBlockRows + 1>;
 
-// Gives each row `start` plus the values before it. Taking two rows a step halves the wait for the
-// running sum.
+// Gives each row `start` plus the values before it. Taking four rows a step shortens the wait for
+// the running sum.
 inline void sum_above(const double* values, std::size_t size, double start, BlockColumn& above) {
-  for (std::size_t row = 0; row + 1 < size; row += 2) {
-    above[row] = start;
+  std::size_t row = 0;
+  for (; row + 4 <= size; row += 4) {
+    const double two = values[row] + values[row + 1];
+    const double three = two + values[row + 2];
+    const double four = three + values[row + 3];
     above[row + 1] = start + values[row];
-    start += values[row] + values[row + 1];
+    above[row + 2] = start + two;
+    above[row + 3] = start + three;
+    above[row] = start;
+    start += four;
   }
-  above[size - size % 2] = start;
-  if (size % 2 == 1) above[size] = start + values[size - 1];
+  for (; row < size; ++row) {
+    above[row] = start;
+    start += values[row];
+  }
+  above[size] = start;
 }
 
 // The rows' weights as doubles: their own column if they have one, and otherwise `space`.
@@ -32,7 +41,8 @@ inline const double* weights_of(const RowSums& sums, std::size_t size, BlockColu
   if (column.reals != nullptr) return column.reals;
   if (column) {
     for_each_lane(
-        0, size, [&space, counts = column.integers](std::size_t row) { space[row] = counts[row]; });
+        0, size, [&space, counts = column.integers](std::size_t row) { space[row] = counts[row]; },
+        column.integers);
   } else {
     std::fill_n(space.begin(), size, 1);
   }
@@ -91,11 +101,14 @@ ByClass sum_by_class(const Sample& sample, OfScore of_score) {
         for_each_block(sample, begin, end, [&](const Block& block) {
           BlockColumn positive;  // NOLINT: these two are filled before they are read
           BlockColumn negative;
-          for_each_lane(0, block.size, [&, score = sample.score + block.begin](std::size_t row) {
-            const ByClass own = of_score(score[row]);
-            positive[row] = block.positive[row] * own.positive;
-            negative[row] = block.negative[row] * own.negative;
-          });
+          for_each_lane(
+              0, block.size,
+              [&, score = sample.score + block.begin](std::size_t row) {
+                const ByClass own = of_score(score[row]);
+                positive[row] = block.positive[row] * own.positive;
+                negative[row] = block.negative[row] * own.negative;
+              },
+              sample.score + block.begin);
           const auto sums = sum_lanes(block.size, [&](std::size_t row) {
             return std::array{positive[row], negative[row]};
           });

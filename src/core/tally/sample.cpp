@@ -24,8 +24,9 @@ Sums add_rows(Sums sums, const RowSums& per_row, std::size_t begin, std::size_t 
   }
   const double cases = with_vectors([=, counts = per_row.cases.integers] {
     std::uint64_t whole = 0;
-    for_each_lane(begin, end,
-                  [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); });
+    for_each_lane(
+        begin, end, [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); },
+        counts);
     return static_cast<double>(whole);
   });
   return sums += {cases, cases, cases};
@@ -35,13 +36,17 @@ bool is_total(const Column& column, std::size_t size) {
   return !column || with_vectors([=] {
     if (column.integers != nullptr) {
       int signs = 0;
-      for_each_lane(0, size, [&](std::size_t row) { signs |= column.integers[row]; });
+      for_each_lane(
+          0, size, [&](std::size_t row) { signs |= column.integers[row]; }, column.integers);
       return signs >= 0;
     }
     std::int64_t good = 0;
-    for_each_lane(0, size, [&](std::size_t row) {
-      good += (column.reals[row] >= 0 ? 1 : 0) + (column.reals[row] < kInfinity ? 1 : 0);
-    });
+    for_each_lane(
+        0, size,
+        [&](std::size_t row) {
+          good += (column.reals[row] >= 0 ? 1 : 0) + (column.reals[row] < kInfinity ? 1 : 0);
+        },
+        column.reals);
     return good == static_cast<std::int64_t>(2 * size);
   });
 }
@@ -50,9 +55,10 @@ bool is_in_order(const Table& table, std::size_t begin, std::size_t end) {
   return with_vectors(
       [=, score = table.score, sign = table.direction == Direction::higher ? 1.0 : -1.0] {
         std::int64_t breaks = begin < end && std::isnan(score[begin]) ? 1 : 0;
-        for_each_lane(std::max<std::size_t>(begin, 1), end, [&](std::size_t row) {
-          breaks += sign * score[row - 1] > sign * score[row] ? 0 : 1;
-        });
+        for_each_lane(
+            std::max<std::size_t>(begin, 1), end,
+            [&](std::size_t row) { breaks += sign * score[row - 1] > sign * score[row] ? 0 : 1; },
+            score);
         return breaks == 0;
       });
 }
