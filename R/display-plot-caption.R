@@ -40,6 +40,9 @@ caption_notes <- function(notes, lang, metric = NULL, keys = NULL) {
 
 # Undefined estimates are counted, since they have no number to qualify.
 estimate_caveats <- function(rows, lang) {
+  if (is.null(rows)) {
+    return(NULL)
+  }
   undefined <- is.na(rows$estimate)
   rows <- vctrs::vec_slice(rows, !undefined)
   keys <- pick_columns(rows, columns_before(rows, "metric"))

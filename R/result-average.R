@@ -39,8 +39,8 @@
 #' known by its name, so one that you renamed stays on its own scale.
 #'
 #' A perfect site has no logit. Its interval, read as a 95% one, tells how many cases it is worth,
-#' and half a case is added to its hits and to its misses. The note counts such sites. Where half the
-#' sites are perfect, the intervals reach that value.
+#' and half a case is added to its hits and to its misses. The note counts such sites. Where half
+#' the sites are perfect, the intervals reach that value.
 #'
 #' Random effects give metafor's values, with three guards for small sites. Each has a note.
 #' * A value's weight moves with the value, which biases the mean. Where six or more sites make that

@@ -196,7 +196,8 @@ test_that("the aim of a study's size has a label", {
 })
 
 test_that("comparisons, means and tuned thresholds state a level that is not the usual one", {
-  folds <- tally_scores(transform(pima_scores, fold = 1:4), diabetes, tree, by = fold)
+  rows <- transform(pima_scores, fold = 1:4)
+  folds <- tally_scores(rows, diabetes, tree, positive = "Yes", by = fold)
   classes <- tally_classes(truth = rep(1:3, 8), predicted = list(a = rep(1:3, 8), b = rep(1:2, 12)))
   results <- list(
     assess_difference(pima_tally(), auc, ci = ci_analytic(0.8)),

@@ -13,7 +13,7 @@ test_that("a result with too many values is refused, with their sources", {
   )
   expect_refused(assess(at_top(grouped, 1:1000)), "1,000 thresholds x 10 metrics")
   expect_refused(assess_difference(decided, f1), "4,000,000,000 values")
-  expect_refused(summary(decided), "52,000,000,000 values")
+  expect_refused(summary(decided), "56,000,000,000 values")
   expect_refused(confusion_matrix(decided), "x 4 cells")
   expect_refused(curve_benefit(grouped, steps), "4,000,000,000 values")
 

@@ -200,7 +200,7 @@ test_that("right scores of exactly 0 or 1 leave the calibration of the others", 
 test_that("metric_value() refuses what assess() does", {
   y <- c(0, 0, 1, 1)
   p <- c(0.1, 0.6, 0.4, 0.9)
-  expect_refused(metric_value(y, p, "net_benefit", threshold = 0.8, direction = "lower"), "lower")
+  expect_refused(metric_value(y, p, "net_benefit", threshold = 0.8, direction = "lower"), "rate")
   expect_refused(metric_value(y, p, "ndcg", weights = 1:4), "weights")
   expect_refused(metric_value(y, p, "hamming_loss", threshold = 0.5), "tally_multilabel")
 })

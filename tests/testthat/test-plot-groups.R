@@ -55,7 +55,9 @@ test_that("ratios get a log axis, and a metric with an ideal its line", {
 test_that("a curve can show its area's interval and its decision", {
   x <- pima_tally()
   plot <- autoplot(curve_roc(x), areas = assess(x, auc), decision = at_threshold(x, 0.5))
-  expect_equal(legend_labels(plot)[[1]], "logistic\nAUC 0.87 (0.82\u20130.90)")
+  expect_equal(legend_labels(plot)[[1]], "logistic\nAUC 0.87 (0.82-0.90)")
+  withr::local_pdf(NULL)
+  expect_silent(print(plot))
   rings <- drawn(plot, "Point")[[1]]
   expect_equal(c(rings$x, rings$y), c(c(23, 41) / 223, c(66, 61) / 109))
   expect_match(plot$labels$caption, "flag when score >= 0.5")

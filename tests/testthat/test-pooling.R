@@ -46,7 +46,7 @@ test_that("many small sites get an interval that allows for the pull of their we
   found <- study_sites(300, 40, 60, "random_effects")
   expect_gt(min(found$percent[found$metric %in% c("recall", "youden")]), 90)
 
-  tp <- rep(c(14, 16, 17, 19), 8)
+  tp <- rep(c(12, 15, 16, 19), 8)
   x <- tally_counts(tp = tp, fn = 20 - tp, fp = tp, tn = tp, by = list(site = 1:32))
   own <- assess(x, recall, ci = with_errors)
   pooled <- average_over(own, site, method = "random_effects")
@@ -55,7 +55,8 @@ test_that("many small sites get an interval that allows for the pull of their we
   logits$std.error <- sqrt(1 / tp + 1 / (20 - tp))
   usual <- average_over(logits, site, method = "random_effects")
   expect_equal(c(pooled$estimate, pooled$conf.low), plogis(c(usual$estimate, usual$conf.low)))
-  pull <- 1.5 * (pooled$estimate - 0.5) / mean(1 / logits$std.error^2)
+  noise <- weighted.mean(logits$std.error^2, 1 / (logits$std.error^2 + usual$tau^2))
+  pull <- 1.5 * (pooled$estimate - 0.5) * noise
   expect_equal(pooled$conf.high, plogis(usual$conf.high + pull))
   expect_gt(pooled$pred.high, pooled$conf.high)
   expect_match(pooled$note, "widened on one side")
