@@ -36,9 +36,9 @@
 #' * [curve_benefit()] gives the net benefit of `dcurves::dca()`. For censored outcomes, see
 #'   [hitmiss-censoring].
 #'
-#' @references Van Calster B and others (2025). Evaluation of performance measures in predictive
-#'   artificial intelligence models to support medical decisions: overview and guidance. *The Lancet
-#'   Digital Health*.
+#' @references Van Calster B, Collins GS, Vickers AJ, et al. (2025). Evaluation of performance
+#'   measures in predictive artificial intelligence models to support medical decisions: overview
+#'   and guidance. *The Lancet Digital Health* 7, 100916.
 #' @name hitmiss-validation
 #' @examples
 #' tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |>

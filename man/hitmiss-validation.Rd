@@ -64,7 +64,7 @@ tally_scores(pima_scores, diabetes, logistic, positive = "Yes") |>
   format_metrics(layout = "long")
 }
 \references{
-Van Calster B and others (2025). Evaluation of performance measures in predictive
-artificial intelligence models to support medical decisions: overview and guidance. \emph{The Lancet
-Digital Health}.
+Van Calster B, Collins GS, Vickers AJ, et al. (2025). Evaluation of performance
+measures in predictive artificial intelligence models to support medical decisions: overview
+and guidance. \emph{The Lancet Digital Health} 7, 100916.
 }

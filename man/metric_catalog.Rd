@@ -618,7 +618,7 @@ Siddiqi N (2006). Credit Risk Scorecards: Developing and Implementing Intelligen
 
 Steyerberg EW, Vickers AJ, Cook NR, et al. (2010). Assessing the performance of prediction models: a framework for traditional and novel measures. Epidemiology 21, 128–138.
 
-Tjur T (2009). Coefficients of determination in logistic regression models, a new proposal: the coefficient of discrimination. The American Statistician 63, 366–372.
+Tjur T (2009). Coefficients of determination in logistic regression models – a new proposal: the coefficient of discrimination. The American Statistician 63, 366–372.
 
 Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW (2019). Calibration: the Achilles heel of predictive analytics. BMC Medicine 17, 230.
 

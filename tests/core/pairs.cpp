@@ -60,6 +60,12 @@ void check_contrasts(const Plan& plan, double size, const Workers& workers) {
   const double again = finder.of_metric(difference, find_ranking_metric("auc")).variance;
   require(again == first.variance || std::isnan(again + first.variance),
           "a finder that is used again");
+  Design planned = plan.design;
+  planned.copies = 0.1;
+  const Spread smaller =
+      SpreadFinder(planned, {false, true, true}).of_metric(difference, find_ranking_metric("auc"));
+  require(!(smaller.variance < 0) && std::isnan(smaller.variance) == std::isnan(first.variance),
+          "the variance of a planned study");
 
   const Bootstrap bootstrap{1, 0, 2, false, true};
   std::vector<double> cases(plan.points() * bootstrap.times);

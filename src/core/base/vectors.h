@@ -46,7 +46,7 @@ void fetch_ahead(const T* values) {
   constexpr std::size_t kCacheLine = 64;
   const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(values) + kPage;
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at < count * sizeof(T); at += kCacheLine) {
+  for (std::size_t at = 0; at < count * sizeof(T); at += kCacheLine) {  // NOLINT: T may be SEXP
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not go past its array.
     __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
   }
