@@ -45,6 +45,10 @@ core_join <- function(parts, threads) {
     .Call(`_hitmiss_core_join`, parts, threads)
 }
 
+core_example_rows <- function(index) {
+    .Call(`_hitmiss_core_example_rows`, index)
+}
+
 core_scores_at <- function(scores, places, threads) {
     .Call(`_hitmiss_core_scores_at`, scores, places, threads)
 }

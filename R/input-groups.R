@@ -84,14 +84,16 @@ index_groups <- function(columns) {
   list(keys = new_result(keys), index = index)
 }
 
-# A row that has each value of an index.
-example_rows <- function(index) replace(integer(max(index)), index, seq_along(index))
+example_rows <- function(index) in_core(core_example_rows(index))
 
 # Dense ranks, with missing values last. vctrs cannot be interrupted, so it sorts no value twice.
 rank_column <- function(x) {
   ranks <- rank_codes(x)
   if (!is.null(ranks)) {
     return(ranks)
+  }
+  if (rlang::is_bare_double(x) && isFALSE(is.unsorted(x, strictly = TRUE))) {
+    return(seq_along(x))
   }
   ids <- interruptibly(vctrs::vec_group_id(x))
   distinct <- interruptibly(vctrs::vec_slice(x, example_rows(ids)))

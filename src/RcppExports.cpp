@@ -135,6 +135,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_example_rows
+std::vector<int> core_example_rows(SEXP index);
+RcppExport SEXP _hitmiss_core_example_rows(SEXP indexSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_example_rows(index));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_scores_at
 SEXP core_scores_at(SEXP scores, SEXP places, int threads);
 RcppExport SEXP _hitmiss_core_scores_at(SEXP scoresSEXP, SEXP placesSEXP, SEXP threadsSEXP) {
@@ -741,6 +751,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_cell_values", (DL_FUNC) &_hitmiss_core_cell_values, 2},
     {"_hitmiss_core_heed_interrupt", (DL_FUNC) &_hitmiss_core_heed_interrupt, 0},
     {"_hitmiss_core_join", (DL_FUNC) &_hitmiss_core_join, 2},
+    {"_hitmiss_core_example_rows", (DL_FUNC) &_hitmiss_core_example_rows, 1},
     {"_hitmiss_core_scores_at", (DL_FUNC) &_hitmiss_core_scores_at, 3},
     {"_hitmiss_core_curve", (DL_FUNC) &_hitmiss_core_curve, 4},
     {"_hitmiss_core_cost_envelope", (DL_FUNC) &_hitmiss_core_cost_envelope, 2},

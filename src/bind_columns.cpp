@@ -1,8 +1,10 @@
 // R's own subsetting and joining, for columns so long that those would keep an interrupt waiting.
 
 #include <algorithm>
+#include <vector>
 
 #include "bridge.h"
+#include "core/base/extent.h"
 
 namespace {
 
@@ -39,6 +41,20 @@ SEXP core_join(SEXP parts, int threads) {
       return join<REALSXP>(parts, bridge::workers(threads));
   }
   return join<INTSXP>(parts, bridge::workers(threads));
+}
+
+// The last row that has each value of an index from 1.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> core_example_rows(SEXP index) {
+  const std::size_t rows = bridge::length(index);
+  const int* value = bridge::integers(index, rows);
+  const hitmiss::Workers workers = bridge::workers(1);
+  const double most = hitmiss::find_extent(bridge::column(index, rows), rows, workers).greatest;
+  std::vector<int> examples(static_cast<std::size_t>(std::max(most, 0.0)));
+  workers.for_each(rows, rows, [&](std::size_t row, std::size_t) {
+    examples.at(static_cast<std::size_t>(value[row]) - 1) = static_cast<int>(row + 1);
+  });
+  return examples;
 }
 
 // scores[places].

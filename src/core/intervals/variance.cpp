@@ -194,6 +194,13 @@ void Gather::add_clusters(std::initializer_list<Influences> runs, const Dispersi
   }
   in_class_.clear();
   for (const Influences& run : runs) add_cases(run, mean);
+  if (in_class_.size() > design_.clusters / 4) {
+    // So many are quicker to visit in the order of memory.
+    in_class_.clear();
+    for_each_row(design_.clusters, [&](std::size_t index) {
+      if (of_class_[index].weight > 0) in_class_.push_back(index);
+    });
+  }
 
   double shares = 0;
   double own = 0;
