@@ -27,6 +27,7 @@ export R_CHECK_ENVIRON=$PWD/check.Renviron
 export _R_CHECK_PKG_SIZES_THRESHOLD_=7
 # Other steps share the machine, so an example's time says little.
 export _R_CHECK_EXAMPLE_TIMING_THRESHOLD_=30
-NOT_CRAN=${NOT_CRAN:-true} R CMD check --as-cran "$@" "$tarball"
+# Without --run-donttest, every example runs twice.
+NOT_CRAN=${NOT_CRAN:-true} R CMD check --as-cran --run-donttest "$@" "$tarball"
 cd "$root"
 Rscript scripts/check-report.R "$OLDPWD/hitmiss.Rcheck"
