@@ -65,9 +65,11 @@ sanitize: ## Fuzz the C++ core under the address, undefined-behaviour and thread
 	scripts/setup.sh build
 	scripts/core.sh 216 address thread
 
+# A round takes several times as long under the thread sanitizer.
 sanitize-short:
 	scripts/setup.sh build
-	scripts/core.sh 27 address thread
+	scripts/core.sh 27 address
+	scripts/core.sh 9 thread
 
 compilers: ## Compile the core and the bindings for Windows, and with clang and libc++
 	scripts/setup.sh build compilers
