@@ -48,7 +48,8 @@ void check_map(const Sample& sample, MapKind kind, const Map& map) {
         positive - (positive + negative) / (1 + std::exp(-log_odds(map, kind, sample.score[row])));
     total += positive + negative;
   }
-  require(std::abs(gap) <= 1e-5 * total, "a map's mean");
+  // Where the scores nearly tie, the coefficients are so large that their last bits show.
+  require(std::abs(gap) <= (1e-5 + 0x1p-52 * std::abs(map.intercept)) * total, "a map's mean");
 }
 
 void add_spline(const Unit& unit, const Sample& sample, std::vector<double>& results) {
