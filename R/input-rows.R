@@ -185,7 +185,7 @@ complete_rows <- function(rows, na_rm) {
 # Marks the missing rows of each column that has any. `read` is `rows` with its labels read.
 missing_rows <- function(rows, read) {
   incomplete <- vapply(checked_columns(read, named = FALSE), has_missing, NA)
-  keys <- key_columns(rows)
+  keys <- Filter(\(key) !rlang::is_bare_numeric(key) || has_missing(key), key_columns(rows))
   is_missing <- \(x) if (is.list(x)) label_is_missing(x) else is.na(x)
   c(
     if (any(incomplete)) lapply(checked_columns(read)[incomplete], is_missing),

@@ -18,14 +18,6 @@ std::size_t end_of_group(const Contrast& contrast, std::size_t begin) {
   return end;
 }
 
-// Whether the second half of a group's units have the classes of the first: a paired comparison.
-bool has_two_sides(const Unit* units, std::size_t size) {
-  const Places& first = units[0].places;
-  const Places& second = units[size / 2].places;
-  return size % 2 == 0 && first.positive_class == second.positive_class &&
-         first.label == second.label;
-}
-
 // The least and the most of some influences.
 struct Extremes {
   double least = kInfinity;
@@ -51,6 +43,20 @@ double heaviest_in(const RowSums& sums, std::size_t size) {
   const auto [fourths] = sum_lanes(
       size, [own = sums.square.reals](std::size_t row) { return std::array{own[row] * own[row]}; });
   return std::sqrt(std::sqrt(fourths));
+}
+
+// At least the influence of any case of a table, in either class.
+double largest_influence(const Table& table, const Influence& influence, ByClass ratios) {
+  double largest = 0;
+  for (std::size_t first = 0; first < table.size; first += kBlockRows) {
+    const std::size_t size = std::min(kBlockRows, table.size - first);
+    const double heaviest = std::max(heaviest_in(table.positive.from(first), size),
+                                     heaviest_in(table.negative.from(first), size));
+    const double farthest = std::max(ends_of(influence.positive + first, size).farthest(0),
+                                     ends_of(influence.negative + first, size).farthest(0));
+    largest = std::max(largest, heaviest * farthest);
+  }
+  return largest * std::max({ratios.positive, ratios.negative, 1.0});
 }
 
 // The influences of consecutive rows of a table, but for what other rows carry to them.
@@ -90,6 +96,31 @@ Scatter scatter_of(const Ledger& ledger, std::size_t row, const std::vector<Meas
 
 }  // namespace
 
+// The units of a contrast that hold the same cases.
+struct SpreadFinder::Group {
+  const Contrast& contrast;
+  std::size_t begin;
+  std::size_t end;
+
+  std::size_t size() const { return end - begin; }
+
+  // One unit's table holds all that independent cases need.
+  bool is_alone() const { return size() == 1 && contrast.units[begin].places.layers == 1; }
+
+  // Whether the second half have the classes of the first.
+  bool is_paired() const {
+    const Places& first = contrast.units[begin].places;
+    const Places& second = contrast.units[begin + size() / 2].places;
+    return size() % 2 == 0 && first.positive_class == second.positive_class &&
+           first.label == second.label;
+  }
+
+  // The unit to take at a step: the two sides of a class take their turns together.
+  std::size_t turn(std::size_t step) const {
+    return begin + (is_paired() ? step / 2 + step % 2 * size() / 2 : step);
+  }
+};
+
 void SpreadFinder::start_ledger(const Ledger& ledger) {
   check_ledger(ledger, design_);
   fill_zeros(by_row_, ledger.size);
@@ -124,22 +155,30 @@ void SpreadFinder::allow_for_censoring(const Ledger& ledger) {
 }
 
 // The methods that take effects start from the cells, and so from known weights.
-Spread SpreadFinder::take() {
+Spread SpreadFinder::take_variance() {
   Spread spread = gather_.take();
-  const Tails tails = std::exchange(tails_, {});
-  // Where clusters make several cases worth one, the unseen case stands for as many.
-  const bool has_clusters = design_ && !design_.by_case;
-  const double cases = has_clusters ? std::min(spread.effect[0], spread.effect[1]) : 1;
-  if (!has_clusters) spread.growth = tails.growth();
-  for (const std::size_t side : {0, 1}) {
-    const double unseen = std::max(design_.copies, cases) * tails.unseen(side);
-    spread.unseen[side] = std::max(spread.unseen[side], unseen);
-  }
   const double known = std::exchange(with_known_weights_, 0);
   const double estimated = std::exchange(with_estimated_weights_, 0);
+  // Where clusters make several cases worth one, the unseen case stands for as many.
+  const double cases = has_clusters() ? std::min(spread.effect[0], spread.effect[1]) : 1;
+  unseen_cases_ = std::max(design_.copies, cases);
   if (spread.plain > 0 && known > 0) {
     for (double& effect : spread.effect) effect *= estimated / known;
   }
+  return spread;
+}
+
+Spread SpreadFinder::with_tails(Spread spread) const {
+  if (!has_clusters()) spread.growth = tails_.growth();
+  for (const std::size_t side : {0, 1}) {
+    spread.unseen[side] = std::max(spread.unseen[side], unseen_cases_ * tails_.unseen(side));
+  }
+  return spread;
+}
+
+Spread SpreadFinder::take() {
+  const Spread spread = with_tails(take_variance());
+  tails_ = {};
   return spread;
 }
 
@@ -231,80 +270,120 @@ void SpreadFinder::add_switched(const Unit& unit, const Influence& influence, do
   });
 }
 
-// `write(unit's index, its sample, influence)` gives the influence of a unit of observed weight at
-// each score, or false where the estimate has no finite value. If that is of a `metric`, its blocks
-// may serve instead.
-template <typename Write>
-Spread SpreadFinder::of_units(const Contrast& contrast, Write write, bool with_tails,
-                              const Metric& metric) {
-  bool defined = true;
-  for (std::size_t begin = 0, end = 0; defined && begin < contrast.size; begin = end) {
-    const Unit& first = contrast.units[begin];
-    end = end_of_group(contrast, begin);
-    const std::size_t size = end - begin;
-    // One unit's table holds all that independent cases need.
-    const bool alone = size == 1 && first.places.layers == 1;
-    const bool by_ledger = design_ || !alone;
-    if (by_ledger) start_ledger(first.ledger);
-    const bool is_followed = by_ledger && first.ledger.follow_up;
-    const bool is_paired = has_two_sides(&first, size);
-    for (std::size_t step = 0; defined && step < size; ++step) {
-      // The two sides of a class take their turns together.
-      const std::size_t at = begin + (is_paired ? step / 2 + step % 2 * size / 2 : step);
-      const Unit& unit = contrast.units[at];
-      const double factor = contrast.factors[at];
-      if (factor == 0) continue;
-      // The table was checked when its estimate was found.
-      const Sample sample = unit.read(Check::no, workers_);
-      if (metric.block_influence != nullptr && !by_ledger) {
-        defined =
-            add_blocks(unit, sample, metric.block_influence(sample, metric.parameters), factor);
-        continue;
-      }
-      fill_zeros(everyone_, is_followed ? unit.table.size : 0);
-      const Influence own{positive_.reserve(unit.table.size), negative_.reserve(unit.table.size),
-                          is_followed ? everyone_.data() : nullptr};
-      defined = write(at, sample, own);
-      if (!defined) break;
-      if (with_tails && is_paired &&
-          contrast.factors[begin + (at - begin + size / 2) % size] != 0) {
-        add_switched(unit, own, factor, step % 2 == 1);
-      } else if (with_tails) {
-        Tails tails;
-        tails.add_table(unit.table, own, factor, weight_ratios(unit, design_));
-        // A case that lies in several tables has one influence, which the ledger gives below.
-        if (!alone) tails.square = tails.cube = 0;
-        tails_.add(tails);
-      }
-      if (by_ledger) {
-        unit.for_each_place(
-            [&, shift = contrast.shifts[at]](std::size_t row, std::size_t place, bool positive) {
-              by_row_[row] +=
-                  positive ? factor * own.positive[place] + shift : factor * own.negative[place];
-              if (is_followed) everyone_by_row_[row] += factor * own.everyone[place];
-            });
-        continue;
-      }
-      for_each_row(std::abs(factor) == 1 ? 0 : unit.table.size, [&](std::size_t row) {
-        own.positive[row] *= factor;
-        own.negative[row] *= factor;
-      });
-      gather_.add_class({{unit.table.positive, nullptr, own.positive, unit.table.size}});
-      gather_.add_class({{unit.table.negative, nullptr, own.negative, unit.table.size}});
+Influence SpreadFinder::space_for(const Unit& unit, bool is_followed) {
+  fill_zeros(everyone_, is_followed ? unit.table.size : 0);
+  return {positive_.reserve(unit.table.size), negative_.reserve(unit.table.size),
+          is_followed ? everyone_.data() : nullptr};
+}
+
+// Adds one group's influences to the variance. Gives a bound on those whose tails are still to be
+// found, or nothing where the estimate has no finite value.
+std::optional<double> SpreadFinder::add_group(const Group& group, const UnitWriter& write,
+                                              const Metric& metric) {
+  const Contrast& contrast = group.contrast;
+  const Unit& first = contrast.units[group.begin];
+  const bool by_ledger = design_ || !group.is_alone();
+  if (by_ledger) start_ledger(first.ledger);
+  const bool is_followed = by_ledger && first.ledger.follow_up;
+  double largest = 0;
+  for (std::size_t step = 0; step < group.size(); ++step) {
+    const std::size_t at = group.turn(step);
+    const Unit& unit = contrast.units[at];
+    const double factor = contrast.factors[at];
+    if (factor == 0) continue;
+    // The table was checked when its estimate was found.
+    const Sample sample = unit.read(Check::no, workers_);
+    if (metric.block_influence != nullptr && !by_ledger) {
+      if (!add_blocks(unit, sample, metric.block_influence(sample, metric.parameters), factor))
+        return std::nullopt;
+      continue;
     }
-    if (!by_ledger) continue;
-    for_each_row(with_tails && !alone ? first.ledger.size : 0,
-                 [&](std::size_t row) { tails_.add_seen(first.ledger.sums[row], by_row_[row]); });
-    allow_for_censoring(first.ledger);
-    gather_.add(first.ledger, by_row_.data(), alone ? first.places.positive_class : 0);
+    const Influence own = space_for(unit, is_followed);
+    if (!write(at, sample, own)) return std::nullopt;
+    largest +=
+        unit.table.size > kBlockRows
+            ? std::abs(factor) * largest_influence(unit.table, own, weight_ratios(unit, design_))
+            : kInfinity;
+    if (by_ledger) {
+      unit.for_each_place(
+          [=, by_row = by_row_.data(), everyone = everyone_by_row_.data(),
+           shift = contrast.shifts[at]](std::size_t row, std::size_t place, bool positive) {
+            by_row[row] +=
+                positive ? factor * own.positive[place] + shift : factor * own.negative[place];
+            if (is_followed) everyone[row] += factor * own.everyone[place];
+          });
+      continue;
+    }
+    const auto add_class = [&](const RowSums& sums, const double* influence) {
+      gather_.add_class(
+          dispersion_of({sums, nullptr, influence, unit.table.size}).moved(0, factor));
+    };
+    add_class(unit.table.positive, own.positive);
+    add_class(unit.table.negative, own.negative);
   }
-  Spread spread = take();
-  const double largest = std::max({std::abs(spread.growth), spread.unseen[0], spread.unseen[1]});
-  if (largest < kSlightTail * std::sqrt(spread.variance * design_.copies)) {
+  if (!by_ledger) return largest;
+  if (!group.is_alone()) tails_.add_seen(first.ledger.sums, by_row_.data(), first.ledger.size);
+  allow_for_censoring(first.ledger);
+  gather_.add(first.ledger, by_row_.data(), group.is_alone() ? first.places.positive_class : 0);
+  return largest;
+}
+
+void SpreadFinder::add_tails(const Group& group, const UnitWriter& write) {
+  const Contrast& contrast = group.contrast;
+  for (std::size_t step = 0; step < group.size(); ++step) {
+    const std::size_t at = group.turn(step);
+    const Unit& unit = contrast.units[at];
+    const double factor = contrast.factors[at];
+    if (factor == 0) continue;
+    const Influence own = space_for(unit, (design_ || !group.is_alone()) && unit.ledger.follow_up);
+    // A lone unit's influence is still there.
+    if (contrast.size > 1) write(at, unit.read(Check::no, workers_), own);
+    if (group.is_paired() && contrast.factors[group.turn(step ^ 1U)] != 0) {
+      add_switched(unit, own, factor, step % 2 == 1);
+      continue;
+    }
+    Tails tails;
+    tails.add_table(unit.table, own, factor, weight_ratios(unit, design_));
+    // A case that lies in several tables has one influence, which the ledger gave.
+    if (!group.is_alone()) tails.square = tails.cube = 0;
+    tails_.add(tails);
+  }
+}
+
+// If the influence is that of a `metric`, its blocks may serve in place of `write`.
+Spread SpreadFinder::of_units(const Contrast& contrast, const UnitWriter& write, bool wants_tails,
+                              const Metric& metric) {
+  std::vector<Group> waiting;
+  double largest = 0;
+  for (std::size_t begin = 0; begin < contrast.size;) {
+    const Group group{contrast, begin, end_of_group(contrast, begin)};
+    const std::optional<double> bound = add_group(group, write, metric);
+    if (!bound) {
+      take();
+      return {};
+    }
+    if (wants_tails && *bound != 0) waiting.push_back(group);
+    if (wants_tails) largest = std::max(largest, *bound);
+    begin = group.end;
+  }
+  if (!wants_tails) tails_ = {};
+  const Spread bare = take_variance();
+  const auto is_slight = [&](double unfound) {
+    const Spread own = with_tails(bare);
+    return std::max({unfound, std::abs(own.growth), own.unseen[0], own.unseen[1]}) <
+           kSlightTail * std::sqrt(bare.variance * design_.copies);
+  };
+  // In a large sample the tails are seldom worth their own pass.
+  if (!is_slight(largest * std::max(unseen_cases_, 1.0))) {
+    for (const Group& group : waiting) add_tails(group, write);
+  }
+  Spread spread = with_tails(bare);
+  if (is_slight(0)) {
     spread.growth = 0;
     spread.unseen = {};
   }
-  return defined ? spread : Spread{};
+  tails_ = {};
+  return spread;
 }
 
 Spread SpreadFinder::of_metric(const Contrast& contrast, const Metric& metric) {
@@ -435,8 +514,7 @@ Spread SpreadFinder::of_matrices(const std::vector<SlopedMatrix>& parts, bool pa
       by_row_[row] += distance * (slopes[3 * classes] + distance * slopes[3 * classes + 1]);
     });
     if (paired && &part != &parts.back()) continue;
-    for_each_row(matrix.size,
-                 [&](std::size_t row) { tails_.add_seen(matrix.sums[row], by_row_[row]); });
+    tails_.add_seen(matrix.sums, by_row_.data(), matrix.size);
     fill_zeros(everyone_by_row_, matrix.follow_up ? matrix.size : 0);
     allow_for_censoring(matrix);
     gather_.add(matrix, by_row_.data(), 0);

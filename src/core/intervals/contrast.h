@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -63,13 +64,24 @@ class SpreadFinder {
   Spread of_matrices(const std::vector<SlopedMatrix>& parts, bool paired);
 
  private:
-  template <typename Write>
-  Spread of_units(const Contrast& contrast, Write write, bool with_tails,
+  struct Group;
+  // Takes a unit's index and its sample, and writes the influence of a unit of observed weight at
+  // each score. False where the estimate has no finite value.
+  using UnitWriter = std::function<bool(std::size_t, const Sample&, const Influence&)>;
+
+  Spread of_units(const Contrast& contrast, const UnitWriter& write, bool wants_tails,
                   const Metric& metric = {});
+  std::optional<double> add_group(const Group& group, const UnitWriter& write,
+                                  const Metric& metric);
+  void add_tails(const Group& group, const UnitWriter& write);
+  Influence space_for(const Unit& unit, bool is_followed);
   bool add_blocks(const Unit& unit, const Sample& sample, const BlockWriter& write, double factor);
   void add_switched(const Unit& unit, const Influence& influence, double factor, bool is_last);
   void start_ledger(const Ledger& ledger);
   void allow_for_censoring(const Ledger& ledger);
+  bool has_clusters() const { return design_ && !design_.by_case; }
+  Spread take_variance();
+  Spread with_tails(Spread spread) const;
   Spread take();
 
   Design design_;
@@ -77,6 +89,7 @@ class SpreadFinder {
   Convention convention_;
   Gather gather_;
   Tails tails_;
+  double unseen_cases_ = 1;  // How many cases the unseen one stands for.
   // Of the two sides of a comparison: each case's influence if it had the other class.
   std::vector<double> switched_;
   ByClass ratios_;

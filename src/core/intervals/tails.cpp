@@ -113,10 +113,21 @@ bool weights_follow_scores(const Table& table) {
   return true;
 }
 
-void Tails::add_seen(const Sums& cases, double influence) {
-  const double squared = cases.square * finite(influence) * finite(influence);
-  square += squared;
-  cube += squared * typical_weight(cases) * finite(influence);
+void Tails::add_seen(const RowSums& cases, const double* influence, std::size_t size) {
+  for_each_stretch(size, [&](std::size_t begin, std::size_t end) {
+    const auto add_rows = [&](auto sums_at) {
+      const auto sums = sum_lanes(end - begin, [=](std::size_t at) {
+        const double value = finite(influence[begin + at]);
+        const Sums own = sums_at(begin + at);
+        const double squared = own.square * value * value;
+        return std::array{squared, squared * typical_weight(own) * value};
+      });
+      square += sums[0];
+      cube += sums[1];
+    };
+    if (cases.cases || cases.weight) return add_rows([&](std::size_t row) { return cases[row]; });
+    with_vectors([&] { add_rows([](std::size_t) { return Sums{1, 1, 1}; }); });
+  });
 }
 
 void Tails::add_unseen(const Sums& cases, double influence) {

@@ -29,7 +29,7 @@ struct Tails {
   std::array<double, 2> unseen_cube{};
 
   // Some cases, and the influence of a unit of their weight.
-  void add_seen(const Sums& cases, double influence);
+  void add_seen(const RowSums& cases, const double* influence, std::size_t size);
   void add_unseen(const Sums& cases, double influence);
 
   // Both, for the first `size` rows of a table, which are at most a block. Each influence has

@@ -18,6 +18,8 @@ double or_zero(double variance, double scale = 0) {
   return variance < std::max(1e-26, 1e-14 * scale) ? 0 : variance;
 }
 
+}  // namespace
+
 Dispersion dispersion_of(const Influences& run) {
   Dispersion whole;
   for_each_stretch(run.size, [&](std::size_t begin, std::size_t end) {
@@ -36,8 +38,6 @@ Dispersion dispersion_of(const Influences& run) {
   });
   return whole;
 }
-
-}  // namespace
 
 Dispersion::Dispersion(const RowSums& sums, const double* weights, const double* influence,
                        std::size_t size) {
@@ -276,6 +276,7 @@ double Gather::over_strata(double Cluster::*field) const {
 // only evenly spaced quantiles of them.
 void Gather::take_tails(Spread& spread) const {
   std::vector<double> gaps;
+  gaps.reserve(in_estimate_.size());
   for_each_stratum([&](auto begin, auto end, double sampled) {
     double mean = 0;
     for (auto next = begin; next != end && sampled > 1; ++next)
@@ -288,11 +289,12 @@ void Gather::take_tails(Spread& spread) const {
   const auto size = static_cast<double>(gaps.size());
   const double count = thinned ? std::ceil(size * design_.copies) : size;
   Tails tails;
-  for_each_row(static_cast<std::size_t>(count), [&](std::size_t at) {
-    const double place = (static_cast<double>(at) + 0.5) * size / count;
-    tails.add_seen({1, 1, 1}, gaps[static_cast<std::size_t>(place)]);
-    tails.add_unseen({1, 1, 1}, gaps[static_cast<std::size_t>(place)]);
+  const auto kept = static_cast<std::size_t>(count);
+  for_each_row(kept, [&](std::size_t at) {
+    gaps[at] = gaps[static_cast<std::size_t>((static_cast<double>(at) + 0.5) * size / count)];
+    tails.add_unseen({1, 1, 1}, gaps[at]);
   });
+  tails.add_seen({}, gaps.data(), kept);
   spread.growth = tails.growth();
   spread.unseen = {tails.unseen(0), tails.unseen(1)};
 }

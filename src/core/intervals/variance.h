@@ -71,6 +71,8 @@ struct Dispersion {
   Dispersion moved(double shift, double factor = 1) const;
 };
 
+Dispersion dispersion_of(const Influences& run);
+
 // Adds up one estimate's influences, a class of a group at a time. It can be used again after
 // `take()`, at no cost in the size of the design.
 class Gather {

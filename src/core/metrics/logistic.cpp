@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kMostIterations = 200;
 constexpr double kConverged = 1e-8;
+// Each of Newton's steps squares the error. A large fit's next pass is dear, and would gain little.
+constexpr double kConvergedIfLarge = 1e-6;
 // A step that moves no log-odds by more than this always climbs.
 constexpr double kSafeStep = 0.2;
 constexpr std::size_t kCoarseRows = 4096;
@@ -91,30 +93,45 @@ Terms LogisticFit::predictors(double score) const {
   return own;
 }
 
-// Runs of rows, each taken at its middle score, bring a large fit within a few steps of its top.
+// Runs of rows, with each class at its mean predictors, bring a large fit within a step of its top.
 bool LogisticFit::climb_coarsely() {
-  std::vector<double> positive;
-  std::vector<double> negative;
-  std::vector<std::size_t> middles;
-  for (std::size_t begin = 0, end = 0; begin < sample_.size; begin = end) {
+  std::vector<std::size_t> starts{0};
+  while (starts.back() < sample_.size) {
     // The scores at either end lie far apart.
-    const std::size_t from_end = std::min(begin, sample_.size - begin);
-    end = begin + std::clamp<std::size_t>(from_end / 16, 1, sample_.size / kCoarseRows);
-    const Totals run = Sample(sample_.slice(begin, end), kUndefined).totals;
-    positive.push_back(run.positive.observed.weight);
-    negative.push_back(run.negative.observed.weight);
-    middles.push_back((begin + end) / 2);
+    const std::size_t from_end = std::min(starts.back(), sample_.size - starts.back());
+    starts.push_back(starts.back() +
+                     std::clamp<std::size_t>(from_end / 32, 1, sample_.size / kCoarseRows));
+  }
+  // The positives' runs, then the negatives'. The classes' weights share the zeros between them.
+  const std::size_t runs = starts.size() - 1;
+  std::vector<double> weights(3 * runs);
+  std::vector<double> columns(2 * runs * (model_.terms - 1));
+  for (std::size_t run = 0; run < runs; ++run) {
+    for_each_block(sample_, starts[run], starts[run + 1], [&](const Block& block) {
+      const auto add = [&](double* sums, std::size_t apart, auto x) {
+        const auto own = sum_lanes(block.size, [&](std::size_t row) {
+          return std::array{block.positive[row] * x(row), block.negative[row] * x(row)};
+        });
+        sums[run] += own[0];
+        sums[run + apart] += own[1];
+      };
+      add(weights.data(), 2 * runs, [](std::size_t) { return 1.0; });
+      for (std::size_t term = 1; term < model_.terms; ++term) {
+        add(&columns[(term - 1) * 2 * runs], runs,
+            [x = points().column(term, block.begin)](std::size_t row) { return x[row]; });
+      }
+    });
     checkpoint();
   }
-  std::vector<double> columns;
-  for (std::size_t term = 1; term < model_.terms; ++term) {
-    for (const std::size_t row : middles) columns.push_back(*points().column(term, row));
-  }
   Sample coarse;
-  coarse.size = positive.size();
-  coarse.positive.cases.reals = positive.data();
-  coarse.negative.cases.reals = negative.data();
+  coarse.size = 2 * runs;
+  coarse.positive.cases.reals = weights.data();
+  coarse.negative.cases.reals = weights.data() + runs;
   coarse.totals = sample_.totals;
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const double weight = weights[at % coarse.size] + weights[runs + at % coarse.size];
+    if (weight > 0) columns[at] /= weight;
+  }
   return climb({coarse, columns.data()}, false);
 }
 
@@ -257,7 +274,7 @@ bool LogisticFit::climb(const Points& points, bool is_near) {
     if (!std::isfinite(length(move))) return false;
     Terms next = coefficients_;
     for (std::size_t term = 0; term < next.size(); ++term) next[term] += stride * move[term];
-    if (length(move) <= kConverged * (1 + length(coefficients_))) {
+    if (length(move) <= (is_near ? kConvergedIfLarge : kConverged) * (1 + length(coefficients_))) {
       coefficients_ = next;
       return true;
     }
