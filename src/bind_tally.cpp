@@ -298,11 +298,12 @@ SEXP core_count_combinations(SEXP columns, SEXP sums, SEXP added, bool whole, bo
                               Rcpp::Named("added") = others);
   };
   if (hitmiss::is_rising(inputs, rows, workers)) {
-    if (bare && !per_row.cases && !per_row.weight) {
-      return Rcpp::List::create(Rcpp::Named("columns") = columns,
-                                Rcpp::Named("sums") = Rcpp::List(), Rcpp::Named("added") = added);
-    }
-    return with_sums(columns, added, rows, [=](std::size_t at) { return per_row[at]; });
+    if (per_row.cases || per_row.weight)
+      return with_sums(columns, added, rows, [=](std::size_t at) { return per_row[at]; });
+    Rcpp::List ones;
+    if (!bare) ones["cases"] = Rcpp::IntegerVector(static_cast<R_xlen_t>(rows), 1);
+    return Rcpp::List::create(Rcpp::Named("columns") = columns, Rcpp::Named("sums") = ones,
+                              Rcpp::Named("added") = added);
   }
 
   const hitmiss::Combinations combinations(inputs, rows, workers);

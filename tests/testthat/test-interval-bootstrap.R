@@ -54,6 +54,16 @@ test_that("percentile intervals agree with a plain bootstrap of the rows", {
   }
 })
 
+test_that("a sample too large for the cache is resampled with the binomial's spread", {
+  withr::local_seed(5)
+  size <- 40000
+  x <- tally_scores(truth = stats::rbinom(size, 1, 0.3), score = round(stats::runif(size), 4))
+  found <- assess(x, prevalence, ci = ci_bootstrap(1000))
+  expected <- stats::qbinom(c(0.025, 0.975), size, found$estimate) / size
+  reach <- \(limits) abs(limits - found$estimate) / abs(expected - found$estimate)
+  expect_equal(reach(c(found$conf.low, found$conf.high)), c(1, 1), tolerance = 0.12)
+})
+
 test_that("large counts are resampled as binomials, past 2^31 too", {
   for (size in c(200, 1e5, 1e10)) {
     x <- tally_counts(tp = 0.3 * size, fn = 0.7 * size, fp = size, tn = size)

@@ -1,6 +1,7 @@
 #include "core/base/extent.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdint>
@@ -17,22 +18,33 @@ void widen(Extent& extent, const Extent& other) {
   extent.has_nan |= other.has_nan;
 }
 
+// Each lane keeps its own extremes, so that none waits for another. No comparison holds for a NaN.
 template <typename T>
 Extent extent_of(const T* values, std::size_t size) {
-  const auto single = [values](std::size_t row) {
-    const double value = values[row];
-    return Extent{value, value, std::isnan(value)};
+  constexpr std::size_t kLanes = 16;
+  std::array<T, kLanes> least{};
+  std::array<T, kLanes> greatest{};
+  std::array<T, kLanes> unordered{};
+  using Limits = std::numeric_limits<T>;
+  least.fill(Limits::has_infinity ? Limits::infinity() : Limits::max());
+  greatest.fill(Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
+  const auto add = [&](T value, std::size_t lane) {
+    least[lane] = value < least[lane] ? value : least[lane];
+    greatest[lane] = value > greatest[lane] ? value : greatest[lane];
+    unordered[lane] = std::isnan(value) ? value : unordered[lane];
   };
-  // Two running extents, so that neither waits for the other.
-  Extent even;
-  Extent odd;
-  for (std::size_t row = 1; row < size; row += 2) {
-    widen(even, single(row - 1));
-    widen(odd, single(row));
+  std::size_t row = 0;
+  for (; row + kLanes <= size; row += kLanes) {
+    fetch_ahead<kLanes>(values + row);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) add(values[row + lane], lane);
   }
-  widen(even, odd);
-  widen(even, single(size - 1));
-  return even;
+  for (; row < size; ++row) add(values[row], 0);
+  Extent extent;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    widen(extent, {static_cast<double>(least[lane]), static_cast<double>(greatest[lane]),
+                   std::isnan(unordered[lane])});
+  }
+  return extent;
 }
 
 }  // namespace
@@ -62,12 +74,12 @@ bool has_missing(const Column& column, std::size_t rows, int missing_integer,
 
 Extent find_extent(const Column& column, std::size_t rows, const Workers& workers) {
   std::vector<Extent> found(workers.threads());
-  workers.run_ranges(rows, 8 * kRowsPerTask,
-                     [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                       widen(found[worker], column.visit([&](const auto* values) {
-                         return extent_of(values + begin, end - begin);
-                       }));
-                     });
+  workers.run_ranges(
+      rows, 8 * kRowsPerTask, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        widen(found[worker], column.visit([&](const auto* values) {
+          return with_vectors([=] { return extent_of(values + begin, end - begin); });
+        }));
+      });
   Extent extent;
   for (const Extent& part : found) widen(extent, part);
   return extent;

@@ -13,6 +13,8 @@ namespace {
 // A binomial per entry costs about as much as drawing this many cases one by one.
 constexpr double kCasesPerBinomial = 32;
 constexpr double kMostListedCases = 1U << 30U;
+// Beyond this, the list of cases and their entries' counts leave the processor's cache.
+constexpr std::size_t kMostCachedCases = 1U << 15U;
 
 std::vector<ClassRun> split_by_class(const Ledger& ledger) {
   std::vector<ClassRun> classes;
@@ -177,14 +179,12 @@ void Resampler::scale_back(Resample& resample) const {
 void Resampler::draw_cases(Random& random, Resample& resample) const {
   fill_zeros(resample.whole_cases, entries_);
   int* drawn = resample.whole_cases.data();
-  const auto draw_urns = [&](auto entry_of) {
+  const auto draw_urns = [&](auto count) {
     Random local = random;
     std::uint64_t first = 0;
     for (const Urn& urn : urns_) {
       const auto size = static_cast<std::uint64_t>(urn.cases);
-      const auto add = [=](std::uint64_t fraction) {
-        ++drawn[entry_of(first + ((fraction * size) >> 32))];
-      };
+      const auto add = [=](std::uint64_t fraction) { count(first + ((fraction * size) >> 32)); };
       for_each_row(size / 2, [&](std::size_t) {
         const std::uint64_t bits = local.bits();
         add(bits >> 32);
@@ -195,8 +195,16 @@ void Resampler::draw_cases(Random& random, Resample& resample) const {
     }
     random = local;
   };
-  if (entry_of_case_.empty()) return draw_urns([](std::size_t index) { return index; });
-  draw_urns([entries = entry_of_case_.data()](std::size_t index) { return entries[index]; });
+  const std::size_t cases = entry_of_case_.size();
+  const std::uint32_t* entries = entry_of_case_.data();
+  if (cases == 0) return draw_urns([=](std::size_t index) { ++drawn[index]; });
+  if (cases <= kMostCachedCases)
+    return draw_urns([=](std::size_t index) { ++drawn[entries[index]]; });
+  // A byte will do: the chance that one case is drawn 256 times is under 1e-500.
+  fill_zeros(resample.times_drawn, cases);
+  std::uint8_t* times = resample.times_drawn.data();
+  draw_urns([=](std::size_t index) { ++times[index]; });
+  for_each_row(cases, [=](std::size_t index) { drawn[entries[index]] += times[index]; });
 }
 
 void Resampler::draw_entries(Random& random, Resample& resample) const {

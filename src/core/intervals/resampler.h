@@ -15,6 +15,7 @@ struct Resample {
   std::vector<int> whole_cases;
   std::vector<double> cases;
   std::vector<double> weight;
+  std::vector<std::uint8_t> times_drawn;  // Space to count the draws of each case.
   // How often each cluster was drawn, which all groups share, and in which resample.
   std::vector<double> multipliers;
   std::size_t multipliers_of = std::numeric_limits<std::size_t>::max();

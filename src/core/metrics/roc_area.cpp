@@ -63,23 +63,35 @@ Contest<std::uint64_t> whole_contest(const int* positive, const int* negative, s
   return contest;
 }
 
-double doubled_wins(const Sample& sample) {
-  if (!sample.is_whole()) {
-    Contest<double> contest;
-    for_each_row(sample.size, [&](std::size_t row) {
-      contest.add(sample.positive.weight_at(row), sample.negative.weight_at(row));
+Contest<double> weighted_contest(const Table& table) {
+  Contest<double> contest;
+  for_each_block(table, 0, table.size, [&](const Block& block) {
+    BlockColumn above;  // NOLINT: filled before it is read
+    sum_above(block.positive, block.size, 0, above);
+    const auto [negatives, wins] = sum_lanes(block.size, [&](std::size_t row) {
+      return std::array{block.negative[row], block.negative[row] * (above[row] + above[row + 1])};
     });
-    return contest.doubled_wins;
+    contest.add({above[block.size], negatives, wins});
+  });
+  return contest;
+}
+
+double doubled_wins(const Sample& sample) {
+  const auto add_up = [&](auto of_stretch) {
+    decltype(of_stretch(0, 0)) contest;
+    sample.by_stretches(of_stretch, [&](const auto& part) { contest.add(part); });
+    return static_cast<double>(contest.doubled_wins);
+  };
+  if (!sample.is_whole()) {
+    return add_up([&](std::size_t begin, std::size_t end) {
+      return weighted_contest(sample.slice(begin, end));
+    });
   }
-  Contest<std::uint64_t> contest;
-  sample.by_stretches(
-      [positive = sample.positive.cases.integers, negative = sample.negative.cases.integers](
-          std::size_t begin, std::size_t end) {
-        return with_vectors(
-            [=] { return whole_contest(positive + begin, negative + begin, end - begin); });
-      },
-      [&](const Contest<std::uint64_t>& part) { contest.add(part); });
-  return static_cast<double>(contest.doubled_wins);
+  return add_up([positive = sample.positive.cases.integers,
+                 negative = sample.negative.cases.integers](std::size_t begin, std::size_t end) {
+    return with_vectors(
+        [=] { return whole_contest(positive + begin, negative + begin, end - begin); });
+  });
 }
 
 // DeLong's placements, less the AUC, per unit of each class's weight and times `factor`.
