@@ -5,8 +5,9 @@
 #'
 #' @param truth A vector of true classes.
 #' @param score A vector of scores or of predicted labels, or a matrix or data frame with a
-#'   probability for each class. [hitmiss()] says how they are told apart, except that 0s and 1s
-#'   are scores for a metric of scores, or with a `threshold`, if 1 is the positive class.
+#'   probability for each class. [hitmiss()] says how they are told apart, except that logicals,
+#'   and 0s and 1s, are scores for a metric of scores, or with a `threshold`, if `TRUE` or 1 is the
+#'   positive class.
 #' @param metric A string that names one metric, such as `"auc"` or `"fbeta(2)"`.
 #' @param ... Arguments of the tally, such as `positive` or `weights`, but not `by`. Of many
 #'   classes, `positive` picks the one that a metric such as `"f1"` sets against the rest.
@@ -104,8 +105,9 @@ are_only_labels <- function(truth, score, positive, threshold) {
     return(FALSE)
   }
   positive <- label_text(positive)
-  if (all(!is.factor(score), positive %in% c("1", "TRUE"), !is.null(usual_coding(classes)))) {
-    return(FALSE)
+  is_usual <- !is.null(usual_coding(classes)) && !is.null(usual_coding(positive))
+  if (is_usual && !is.factor(score)) {
+    return(!positive %in% c("1", "TRUE"))
   }
   # A ranking is right if the positive class is the highest.
   codes <- suppressWarnings(as.numeric(c(classes, positive, label_text(unique(score)))))

@@ -186,7 +186,10 @@ holds_labels <- function(column, truth, as_scores) {
 
 holds_only_classes <- function(column, classes, levels) {
   classes <- c(classes, levels, usual_coding(classes))
-  if (any(classes %in% c(FALSE, TRUE))) classes <- c(classes, 0, 1)
+  flags <- unlist(usual_codings[1:2])
+  if (any(classes %in% c(FALSE, TRUE)) || is.logical(column) && all(classes %in% flags)) {
+    classes <- c(classes, flags)
+  }
   are_classes <- \(values) all(label_text(unique(values)) %in% c(classes, NA))
   # The first few rows of a score settle it.
   is.atomic(column) && are_classes(utils::head(column, 100)) && are_classes(column)
