@@ -7,7 +7,8 @@
 #' | Scores | ROC, PR, calibration (of probabilities) and gain |
 #' | Scores with a decision | ROC and PR with the operating point, calibration or gain, confusion |
 #' | Labels or counts | Confusion, and the common metrics with their intervals |
-#' | Many classes | Confusion, and each class's curves or, from labels, its recall |
+#' | One model's scores for up to seven classes | Each class's curves, and confusion |
+#' | Other tallies of many classes | Confusion, and each class's recall and AUC |
 #'
 #' Confusion matrices are left out where a group has more than three. An operating point can lie
 #' off the drawn line: when [at_top()] cuts a tie, or when the most probable of many classes
@@ -32,8 +33,8 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
   object <- check_tally(object)
   matrices <- matrices_shown(object)
   check_board_size(object, matrices)
-  traces <- if (has_scores(object)) tally_traces(object, with_gain = matrices == 0)
-  views <- if (is.null(traces)) 1 + matrices else length(traces) + matrices
+  traces <- if (shows_curves(object)) tally_traces(object, with_gain = matrices == 0)
+  views <- matrices + length(traces %||% metric_views(object))
   one_group <- nrow(object$groups) == 1
   board <- new_board(object, lang, columns = if (one_group) 2 + (views > 4) else views)
 
@@ -59,10 +60,22 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
     plot_caption(gather("caption"), board_caveats(object, matrices)) +
     plot_theme(lang) +
     ggplot2::theme(
-      aspect.ratio = 1, legend.position = if (one_group && views %in% 3:4) "right" else "bottom",
+      aspect.ratio = if (shows_curves(object) || !has_scores(object)) 1,
+      legend.position = if (one_group && (views %in% 3:4 || matrices == 0)) "right" else "bottom",
       strip.clip = "off", strip.text = ggplot2::element_text(size = ggplot2::rel(text_size)),
       axis.text = ggplot2::element_text(size = ggplot2::rel(text_size - 0.1))
     )
+}
+
+# A class's curve can be followed only if it has a colour of its own.
+shows_curves <- function(x) {
+  is_few <- length(x$classifiers) == 1 && length(x[["classes"]]) <= length(series_palette)
+  has_scores(x) && (is_few || !outcome_of(x)$by_class)
+}
+
+# The views that stand in for curves. Of many classes, each is a metric.
+metric_views <- function(x) {
+  if (outcome_of(x)$by_class) c("recall"[has_decision(x)], "auc"[has_scores(x)]) else "metrics"
 }
 
 matrices_shown <- function(x) {
@@ -73,17 +86,19 @@ matrices_shown <- function(x) {
 # From the tally's shape, before any result is computed.
 check_board_size <- function(x, matrices) {
   groups <- c(groups = nrow(x$groups))
-  views <- matrices + if (has_scores(x)) 3 + (matrices == 0 && has_probabilities(x)) else 1
+  curves <- 3 + (matrices == 0 && has_probabilities(x))
+  views <- matrices + if (shows_curves(x)) curves else length(metric_views(x))
   check_plot_size(c(groups, views = views), "panels")
   classes <- max(length(x[["classes"]]), 1)
   check_plot_size(c(groups, matrices = matrices, rows = classes, columns = classes), "cells")
   series <- c(classifiers = length(x$classifiers), prevalences = max(length(x$prevalence), 1))
-  if (has_scores(x)) check_plot_size(c(groups, series, classes = classes, views = 3), "curves")
+  if (shows_curves(x)) check_plot_size(c(groups, series, classes = classes, views = 3), "curves")
 }
 
 board_caveats <- function(x, matrices) {
   c(
     if (has_decision(x) && matrices == 0 && outcome_of(x)$has_matrix) say("plot.no_matrices"),
+    if (has_scores(x) && !shows_curves(x)) say("plot.no_curves"),
     if (!is.null(x$prevalence)) say("plot.restated", list_some(format_percent(x$prevalence))),
     if (x$dropped > 0) say("plot.dropped", format_count(x$dropped))
   )
@@ -103,9 +118,8 @@ tally_traces <- function(x, with_gain) {
 
 # What the views share: how keys become series and panels.
 new_board <- function(x, lang, columns) {
-  by_class <- outcome_of(x)$by_class && has_scores(x)
   coloured <- c(
-    if (by_class) "class", if (!by_class || length(x$classifiers) > 1) "classifier",
+    if (outcome_of(x)$by_class && shows_curves(x)) "class" else "classifier",
     if (length(x$prevalence) > 1) "prevalence"
   )
   groups <- names(x$groups)

@@ -99,15 +99,18 @@ confusion_view <- function(x, board) {
   )
 }
 
-# The common metrics, or with many classes, each one's recall.
+# The common metrics, or with many classes, each one's recall and AUC.
 metric_view <- function(x, board) {
   by_class <- outcome_of(x)$by_class
-  rows <- estimate_rows(if (by_class) assess(x, "recall", average = "none") else assess(x))
+  views <- metric_views(x)
+  rows <- estimate_rows(if (by_class) assess(x, !!!views, average = "none") else assess(x))
   down <- key_factor(rows, if (by_class) "class" else "metric", board$lang)
-  rows <- on_board(rows, board, if (by_class) "recall" else "metrics")
+  rows <- on_board(rows, board, if (by_class) rows$metric else views)
   origin <- 1e6
   shown <- rows[c(".panel", "estimate", ".low", ".high")]
-  shown$.series <- key_factor(rows, board$coloured, board$lang)
+  sets <- c(names(x$groups), "classifier", "class"[by_class])
+  settings <- telling_keys(rows, inner_keys(rows, decision_keys), sets)
+  shown$.series <- key_factor(rows, union(board$coloured, settings), board$lang)
   shown[c("x", "y")] <- list(rows$estimate, origin - as.integer(down))
   panels <- board_panels(rows, board, 0, origin - 1)
   corners <- diagonals(panels$.panel)

@@ -16,6 +16,24 @@ test_that("the views follow from what a tally holds", {
   expect_equal(view_titles(plotted_sites())[c(1, 5)], paste0("site: ", c("A", "B"), "\nROC curve"))
 })
 
+test_that("where curves would crowd, each class's recall and AUC stand in for them", {
+  truth <- rep(c("a", "b", "c"), 20)
+  probs <- withr::with_seed(1, replicate(2, simplify = FALSE, {
+    raw <- matrix(stats::rexp(180), 60, dimnames = list(NULL, c("a", "b", "c")))
+    raw / rowSums(raw)
+  }))
+  both <- tally_classes(truth = truth, probs = list(p = probs[[1]], q = probs[[2]]))
+  by_class <- c("Recall by class", "AUC by class")
+  expect_equal(view_titles(both), c("Confusion: p", "Confusion: q", by_class))
+  expect_equal(view_titles(plotted_classes(8)), c("Confusion", by_class))
+  plot <- autoplot(both)
+  expect_equal(legend_labels(plot), c("p", "q"))
+  points <- drawn(plot, "Pointrange")[[1]]
+  expected <- assess(both, auc, average = "none")
+  aucs <- points[points$PANEL == 4, ]
+  expect_equal(aucs$x[order(-aucs$y)], expected$estimate[order(expected$class)])
+})
+
 test_that("a decision is marked on both curves, beside its counts", {
   plot <- autoplot(at_threshold(diabetes_tally(), 0.5))
   marks <- drawn(plot, "Point")[[2]]
