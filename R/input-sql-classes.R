@@ -29,8 +29,7 @@ read_class_totals <- function(data, quos, arg, na_rm, read_truth) {
   scores <- do.call(c, unname(sets))
   unique_names <- make.unique(names(scores))
   quos$prediction <- rlang::quo(c(!!!rlang::set_names(scores, unique_names)))
-  remote <- local_remote(data, quos, "scores")
-  remote$by_class <- TRUE
+  remote <- local_remote(data, quos, "scores", by_class = TRUE)
   rows <- read_totals(remote, na_rm)
 
   totals <- rlang::set_names(rows$predictions, names(scores))

@@ -13,7 +13,7 @@
 # * has_rows: TRUE once a query has found some.
 # It is good until `frame` ends.
 
-local_remote <- function(data, quos, kind, frame = parent.frame()) {
+local_remote <- function(data, quos, kind, by_class = FALSE, frame = parent.frame()) {
   arg <- prediction_arg(kind)
   check_truth_given(quos)
   check_given(rlang::quo_is_missing(quos$prediction), arg, "the classifier's output")
@@ -59,6 +59,7 @@ local_remote <- function(data, quos, kind, frame = parent.frame()) {
   remote <- c(remote, source[intersect(c("engine", "double", "arrow"), names(source))])
   remote$kind <- kind
   remote$abstain <- quos$abstain
+  remote$by_class <- by_class
   check_remote_types(remote)
   if (length(number_columns(remote)) > 0) check_exact(source)
   with_plain_columns(remote)
@@ -112,7 +113,7 @@ number_columns <- function(remote) {
 }
 
 check_remote_types <- function(remote) {
-  if (!is.null(remote$classifier)) {
+  if (!is.null(remote$classifier) && !remote$by_class) {
     plain_classifier(list(kind = remote$kind, predictions = remote$predictions, classifier = NA))
   }
   columns <- number_columns(remote)

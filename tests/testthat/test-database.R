@@ -82,6 +82,12 @@ test_that("labels of two and of many classes give the tally of the rows", {
     tally_classes(table, y, probs = c(`0` = 1 - q, `1` = q), classifier = site, id = case),
     "only in memory"
   )
+  expect_as_collected(table, \(d) {
+    tally_classes(d, y, probs = c(`0` = 1 - q, `1` = q), classifier = grade)
+  })
+  expect_as_collected(table, \(d) {
+    tally_multilabel(d, c(y, high = grade > 3), c(y = p, high = q), classifier = k)
+  })
 })
 
 test_that("bad input gets the error that it gets in memory", {
