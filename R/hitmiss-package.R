@@ -27,6 +27,7 @@
 #' | Pool folds or sites, or size a study | [average_over()], [cases_needed()] | `comparing` |
 #' | Judge many classes or labels | [tally_classes()], [tally_multilabel()] | `many-classes` |
 #' | Allow for clusters or a survey | [hitmiss-clusters] | `uncertainty` |
+#' | Judge rows that are only partly labelled | [hitmiss-labelling] | `partial-labels` |
 #' | Work in chunks or in a database | [tally_scores()] | `large-data` |
 #'
 #' @section Four rules:
