@@ -121,9 +121,11 @@ with_placeholders <- function(args, wanted) {
   c(args, utils::tail(list(quote(truth), quote(score)), max(wanted - given, 0)))
 }
 
+# `args` is a list of arguments, a call, or NULL.
 with_example_positive <- function(args, truth) {
   classes <- if (is.character(truth) || is.factor(truth)) unique(as.character(truth))
   classes <- sort(as.character(classes), method = "radix")
-  if (length(classes) == 2 && !"positive" %in% names(args)) args$positive <- classes[[2]]
+  is_lacking <- length(args) > 0 && !"positive" %in% names(args)
+  if (length(classes) == 2 && is_lacking) args$positive <- classes[[2]]
   args
 }

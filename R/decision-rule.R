@@ -89,7 +89,12 @@ match_classifiers <- function(rule, classifiers, what = "rule") {
     abort_call(c(
       "The {what} {held_by[[what]]} for {.val {first_few(unknown)}}.",
       i = "It is for {.val {first_few(known)}}.",
-      i = "Name the scores alike, as in {.code list({first_few(known)[[1]]} = p)}."
+      i = if (all(known %in% classifiers)) {
+        "Keep only {cli::qty(known)}{?that/those}, or make the {what} from all the scores."
+      } else {
+        "Name the scores alike, as in
+         {.code list({first_few(setdiff(known, classifiers))[[1]]} = p)}."
+      }
     ))
   }
   classifiers

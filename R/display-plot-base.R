@@ -17,10 +17,13 @@
 plot.hitmiss_tally <- function(x, ..., main = NULL, xlab = NULL, ylab = NULL) {
   names <- rlang::names2(rlang::enexprs(...))
   if (inherits(x, "hitmiss_tally") && any(names %in% c("", "type", "which"))) {
+    verbs <- c(
+      if (has_scores(x)) c("curve_roc", "curve_pr"), if (has_probabilities(x)) "curve_calibration",
+      if (has_decision(x)) "confusion_matrix"
+    )
     abort_call(c(
       "A tally's plot has all its views.",
-      i = "For one, draw its result: {.code plot(curve_roc(x))}, {.code plot(curve_pr(x))},
-           {.code plot(curve_calibration(x))} or {.code plot(confusion_matrix(x))}."
+      i = "For one, draw its result: {.or {.code {sprintf('plot(%s(x))', verbs)}}}."
     ))
   }
   titles <- Filter(Negate(is.null), list(title = main, x = xlab, y = ylab))

@@ -59,8 +59,9 @@ check_plot_size <- function(factors, what) {
   if (!is_number(scale) || scale <= 0) abort_argument("hitmiss.plot_scale", "above 0", scale)
   check_product(
     factors, plot_limits[[what]] * scale, paste(what, "in one plot"),
-    "Plot fewer rows of a result, merge groups with {.fn average_over} or {.fn tally_pool}, or raise
-     the option {.code hitmiss.plot_scale} from {getOption('hitmiss.plot_scale', 1)}."
+    "Plot fewer rows of a result, merge groups with {.fn tally_pool}, draw their mean with
+     {.code plot(assess(average_over(x, group)))}, or raise the option {.code hitmiss.plot_scale}
+     from {getOption('hitmiss.plot_scale', 1)}."
   )
 }
 

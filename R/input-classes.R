@@ -138,7 +138,7 @@ abort_third_class <- function(rows, predicted, seen) {
     )
   } else {
     "Drop rows that are not cases, such as totals; or recode, as in {.code truth = grade >= 3}; or
-     use {.fn tally_classes}."
+     give {.fn tally_classes} predicted labels, or a probability for each class."
   }
   abort_data(c(
     "There must be two classes, but there are {format_count(length(seen))}.",

@@ -12,7 +12,11 @@ as_vector <- function(x, what, is_label = TRUE) {
   if (length(dim(x)) > 1 && prod(dim(x)[-1]) != 1) {
     abort_data(c(
       "{what} must be one column, but it has {prod(dim(x)[-1])}.",
-      i = "Pick one, such as the positive class's: {.code p[, 2]}."
+      i = if (startsWith(what, "`predicted`")) {
+        "Give a probability for each class as {.arg probs}, in {.fn tally_classes}."
+      } else {
+        "Pick one, such as the positive class's: {.code p[, 2]}."
+      }
     ))
   }
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) {

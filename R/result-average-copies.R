@@ -5,7 +5,8 @@ check_copies_tally <- function(x, verb) {
   if (!is.null(x$averaging) && x$averaging$method != "rubin") {
     abort_call(c(
       "{.fn {verb}} has a mean only over imputed copies, by {.code method = \"rubin\"}.",
-      i = "For one curve of all the folds or sites, use {.fn tally_pool}."
+      i = "For one curve of all the folds or sites, use {.fn tally_pool} in place of
+           {.fn average_over}."
     ))
   }
   x

@@ -12,6 +12,7 @@ model_kinds <- list(
     },
     positive = \(fit) glm_classes(fit)[[2]]
   ),
+  lm = list(classifies = \(fit) FALSE),
   train = list(
     package = "caret",
     classifies = \(fit) fit$modelType == "Classification",
@@ -235,7 +236,6 @@ abort_no_new_rows <- function(fit) {
 
 # How some common models predict, for the hint.
 other_predictions <- list(
-  rpart = quote(predict(fit, rows, type = "prob")),
   randomForest = quote(predict(fit, rows, type = "prob")),
   ranger = quote(predict(fit, rows)$predictions),
   lda = quote(predict(fit, rows)$posterior),
@@ -251,6 +251,10 @@ abort_unknown_model <- function(fit, model, rows) {
   truth <- if (length(formula) == 3) formula[[2]] else quote(truth)
   others <- rewritten_call(list(model, rows), list(NULL, NULL)) %||% quote(hitmiss())
   call <- as.call(append(as.list(others), list(rows, truth, predicted), 1))
+  # Of two classes, it gives the second one's probability alone.
+  if (inherits(fit, "multinom") && length(fit$lev) == 2) {
+    call$positive <- call$positive %||% fit$lev[[2]]
+  }
   abort_call(c(
     "hitmiss can't predict from a {.cls {class(fit)[[1]]}}.",
     i = "It can from a binomial {.fn glm}, and from a fit of caret, parsnip or workflows.",

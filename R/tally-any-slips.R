@@ -8,7 +8,8 @@ check_classes_suit <- function(given) {
   }
   typed <- list(typed_as(given$truth), typed_as(given$output[[1]]))
   way_out <- if (length(given$columns) == 1 && !has_fractions(given$columns[[1]])) {
-    suggest_call(rewritten_call(typed, rev(typed)), lead = "Are the two swapped? Write") %||%
+    swapped <- with_example_positive(rewritten_call(typed, rev(typed)), given$columns[[1]])
+    suggest_call(swapped, lead = "Are the two swapped? Write") %||%
       c(i = "It comes first: are the two arguments swapped?")
   } else {
     c(i = "hitmiss has no metrics for regression. Make classes, as in {.code y > 5}.")

@@ -86,6 +86,7 @@ test_that("guesses from pROC lead somewhere", {
   expect_guess(hitmiss(ill, risk, rival), hitmiss(ill, list(risk, rival)))
   expect_guess(hitmiss(ill, c(risk, rival)), hitmiss(ill, list(risk, rival)))
   expect_guess(hitmiss(risk, ill), hitmiss(ill, risk))
+  expect_guess(hitmiss(risk, outcome), hitmiss(outcome, risk, positive = "Yes"))
 })
 
 test_that("guesses from yardstick lead somewhere", {
@@ -156,9 +157,33 @@ test_that("the tables and models of other packages are sent on", {
   guesser$listed <- predict(MASS::lda(Species ~ ., iris))
   expect_guess(hitmiss(kind, listed), hitmiss(kind, listed$posterior))
   guesser$grown <- rpart::rpart(outcome ~ risk, guesser$patients)
-  expect_guess(
-    hitmiss(grown, patients), hitmiss(patients, outcome, predict(grown, patients, type = "prob"))
-  )
+  expect_guess(hitmiss(grown, patients), hitmiss(patients, outcome, predict(grown, patients)))
+  guesser$grown <- rpart::rpart(ill ~ risk, guesser$patients)
+  expect_guess(hitmiss(grown, patients), hitmiss(patients, ill, predict(grown, patients)))
+})
+
+test_that("a hint offers only what will then work", {
+  expect_error(hitmiss(lm(mpg ~ wt, mtcars), mtcars), "predicts a number")
+  expect_error(with(guesser, tally_classes(NULL, kind, chances)), "as `probs`")
+  scored <- with(guesser, hitmiss(ill, list(p = risk, q = rival)))
+  rule <- threshold_best(subset(scored, select = p), maximize = youden)
+  expect_error(at_threshold(scored, rule), "Keep only that")
+  offered <- \(x) conditionMessage(expect_error(plot(x, "roc"), "has all its views"))
+  expect_no_match(offered(scored), "confusion_matrix")
+  expect_no_match(offered(with(guesser, hitmiss(kind, named))), "curve_")
+})
+
+test_that("predicted classes are never read as a score of the other class", {
+  truth <- c(0, 0, 0, 0, 1, 1, 1)
+  said <- c(0, 0, 0, 1, 1, 1, 0)
+  for (y in list(truth, truth == 1, factor(truth))) {
+    for (guess in list(said, said == 1)) {
+      expect_error(metric_value(y, guess, "auc", positive = 0), "holds predicted labels")
+      expect_error(metric_value(y, guess, "recall", positive = 0, threshold = 0.5), "needs scores")
+      expect_equal(metric_value(y, guess, "recall", positive = 0), 3 / 4)
+      expect_equal(metric_value(y, guess, "auc", positive = 1), (3 / 4 + 2 / 3) / 2)
+    }
+  }
 })
 
 test_that("shares are refused as counts, and not sent to an argument that a table lacks", {
