@@ -29,10 +29,12 @@ source_kind <- function(x) {
 
 is_square_table <- function(x) is.matrix(x) && !is.object(x) && nrow(x) > 1 && nrow(x) == ncol(x)
 
+output_arguments <- c("score", "predicted", "probs", "scores")
+
 # The arguments of `hitmiss()` that users also try on other functions.
 first_call_arguments <- c(
-  "data", "newdata", "truth", "score", "predicted", "probs", "scores", "positive", "direction",
-  "by", "counts", "weights", "cluster", "strata", "na_rm", "threshold"
+  "data", "newdata", "truth", output_arguments, "positive", "direction", "by", "counts", "weights",
+  "cluster", "strata", "na_rm", "threshold"
 )
 
 # For a function whose first argument `x` is not yet a tally: the `hitmiss()` call that makes one,
@@ -117,7 +119,7 @@ example_side <- function(table) if (has_predicted_rows(table)) "columns" else "r
 
 # Stands the arguments' own names in for the truth and the score, where they are lacking.
 with_placeholders <- function(args, wanted) {
-  given <- sum(names(args) %in% c("", "data", "truth", "score", "predicted", "probs", "scores"))
+  given <- sum(names(args) %in% c("", "data", "truth", output_arguments))
   c(args, utils::tail(list(quote(truth), quote(score)), max(wanted - given, 0)))
 }
 

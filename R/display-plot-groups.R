@@ -54,7 +54,6 @@ plot_trend <- function(rows, along, lang) {
   places <- count_distinct(rows, along)
   metrics <- count_distinct(rows, "metric")
   has_band <- any(!is.na(rows$.low))
-  marks <- ggplot2::geom_point(size = if (places > 40) 0.3 else 1.5, na.rm = TRUE)
 
   ggplot2::ggplot(rows, ggplot2::aes(
     .data$.row, .data$estimate,
@@ -62,7 +61,7 @@ plot_trend <- function(rows, along, lang) {
   )) +
     axis_anchors(rows, "y", has_own_axes = length(apart) > 0) +
     trend_layers(rows, linewidth = if (places > 40) 0.4 else 0.7) +
-    marks +
+    ggplot2::geom_point(size = if (places > 40) 0.3 else 1.5, na.rm = TRUE) +
     series_scales(
       rows$.series, say("plot.key.classifier", lang = lang),
       aesthetics = c("colour", "linetype", if (has_band) "fill")

@@ -4,8 +4,6 @@
 # * table or tally: in place of those three.
 # * rest: the other arguments.
 
-output_arguments <- c("score", "predicted", "probs", "scores")
-
 tally_arguments <- function(makers = c(tally_scores, tally_labels, tally_classes, tally_matrix)) {
   setdiff(unlist(lapply(makers, \(maker) names(formals(maker)))), "...")
 }

@@ -35,9 +35,7 @@ check_output_suits <- function(given, are_labels) {
 # `culprit` is the argument that suits only two classes.
 abort_many_classes <- function(given, classes, culprit) {
   for_all <- if (culprit == "positive") {
-    lead <- "For a row per class, leave it out"
-    suggest_call(amended_call(positive = rlang::zap()), lead = paste0(lead, ":")) %||%
-      c(i = paste0(lead, "."))
+    c(i = "For a row per class, leave it out.", suggest_call(amended_call(positive = rlang::zap())))
   } else {
     c(
       against_rest_bullet(given, "For one class against the rest, write"),

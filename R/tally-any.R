@@ -43,7 +43,7 @@ choose_tally <- function(given, as_scores = FALSE, by_class = FALSE) {
   }
   as_scores <- as_scores || asks_for(tally_scores, tally_labels)
   are_labels <- "abstain" %in% rest ||
-    all(vapply(given$columns, holds_labels, NA, given$labels, as_scores))
+    all(vapply(given$columns, holds_labels, NA, given$classes, given$labels$levels, as_scores))
   check_output_suits(given, are_labels)
   if (!are_labels) {
     return(chosen_tally(given, "scores", list(score = given$output[[1]])))
@@ -170,18 +170,17 @@ choose_for_class_columns <- function(given, is_two) {
 
 listed <- function(quos) rlang::new_quosure(rlang::call2("list", !!!quos), baseenv())
 
-holds_labels <- function(column, truth, as_scores) {
+holds_labels <- function(column, classes, levels, as_scores) {
   if (is.data.frame(column)) column <- column[[1]]
-  classes <- truth$text[!is.na(truth$text)]
   if (any(is.character(column), is.factor(column)) && !is.ordered(column)) {
     # Scores that were read as text get the error that says how to convert them.
-    strangers <- setdiff(label_text(utils::head(column, 100)), c(classes, truth$levels, NA))
+    strangers <- setdiff(label_text(utils::head(column, 100)), c(classes, levels, NA))
     return(!looks_like_scores(strangers))
   }
   if (length(classes) > 2) {
     return(!as_scores && !has_fractions(column))
   }
-  !as_scores && (is.logical(column) || holds_only_classes(column, classes, truth$levels))
+  !as_scores && (is.logical(column) || holds_only_classes(column, classes, levels))
 }
 
 holds_only_classes <- function(column, classes, levels) {
