@@ -23,7 +23,7 @@ plot.hitmiss_tally <- function(x, ..., main = NULL, xlab = NULL, ylab = NULL) {
     )
     abort_call(c(
       "A tally's plot has all its views.",
-      i = "For one, draw its result: {.or {.code {sprintf('plot(%s(x))', verbs)}}}."
+      i = sprintf("For one, draw its result: %s.", toString(sprintf("`plot(%s(x))`", verbs)))
     ))
   }
   titles <- Filter(Negate(is.null), list(title = main, x = xlab, y = ylab))

@@ -36,6 +36,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
   traces <- if (shows_curves(object)) tally_traces(object, with_gain = matrices == 0)
   views <- matrices + length(traces %||% metric_views(object))
   one_group <- nrow(object$groups) == 1
+  has_room_beside <- all(one_group, views %in% 3:4 | matrices == 0)
   board <- new_board(object, lang, columns = if (one_group) 2 + (views > 4) else views)
 
   parts <- c(
@@ -61,7 +62,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
     plot_theme(lang) +
     ggplot2::theme(
       aspect.ratio = if (shows_curves(object) || !has_scores(object)) 1,
-      legend.position = if (one_group && (views %in% 3:4 || matrices == 0)) "right" else "bottom",
+      legend.position = if (has_room_beside) "right" else "bottom",
       strip.clip = "off", strip.text = ggplot2::element_text(size = ggplot2::rel(text_size)),
       axis.text = ggplot2::element_text(size = ggplot2::rel(text_size - 0.1))
     )

@@ -13,7 +13,11 @@ check_data <- function(data, arg, maker = tally_makers[[arg]]) {
   }
   abort_call(c(
     "{.arg data} must be a data frame, not {describe(data)}.",
-    i = "Name plain vectors: {.code {maker}(truth = y, {arg} = p)}.",
+    i = if (inherits(data, "RecordBatchReader")) {
+      "Pass a stream through {.fn arrow::to_duckdb}."
+    } else {
+      "Name plain vectors: {.code {maker}(truth = y, {arg} = p)}."
+    },
     if (maker != "tally_multilabel") first_call_bullet(data, lead = "Or write")
   ))
 }

@@ -165,6 +165,8 @@ test_that("the tables and models of other packages are sent on", {
 test_that("a hint offers only what will then work", {
   expect_error(hitmiss(lm(mpg ~ wt, mtcars), mtcars), "predicts a number")
   expect_error(with(guesser, tally_classes(NULL, kind, chances)), "as `probs`")
+  stream <- structure(new.env(), class = "RecordBatchReader")
+  expect_error(tally_scores(stream, y, p), "to_duckdb")
   scored <- with(guesser, hitmiss(ill, list(p = risk, q = rival)))
   rule <- threshold_best(subset(scored, select = p), maximize = youden)
   expect_error(at_threshold(scored, rule), "Keep only that")
