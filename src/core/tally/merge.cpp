@@ -32,22 +32,27 @@ std::size_t walk(const Addends& tables, Body body) {
     heads.push_back({KeyCodec(tables[table].direction).key(tables[table].score[row]), table, row});
     std::push_heap(heads.begin(), heads.end(), std::greater<>());
   };
-  std::size_t rows = 0;
-  for (std::size_t table = 0; table < tables.size(); ++table) {
-    offer(table, 0);
-    rows += tables[table].size;
-  }
+  for (std::size_t table = 0; table < tables.size(); ++table) offer(table, 0);
+  std::size_t seen = 0;
   std::size_t size = 0;
   std::uint64_t last_key = 0;
-  for_each_row(rows, [&](std::size_t) {
+  while (!heads.empty()) {
     std::pop_heap(heads.begin(), heads.end(), std::greater<>());
-    const Head head = heads.back();
+    Head head = heads.back();
     heads.pop_back();
-    if (size == 0 || head.key != last_key) ++size;
-    last_key = head.key;
-    body(tables[head.table], head.row, size - 1);
-    offer(head.table, head.row + 1);
-  });
+    // A table keeps its turn while it leads, so a long one among short ones seldom needs the heap.
+    const Table& table = tables[head.table];
+    const KeyCodec codec(table.direction);
+    const Head next = heads.empty() ? Head{~std::uint64_t{0}, tables.size(), 0} : heads.front();
+    do {
+      if (++seen % kRowsPerCheckpoint == 0) checkpoint();
+      if (size == 0 || head.key != last_key) ++size;
+      last_key = head.key;
+      body(table, head.row, size - 1);
+      if (++head.row < table.size) head.key = codec.key(table.score[head.row]);
+    } while (head.row < table.size && next > head);
+    offer(head.table, head.row);
+  }
   return size;
 }
 
