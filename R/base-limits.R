@@ -14,6 +14,7 @@
 #' | Classes, for each one's own counts with clusters, strata or `std_error` | 4,000 |
 #' | Values of `classifier`, with many classes or labels and no `id` | 2,000 |
 #' | Cases times classes, to pool or compare the groups of [tally_each_class()] | 100 million |
+#' | Clusters times classes, to compare each class's counts | 100 million |
 #' | Values in one result | 100 million |
 #' | Rows that [rebalance()] adds | 50 million, or ten times those of `data` if that is more |
 #' | One plot | 200 panels; 2,000 curves; 10,000 estimates; 1 million cells |
@@ -27,6 +28,10 @@
 #'
 #' Resampled values are the resamples times the thresholds, classes and metrics, or times the
 #' points of a curve's band. Groups and classifiers take turns, so they add only time.
+#'
+#' With `.against = "rest"` in [assess_difference()], the groups take turns too. Each reads all the
+#' others' rows, so a thousand groups of a hundred may take some seconds. That is spared for metrics
+#' of counts and the AUC of unweighted, independent cases.
 #'
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.

@@ -102,13 +102,22 @@ margin_notes <- function(interval, target) {
   note_where(is_tested & isTRUE(is_odd), new_note(paste0("interval.margin_of_", claim$scale)))
 }
 
-# `with_intervals()`, adjusted if the claim asks. Each target's rows are of `comparisons` groups or
-# classifiers in turn, and a family takes the same row from each.
+# `with_intervals()`, adjusted if the claim asks. Calls that must see the same resamples bring
+# their `seed` in `ci`.
 with_claim <- function(targets, contrast, ci, comparisons) {
   for (target in targets) check_margin(target)
-  if (identical(ci$method, "bootstrap")) ci$seeds <- bootstrap_seeds(contrast)
-  results <- comparison_intervals(targets, contrast, ci)
-  if (targets[[1]]$claim$adjust == "none") {
+  if (identical(ci$method, "bootstrap")) {
+    ci$seeds <- bootstrap_seeds(contrast, ci[["seed"]] %||% new_seed())
+  }
+  results_at <- \(ci, some) comparison_intervals(targets[some], contrast, ci)
+  adjust_results(results_at, ci, targets[[1]]$claim, comparisons)
+}
+
+# `results_at(ci, some)` gives some of a list of results. The rows of each are of `comparisons`
+# groups or classifiers in turn, and a family takes the same row from each.
+adjust_results <- function(results_at, ci, claim, comparisons) {
+  results <- results_at(ci, TRUE)
+  if (claim$adjust == "none") {
     return(results)
   }
   holm <- lapply(results, function(result) {
@@ -119,7 +128,7 @@ with_claim <- function(targets, contrast, ci, comparisons) {
     rows <- lapply(holm, \(family) which(family$tests == tests))
     some <- lengths(rows) > 0
     stricter <- set_field(ci, "level", 1 - (1 - ci$level) / tests)
-    wide <- comparison_intervals(targets[some], contrast, stricter)
+    wide <- results_at(stricter, some)
     results[some] <- Map(function(result, wide, family, at) {
       wide$p.value <- family$p.value
       wide$note <- join_notes(wide$note, new_note("interval.adjusted", format_count(tests)))

@@ -133,6 +133,7 @@ side_spreads <- function(target, contrast) {
 
 # Adds the two groups' own intervals in squares. For Wilson's intervals this is Newcombe's method.
 mover_test <- function(target, contrast, ci, correlation = side_correlation(target, contrast)) {
+  if (!is.null(contrast$spread)) target$sides <- Map(keep_spread, target$sides, contrast$sides)
   at_level <- function(level) {
     Map(function(side, side_target) {
       own <- analytic_interval(side_target, side, set_field(ci, "level", level))

@@ -46,6 +46,9 @@ sides_spread <- function(target, contrast) {
 }
 
 scores_spread <- function(target, plan, size, factors) {
+  if (has_rest_areas(plan)) {
+    return(rest_area_spread(target$term, plan, size, factors))
+  }
   if (!is.null(target$term)) {
     return(unit_spread(target$term, plan, size, factors))
   }
@@ -54,6 +57,15 @@ scores_spread <- function(target, plan, size, factors) {
     rep_len(factors, unit_count(plan)), convention(NULL, plan$restated), thread_count()
   ))
   lapply(spread, per_point, plan = plan)
+}
+
+# A rest's own variance is known (metric-rest.R), and it shares no case with another unit.
+rest_area_spread <- function(term, plan, size, factors) {
+  known <- rest_area_values(plan, "variance") * (factors * area_slopes[[term$name]])^2
+  spread <- unit_spread(term, plan, size, factors * is.na(rest_area_values(plan, "variance")))
+  added <- per_point(plan, colSums(matrix(known, size), na.rm = TRUE))
+  spread[c("variance", "plain")] <- lapply(spread[c("variance", "plain")], `+`, added)
+  spread
 }
 
 # For each unit, a target's slope in each of its terms of scores.

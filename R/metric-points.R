@@ -4,6 +4,7 @@
 estimate_terms <- function(plan, terms) {
   found <- in_core(core_estimate(plan, terms, thread_count()))
   names(found$values) <- names(found$reasons) <- names(terms)
+  if (has_rest_areas(plan)) found$values <- Map(with_rest_area, found$values, terms, list(plan))
   found
 }
 

@@ -1,5 +1,6 @@
 # Finds what a comparison compares: list(x, shape, first, second, reference). `first` and `second`
 # are sets of the tally `x`, which may have gained groups to compare with. `reference` names it.
+# Against the rest it is list(x, family, value), from which result-rest.R makes those in turn.
 
 find_pairs <- function(x, between, reference, against) {
   if (outcome_of(x)$by_class) check_contents(x)
@@ -78,24 +79,23 @@ pair_groups <- function(x, between, reference, against) {
   # Groups are compared within each combination of the other columns.
   family <- vctrs::vec_group_id(x$groups[setdiff(names(x$groups), columns)])
   if (against == "rest") {
-    first <- seq_along(family)
-    found <- with_rest(x, family, compared$index)
-    reference <- "rest"
-  } else {
-    chosen <- match_reference(reference, compared$keys)
-    first <- which(compared$index != chosen)
-    references <- which(compared$index == chosen)
-    found <- list(x = x, second = references[match(family[first], family[references])])
-    reference <- name_groups(compared$keys)[[chosen]]
+    return(list(x = x, family = family, value = compared$index))
   }
+  chosen <- match_reference(reference, compared$keys)
+  first <- which(compared$index != chosen)
+  references <- which(compared$index == chosen)
+  second <- references[match(family[first], family[references])]
   # A group whose reference has no rows is compared with an empty one.
-  alone <- which(is.na(found$second))
-  second <- replace(found$second, alone, nrow(found$x$groups) + seq_along(alone))
-  sets <- \(groups) members_of(groups, length(x$classifiers))
-  list(
-    x = with_empty_groups(found$x, first[alone]), shape = "between", first = sets(first),
-    second = sets(second), reference = reference
+  alone <- which(is.na(second))
+  second[alone] <- nrow(x$groups) + seq_along(alone)
+  paired_groups(
+    with_empty_groups(x, first[alone]), first, second, name_groups(compared$keys)[[chosen]]
   )
+}
+
+paired_groups <- function(x, first, second, reference) {
+  sets <- \(groups) members_of(groups, length(x$classifiers))
+  list(x = x, shape = "between", first = sets(first), second = sets(second), reference = reference)
 }
 
 labelled_text <- function(key) to_value_labels(as.character(key), attr(key, "labels", exact = TRUE))

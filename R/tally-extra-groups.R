@@ -22,31 +22,42 @@ copy_group_fields <- function(extended, x, sources) {
   if (is.null(x$decision)) extended else take_decision(extended, x, groups)
 }
 
-# list(x, second): the tally with, for each group, the others of its `family` pooled, and the number
-# of that pool, or NA if it has no others. `value` tells a family's groups apart.
-with_rest <- function(x, family, value) {
-  if (!is.null(x$decision) && !has_shared_decision(x, family)) {
-    abort_call(c(
-      "The rest cannot be pooled where each group has its own cut.",
-      i = "Compare with one {.arg reference} group, or give all the groups one threshold."
-    ))
-  }
-  rows <- sum(vapply(x$tables, \(table) length(table$score), 0), length(x$ledger$truth))
-  check_values(
-    c(groups = max(value), "rows of the tally" = rows),
-    "Compare with one reference group, or round the scores with {.arg digits}."
-  )
-  groups <- length(family)
-  has_rest <- tabulate(family)[family] > 1
-  # In each copy of the tally, the groups of one value stay as they are, and the others are pooled
-  # for them. Where a family lacks that value, they go to a last group that nothing reads.
-  keys <- unlist(lapply(seq_len(max(value)), function(own) {
-    kept <- which(value == own)
-    replace(groups + kept[match(family, family[kept])] %|% (groups + 1L), kept, kept)
-  }))
-  sum <- add_tallies(rep(list(x), max(value)), vctrs::data_frame(key = keys))
+# The tally with one more group for each of `groups`: the others of its `family` pooled, which may
+# be none. They are pooled from `parts`, which is the tally or a coarser one of the same cases.
+with_rests <- function(x, parts, family, groups) {
+  rests <- rest_parts(parts, family, groups)
+  sum <- add_keyed(c(list(x), rests$tallies), c(seq_along(family), length(family) + rests$keys))
   sum$design <- x$design
-  sources <- pmin(sum$groups$key[-seq_len(groups)] - groups, groups)
-  sum <- copy_group_fields(sum, x, sources)
-  list(x = sum, second = ifelse(has_rest, groups + cumsum(has_rest), NA))
+  sum["prevalence"] <- list(x$prevalence)
+  copy_group_fields(sum, x, groups)
+}
+
+# The sum has no settings, since those are for the old groups.
+add_keyed <- function(tallies, keys) {
+  tallies <- lapply(tallies, replace, c("decision", "prevalence"), list(NULL))
+  add_tallies(tallies, vctrs::data_frame(key = keys))
+}
+
+groups_per_block <- 8L
+
+# list(tallies, keys): the parts that add up to the rest of each of `groups`, and its place among
+# those for each part. A rest is the others of a small block, and the rest of that block. So no sum
+# is taken twice over, and none is found by subtraction, which could lose small weights.
+rest_parts <- function(x, family, groups) {
+  rank <- order(order(family))
+  block <- (rank - rank[match(family, family)]) %/% groups_per_block
+  block <- vctrs::vec_group_id(vctrs::data_frame(family = family, block = block))
+  members <- vctrs::vec_group_loc(block)$loc[block[groups]]
+  keys <- rep(seq_along(groups), lengths(members))
+  members <- unlist(members)
+  # A group's own place goes to an empty one, so that every rest has a part.
+  members[members == groups[keys]] <- length(family) + 1L
+  near <- keep_groups(with_empty_groups(x, 1L), members)
+  if (max(block) == max(family)) {
+    return(list(tallies = list(near), keys = keys))
+  }
+  blocks <- unique(block[groups])
+  beyond <- rest_parts(add_keyed(list(x), block), family[!duplicated(block)], blocks)
+  far <- keep_groups(add_keyed(beyond$tallies, beyond$keys), match(block[groups], blocks))
+  list(tallies = list(near, far), keys = c(keys, seq_along(groups)))
 }

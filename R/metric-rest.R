@@ -1,0 +1,107 @@
+# The AUC of each group's rest, and DeLong's variance of it, without the rest's own table. An
+# abridged table carries these as `areas`: list(auc, variance), which are NA for a group that is no
+# rest.
+
+# The metrics that are a line in the AUC, through (1, 1).
+area_slopes <- c(auc = 1, gini = 2)
+
+# `kSlightTail`, of src/core/intervals/contrast.cpp.
+slight_tail <- 0.05
+
+# For each table of an unweighted tally, the areas of the rest of each group. NULL unless the cases
+# are independent, no tie comes of rounding, and every rest is too large for one case to matter.
+rest_areas <- function(x, family) {
+  if (!is.null(active_design(x)) || !is.null(x$digits)) {
+    return(NULL)
+  }
+  check_contents(x)
+  areas <- lapply(x$tables, table_rest_areas, family, x$direction)
+  has_rest <- tabulate(family)[family] > 1
+  is_normal <- \(own) isTRUE(all((own$heaviest < slight_tail * sqrt(own$variance))[has_rest]))
+  if (all(vapply(areas, is_normal, NA))) lapply(areas, `[`, c("auc", "variance"))
+}
+
+# `heaviest` is the most influence that any case could have.
+table_rest_areas <- function(table, family, direction) {
+  in_family <- group_of_rows(table$starts, family)
+  score <- if (direction == "lower") table$score else -table$score
+  place <- vctrs::vec_rank(vctrs::data_frame(family = in_family, score = score), ties = "dense")
+  rows <- list(
+    place = place, family = family, starts = table$starts,
+    pooled_starts = c(0L, cumsum(tabulate(in_family[example_rows(place)], max(family))))
+  )
+  sorted <- order(place)
+  last <- cumsum(tabulate(place))
+  classes <- lapply(table[c("positive", "negative")], function(sums) {
+    own <- as.double(sums$cases)
+    list(own = own, pooled = diff(c(0, cumsum(own[sorted])[last])))
+  })
+  positive <- rest_placements(classes$positive, classes$negative, rows)
+  negative <- rest_placements(classes$negative, classes$positive, rows)
+  pairs <- positive$cases * negative$cases
+  auc <- nan_as_na(negative$sum / pairs)
+  variances <- lapply(list(positive, negative), function(own) {
+    (own$squares - own$sum^2 / own$cases) * own$cases / (own$cases - 1) / pairs^2
+  })
+  list(
+    auc = auc, variance = pmax(variances[[1]] + variances[[2]], 0),
+    heaviest = pmax(auc, 1 - auc) / pmin(positive$cases, negative$cases)
+  )
+}
+
+# For each rest: the `cases` of a class, and the `sum` and `squares` of how many of the `other` lie
+# above each. That number is the whole family's less the group's, which steps up only at the group's
+# own rows. So each of those takes its step from all the cases below it.
+rest_placements <- function(class, other, rows) {
+  at <- rows$place
+  by_group <- \(values) sum_runs(values, rows$starts)
+  by_family <- \(values) sum_runs(values, rows$pooled_starts)[rows$family]
+  above <- sums_above(other$pooled, rows$pooled_starts) + other$pooled / 2
+  below <- \(values) sums_below(values, rows$pooled_starts)[at] + values[at] / 2
+  cases_below <- below(class$pooled)
+  step <- other$own
+  own_above <- sums_above(step, rows$starts) + step / 2
+  left <- above[at] - own_above
+  squared_steps <- 2 * step * own_above * cases_below - class$pooled[at] * step^2 / 4
+  list(
+    cases = by_family(class$pooled) - by_group(class$own),
+    sum = by_family(class$pooled * above) - by_group(step * cases_below + class$own * left),
+    squares = by_family(class$pooled * above^2) +
+      by_group(squared_steps - 2 * step * below(class$pooled * above) - class$own * left^2)
+  )
+}
+
+# These three are of the runs of rows that `starts` marks off.
+sum_runs <- function(values, starts) {
+  runs <- seq_len(length(starts) - 1)
+  vapply(split(values, vctrs::new_factor(group_of_rows(starts, runs), paste(runs))), sum, 0) |>
+    unname()
+}
+
+sums_above <- function(values, starts) {
+  running <- c(0, cumsum(values))
+  running[seq_along(values)] - group_of_rows(starts, running[utils::head(starts, -1) + 1])
+}
+
+sums_below <- function(values, starts) {
+  running <- c(0, cumsum(values))
+  group_of_rows(starts, running[starts[-1] + 1]) - running[-1]
+}
+
+# The last groups of `x` are the rests of `groups`.
+with_rest_areas <- function(x, areas, groups) {
+  rests <- c(rep(NA, nrow(x$groups) - length(groups)), groups)
+  for (place in seq_along(areas)) x$tables[[place]]$areas <- lapply(areas[[place]], `[`, rests)
+  x
+}
+
+has_rest_areas <- function(plan) !is.null(plan$tables[[1]][["areas"]])
+
+rest_area_values <- function(plan, name) by_unit_table(plan, \(table) table$areas[[name]], 0)
+
+with_rest_area <- function(values, term, plan) {
+  if (!term$name %in% names(area_slopes)) {
+    return(values)
+  }
+  per_point(plan, 1 - area_slopes[[term$name]] * (1 - rest_area_values(plan, "auc"))) %|% values
+}

@@ -1,0 +1,62 @@
+# The rest of each group is pooled in blocks and in turns, from abridged tables where they will do.
+
+many_groups <- function(groups, each) {
+  set.seed(33)
+  size <- groups * each
+  rows <- data.frame(y = rbinom(size, 1, 0.4), g = sprintf("g%02d", seq_len(groups)))
+  rows$s <- plogis(rnorm(size) + rows$y + seq_len(groups) / groups - 1)
+  transform(rows, tied = round(plogis(rnorm(size) + y), 1), w = rexp(size), n = rpois(size, 2) + 1)
+}
+
+# Checks some groups against a tally that has only that group and its rest.
+expect_as_merged <- function(rows, compare, groups = c("g01", "g10")) {
+  result <- compare(rows, .against = "rest")
+  for (own in groups) {
+    expected <- compare(transform(rows, g = ifelse(g == own, g, "rest")), reference = "rest")
+    expect_equal(result[result$g == own, ], expected, tolerance = 1e-10)
+  }
+}
+
+test_that("the rest is right through several levels of blocks", {
+  rows <- transform(many_groups(70, 6), unit = sample(60, 420, TRUE))
+  for (design in list(list(), list(cluster = "unit"), list(weights = "w"))) {
+    expect_as_merged(rows, groups = "g70", function(data, ...) {
+      x <- rlang::inject(tally_scores(data, y, c(s, tied), by = g, !!!design))
+      assess_difference(at_threshold(x, seq(0.3, 0.6, 0.3)), recall, flag_rate, between = g, ...)
+    })
+  }
+})
+
+test_that("a large rest's AUC needs no table of its own", {
+  rows <- many_groups(10, 1500)
+  tally <- \(data, ...) tally_scores(data, y, c(s, tied), by = g, counts = n, ...)
+  expect_length(rest_areas(tally(rows), rep(1L, 10)), 2)
+  expect_null(rest_areas(tally(rows[1:2000, ]), rep(1L, 10)))
+  ci <- ci_analytic(std_error = TRUE)
+  expect_as_merged(rows, function(data, ...) {
+    assess_difference(at_threshold(tally(data)), auc, gini, recall, between = g, ci = ci, ...)
+  })
+  expect_as_merged(rows, function(data, ...) {
+    x <- tally(data, direction = "lower")
+    assess_difference(x, auc, between = g, ci = ci, .scale = "ratio", ...)
+  })
+})
+
+test_that("the rest can be restated at several prevalences", {
+  expect_as_merged(many_groups(10, 20), function(data, ...) {
+    x <- at_prevalence(at_threshold(tally_scores(data, y, s, by = g)), c(0.1, 0.2))
+    assess_difference(x, precision, between = g, ...)
+  })
+})
+
+test_that("the rests of a large tally take turns, which change no result", {
+  rows <- transform(many_groups(50, 720), half = rep(1:2, each = 50))
+  x <- tally_scores(rows, y, s, by = c(half, g))
+  turns_of <- \(x) rest_turns(x, x$groups$half, rep(1:50, 2))
+  expect_length(turns_of(x), 2)
+  expect_length(turns_of(with_scores_at_cuts(at_threshold(x))), 1)
+  # A metric of scores keeps the tables whole.
+  compare <- \(...) assess_difference(at_threshold(x), ..., between = g, .against = "rest")
+  result <- compare(recall, mean_score, .adjust = "holm")
+  expect_equal(result[result$metric == "recall", ], compare(recall, .adjust = "holm"))
+})
