@@ -209,6 +209,10 @@ core_censoring_weights <- function(follow_up, censoring) {
     .Call(`_hitmiss_core_censoring_weights`, follow_up, censoring)
 }
 
+core_hash_letters <- function(text) {
+    .Call(`_hitmiss_core_hash_letters`, text)
+}
+
 core_spread <- function(plan_list, summand, size, factors, shifts, convention, threads) {
     .Call(`_hitmiss_core_spread`, plan_list, summand, size, factors, shifts, convention, threads)
 }

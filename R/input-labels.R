@@ -82,7 +82,17 @@ label_key <- function(text) {
   })
 }
 
+# Those of `text` that `convert()` might make the same as another. Making a million strings is slow,
+# so it is applied only to those whose letters it may change by more than their case.
+might_meet <- function(text, convert) {
+  found <- core_hash_letters(enc2utf8(text))
+  odd <- which(found$is_odd > 0)
+  found$hash[odd] <- core_hash_letters(enc2utf8(map_text(text[odd], convert)))$hash
+  text[interruptibly(vctrs::vec_duplicate_detect(found$hash))]
+}
+
 near_twins <- function(text) {
+  text <- might_meet(text, label_key)
   keys <- label_key(text)
   text[keys %in% keys[interruptibly(duplicated(keys))]]
 }
@@ -107,7 +117,7 @@ twins_bullets <- function(text) {
 
 # A label that has been a column's name comes back changed: "red fox" as "red.fox", 0 as "X0".
 renamed_bullets <- function(text) {
-  text <- map_text(text[!is.na(text)], valid_text)
+  text <- valid_text(might_meet(text[!is.na(text)], \(odd) make.names(valid_text(odd))))
   renamed <- map_text(text, make.names)
   at <- utils::head(which(renamed != text & renamed %in% text), 4)
   if (length(at) > 0) {

@@ -645,6 +645,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_hash_letters
+SEXP core_hash_letters(const Rcpp::CharacterVector& text);
+RcppExport SEXP _hitmiss_core_hash_letters(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hash_letters(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_spread
 SEXP core_spread(SEXP plan_list, SEXP summand, int size, SEXP factors, SEXP shifts, SEXP convention, int threads);
 RcppExport SEXP _hitmiss_core_spread(SEXP plan_listSEXP, SEXP summandSEXP, SEXP sizeSEXP, SEXP factorsSEXP, SEXP shiftsSEXP, SEXP conventionSEXP, SEXP threadsSEXP) {
@@ -847,6 +857,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_count_combinations", (DL_FUNC) &_hitmiss_core_count_combinations, 6},
     {"_hitmiss_core_rank_rows", (DL_FUNC) &_hitmiss_core_rank_rows, 2},
     {"_hitmiss_core_censoring_weights", (DL_FUNC) &_hitmiss_core_censoring_weights, 2},
+    {"_hitmiss_core_hash_letters", (DL_FUNC) &_hitmiss_core_hash_letters, 1},
     {"_hitmiss_core_spread", (DL_FUNC) &_hitmiss_core_spread, 7},
     {"_hitmiss_core_blend_spread", (DL_FUNC) &_hitmiss_core_blend_spread, 7},
     {"_hitmiss_core_measure_spread", (DL_FUNC) &_hitmiss_core_measure_spread, 7},
