@@ -6,17 +6,18 @@
 # slope, unless the class `is_dropped` from the average.
 class_slopes <- function(target, contrast, amounts, is_dropped = FALSE) {
   cells <- cell_weights(contrast)
-  total <- Reduce(`+`, cells)
+  total <- add_cells(cells)
   # The four moves come one after another in each vector.
   amount <- unlist(amounts[names(cells)], use.names = FALSE)
-  turn <- rep(names(cells), each = length(total))
+  turn <- rep(1:4, each = length(total))
+  turns <- c(tp = 1, fp = 2, fn = 3, tn = 4)
   shrink <- total / (total + amount)
-  moved <- Map(\(own, name) own + amount * (turn == name), cells, names(cells))
+  moved <- lapply(turns, \(own) cells[[own]] + amount * (turn == own))
   # A matrix's classes share their total. Each label has its own, of the cases where it is known.
   if (has_matrix(contrast)) moved <- lapply(moved, `*`, shrink)
   slopes <- class_change(target, contrast, moved, is_dropped) / (amount * shrink)
   slopes[which(amount == 0)] <- 0
-  lapply(rlang::set_names(names(cells)), \(name) slopes[turn == name])
+  lapply(turns, \(own) slopes[turn == own])
 }
 
 # The derivatives, by central differences.
@@ -29,6 +30,8 @@ class_tangents <- function(target, contrast) {
 
 cell_weights <- function(contrast) lapply(contrast$cells, `[[`, "weight")
 
+add_cells <- function(cells) cells$tp + cells$fp + cells$fn + cells$tn
+
 # For each class, the target's change if it alone had its `moved` cells.
 class_change <- function(target, contrast, moved, is_dropped) {
   both <- list(cell_weights(contrast), moved)
@@ -40,8 +43,9 @@ class_change <- function(target, contrast, moved, is_dropped) {
   } else {
     lapply(both, \(cells) cells$tp + cells$fn)
   }
-  values <- lapply(both, \(cells) value_at(target$output, contrast, cells))
-  average_change(values, shares, contrast, is_dropped)
+  values <- value_at(target$output, contrast, Map(c, both[[1]], moved))
+  before <- seq_along(both[[1]]$tp)
+  average_change(list(values[before], values[-before]), shares, contrast, is_dropped)
 }
 
 # A row of the whole matrix or of the pooled cells, as each class in turn takes its `moved` ones.
@@ -61,14 +65,14 @@ set_value <- function(target, contrast, moved, is_dropped = FALSE, shifts = list
 # An output in these `cells`, scaled to the observed total after any `pool()`. Its terms of the
 # whole matrix have the values in `whole`. It may have a `link` to another scale.
 value_at <- function(output, contrast, cells, pool = identity, whole = list()) {
-  observed <- \(part) pool(Reduce(`+`, lapply(contrast$cells, `[[`, part)))
+  observed <- \(part) pool(add_cells(lapply(contrast$cells, `[[`, part)))
   cases <- observed("cases")
-  total <- Reduce(`+`, cells)
+  total <- add_cells(cells)
   flagged <- cases * (cells$tp + cells$fp) / total
   cells <- lapply(cells, `*`, observed("weight") / total)
   columns <- c(cells, list(cases, flagged, contrast$plan$key))
   columns <- lapply(columns, \(column) rep_len(as.double(column), length(flagged)))
-  own <- output$terms[setdiff(names(output$terms), names(whole))]
+  own <- output$terms[!names(output$terms) %in% names(whole)]
   link <- output$link %||% identity
   link(replicate_output(output, c(whole, lapply(own, core_count_metric, columns))))
 }
@@ -125,7 +129,7 @@ matrix_terms <- function(terms, contrast, moved, is_dropped = FALSE) {
   }
   truths <- \(x) x$tp + x$fn
   flags <- \(x) x$tp + x$fp
-  total <- Reduce(`+`, both[[1]])
+  total <- add_cells(both[[1]])
   covariance <- \() sum_of(\(x) x$tp * x$tn - x$fp * x$fn)
   apart <- \(first, second) sum_of(\(x) first(x) * (total - second(x)))
   extra <- contrast$extra_hits %||% 0
@@ -177,7 +181,7 @@ matrix_slopes <- function(slopes, target, contrast) {
   shared <- set_sums(slopes$tn, contrast)
   distances <- list(linear = 0 * shared, quadratic = 0 * shared)
   terms <- target$output$terms
-  for (id in intersect(c("kappa 1", "kappa 2"), names(terms))) {
+  for (id in names(terms)[names(terms) %in% c("kappa 1", "kappa 2")]) {
     nudged <- lapply(c(-1, 1) * core_nudge(), function(step) {
       set_value(target, contrast, cell_weights(contrast), shifts = rlang::set_names(list(step), id))
     })

@@ -100,7 +100,7 @@ cover_bias <- function(target, contrast, ci, spread, biases) {
   limits <- hull(limits_of(interval), limits_of(both[[2]]))
   interval$conf.low[given] <- limits$low[given]
   interval$conf.high[given] <- limits$high[given]
-  interval$p.value <- pmax(interval$p.value, both[[2]]$p.value)
+  interval$p.value <- pmax.int(interval$p.value, both[[2]]$p.value)
   if (identical(target$claim$alternative, "two.sided")) {
     gaps <- lapply(centres, `-`, null_value(target$claim))
     interval$p.value[which(given & gaps[[1]] * gaps[[2]] < 0)] <- 1
@@ -113,7 +113,7 @@ cover_bias <- function(target, contrast, ci, spread, biases) {
 with_unseen_case <- function(spread, sides, target, design) {
   for (end in c("low", "high")) {
     other <- if (end == "low") "high" else "low"
-    steps <- Map(\(own, by) pmax(by * own[[end]], -by * own[[other]]), sides, side_factors(target))
+    steps <- Map(\(own, by) pmax.int(by * own[[end]], -by * own[[other]]), sides, side_factors(target))
     step <- Reduce(`+`, steps)
     name <- paste0("unseen_", end)
     if (has_clusters(design)) step <- pmax(step * pmax(spread$positive, 1), spread[[name]])

@@ -23,8 +23,11 @@ is_measured <- function(target, contrast) {
 }
 
 # Whether the target grows with the cells, as `5 * fn + fp` does, while a design leaves their total
-# to chance.
+# to chance. It takes a pass over the ledger, so a target may keep the answer.
 has_free_total <- function(target, contrast) {
+  if (!is.null(target$free_total)) {
+    return(target$free_total)
+  }
   plan <- contrast$plan
   is_open <- !is_simple_design(plan$design) && !plan$restated && contrast$shape != "classes"
   if (!is_open || !any(is.null(target$term), target$term$interval == "sum")) {
@@ -33,6 +36,14 @@ has_free_total <- function(target, contrast) {
   found <- measured_target(target, sides_of(contrast)[[1]])
   ratio <- found$value(lapply(found$sums, `*`, 2)) / found$value(found$sums)
   !any(term_names(target$output) == "n") && any(abs(ratio - 1) > 1e-6, na.rm = TRUE)
+}
+
+keep_free_total <- function(target, contrast) {
+  if (!is.null(target$sides)) target$sides <- Map(keep_free_total, target$sides, contrast$sides)
+  if (!target$of_scores) {
+    target$free_total <- target$sides[[1]]$free_total %||% has_free_total(target, contrast)
+  }
+  target
 }
 
 # list(cases, sums, products), as observed: matrices with a row per cell and a column per point, for

@@ -222,6 +222,7 @@ with_intervals <- function(targets, contrast, ci) {
   })
   wanted <- vapply(intervals, is.null, NA)
   if (any(wanted) && has_design(contrast)) {
+    targets[wanted] <- lapply(targets[wanted], keep_free_total, contrast)
     if (ci$method == "analytic") targets[wanted] <- lapply(targets[wanted], keep_spread, contrast)
     has_spread <- vapply(targets[wanted], \(target) !is.null(target$spread), NA)
     if (!all(has_spread)) contrast$counted <- count_clusters(contrast)
