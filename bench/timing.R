@@ -23,12 +23,12 @@ time_runs <- function(runs, rounds, inspect = \(name, value) NULL) {
 }
 
 # Linux keeps a process's peak resident memory, and lets it be reset.
-peak_bytes <- function(run) {
+peak_bytes <- function(run, collect = TRUE) {
   read <- function(field) {
     line <- grep(field, readLines("/proc/self/status"), value = TRUE)
     1024 * as.double(gsub("[^0-9]", "", line))
   }
-  gc()
+  if (collect) gc()
   writeLines("5", "/proc/self/clear_refs")
   before <- read("^VmRSS")
   run()
