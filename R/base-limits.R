@@ -29,9 +29,9 @@
 #' Resampled values are the resamples times the thresholds, classes and metrics, or times the
 #' points of a curve's band. Groups and classifiers take turns, so they add only time.
 #'
-#' With `.against = "rest"` in [assess_difference()], the groups take turns too. Each reads all the
-#' others' rows, so a thousand groups of a hundred may take some seconds. That is spared for metrics
-#' of counts and the AUC of unweighted, independent cases.
+#' With `.against = "rest"` in [assess_difference()], each group reads all the others' rows, so a
+#' thousand groups of a hundred may take half a minute. Unweighted, independent cases are spared
+#' that for metrics of counts, and for the AUC if each class has some thousands.
 #'
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.

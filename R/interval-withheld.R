@@ -21,6 +21,9 @@ withhold_limits <- function(result) {
   has_limits <- !is.na(result$conf.low)
   is_unallowed <- has_note(notes, "tuned_here") & !has_note(notes, "interval.tuned")
   rows <- which(has_limits & (is_unallowed | withholds_limits(notes)))
+  if (length(rows) == 0) {
+    return(result)
+  }
   reason <- note_where(is_unallowed[rows], new_note("interval.tuned_unknown"))
   result$note[rows] <- join_notes(value_notes(notes[rows]), reason)
   blank_limits(result, rows)

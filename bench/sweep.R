@@ -11,8 +11,8 @@ options(hitmiss.threads = 1, cli.progress_show_after = Inf)
 
 # Ten times the job may cost this many times as much, since it sorts and outgrows the caches.
 most_ratio <- 25
-# Below these, a figure is mostly noise.
-least <- c(seconds = 0.01, bytes = 1e7)
+# Below these, one collection of garbage could decide a ratio.
+least <- c(seconds = 0.02, bytes = 1e7)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 pattern <- c(arguments, "")[[1]]
