@@ -113,7 +113,7 @@ cover_bias <- function(target, contrast, ci, spread, biases) {
 with_unseen_case <- function(spread, sides, target, design) {
   for (end in c("low", "high")) {
     other <- if (end == "low") "high" else "low"
-    steps <- Map(\(own, by) pmax.int(by * own[[end]], -by * own[[other]]), sides, side_factors(target))
+    steps <- Map(\(own, by) pmax(by * own[[end]], -by * own[[other]]), sides, side_factors(target))
     step <- Reduce(`+`, steps)
     name <- paste0("unseen_", end)
     if (has_clusters(design)) step <- pmax(step * pmax(spread$positive, 1), spread[[name]])

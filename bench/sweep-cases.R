@@ -59,7 +59,8 @@ data_kinds <- list(
   })
 )
 
-# The verbs read `given`, those arguments; `tally()`; `x`, the tally; and `cut`, that at thresholds.
+# The verbs read `tally()`; `x`, which that makes; `cut`, which is `x` at the thresholds `cuts`; and
+# the rows, as a `frame` or a `file`.
 any_verbs <- alist(
   tally = tally(), add = c(x, x), pool = tally_pool(x), subset = subset(x, site != "Site 1"),
   print = print(cut), summary = print(summary(cut)), assess = assess(cut),
@@ -111,13 +112,13 @@ verb_case <- function(kind, dimension, verb) {
   function(scale) {
     size <- sizes_along(dimension, scale)
     given <- c(data_kinds[[kind]][[2]](size), design_of(size))
-    tally <- \() rlang::exec(data_kinds[[kind]][[1]], !!!given)
-    x <- tally()
-    cuts <- seq_len(size$thresholds) / (size$thresholds + 1)
-    cut <- if (kind %in% c("scores", "labels")) at_threshold(x, cuts) else x
-    frame <- if (kind == "scores") data.frame(y = given$truth, given$score)
-    if ("file" %in% all.vars(verb)) utils::write.csv(frame, file <- tempfile(), row.names = FALSE)
-    \() eval(verb)
+    own <- list(tally = \() rlang::exec(data_kinds[[kind]][[1]], !!!given), file = tempfile())
+    own$x <- own$tally()
+    own$cuts <- seq_len(size$thresholds) / (size$thresholds + 1)
+    own$cut <- if (kind %in% c("scores", "labels")) at_threshold(own$x, own$cuts) else own$x
+    own$frame <- if (kind == "scores") data.frame(y = given$truth, given$score)
+    if ("file" %in% all.vars(verb)) utils::write.csv(own$frame, own$file, row.names = FALSE)
+    \() eval(verb, own)
   }
 }
 

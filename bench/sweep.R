@@ -35,7 +35,7 @@ cost_of <- function(case, scale) {
 }
 
 # Prints a line, and says whether the case passed.
-sweep_case <- function(case, name, is_first) {
+sweep_case <- function(case, name, is_first, squares) {
   # This loads the verb's code, so that no process is timed as it does so.
   if (is_first) utils::capture.output(invisible(case(0.5)()))
   costs <- lapply(c(1, 10) * usual, cost_of, case = case)
@@ -54,7 +54,7 @@ sweep_case <- function(case, name, is_first) {
 chosen <- sweep_cases[grepl(pattern, names(sweep_cases))]
 cat(sprintf("%-58s %13s %11s\n", "At the usual size, and ten times it", "CPU seconds", "peak MB"))
 passed <- mapply(function(case, name, is_first) {
-  tryCatch(sweep_case(case, name, is_first), error = function(error) {
+  tryCatch(sweep_case(case, name, is_first, squares), error = function(error) {
     cat(name, "FAILED:", conditionMessage(error), "\n")
     FALSE
   })

@@ -5,14 +5,16 @@ many_groups <- function(groups, each) {
   size <- groups * each
   rows <- data.frame(y = rbinom(size, 1, 0.4), g = sprintf("g%02d", seq_len(groups)))
   rows$s <- plogis(rnorm(size) + rows$y + seq_len(groups) / groups - 1)
-  transform(rows, tied = round(plogis(rnorm(size) + y), 1), w = rexp(size), n = rpois(size, 2) + 1)
+  rows$tied <- round(plogis(rnorm(size) + rows$y), 1)
+  transform(rows, w = rexp(size), n = rpois(size, 2) + 1)
 }
 
 # Checks some groups against a tally that has only that group and its rest.
 expect_as_merged <- function(rows, compare, groups = c("g01", "g10")) {
   result <- compare(rows, .against = "rest")
   for (own in groups) {
-    expected <- compare(transform(rows, g = ifelse(g == own, g, "rest")), reference = "rest")
+    merged <- transform(rows, g = ifelse(rows$g == own, own, "rest"))
+    expected <- compare(merged, reference = "rest")
     expect_equal(result[result$g == own, ], expected, tolerance = 1e-10)
   }
 }
