@@ -19,7 +19,7 @@ R_INCLUDES = -Isrc -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy tarball \
   format docs bench library-conda test-conda test-engines coverage procedures bench-large sanitize \
   sanitize-short readme check-conda routes line-coverage layers compilers processors \
-  check-bare lint-workflows examples
+  check-bare lint-workflows examples sweep
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -153,6 +153,10 @@ bench: library ## Time hitmiss beside its peers; JOBS=pattern picks jobs
 	scripts/setup.sh bench
 	Rscript bench/install-peers.R "$(CACHE)/peers"
 	R_LIBS="$(LIBRARY):$(CACHE)/peers" Rscript bench/run.R "$(JOBS)"
+
+sweep: library ## Check that no verb outgrows its job, in 4 GB; CASES=pattern picks, SCALE=10 enlarges
+	scripts/setup.sh test
+	ulimit -v 4000000 && $(WITH_PACKAGE) Rscript bench/sweep.R "$(CASES)" $(SCALE)
 
 bench-large: library-conda ## Time a billion rows in DuckDB and 100 million on Spark; SHARE=0.01 scales
 	$(WITH_CONDA) Rscript bench/large.R $(SHARE)

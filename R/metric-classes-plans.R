@@ -15,7 +15,7 @@ pooled_plan <- function(x) {
   check_contents(x)
   kept <- which(!stray_classes(x))
   derived_plan(x, layers = length(kept), function(own, place) {
-    stacked <- stack_classes(score_entries(own), length(x$classes), x$groups, TRUE, FALSE, kept)
+    stacked <- stack_classes(score_entries(own), length(x$classes), x$groups, kept, FALSE)
     counted <- count_known(stacked$scores[[1]], stacked$positive, 1L, stacked$cases)
     columns <- list(list(counted$places), list(stacked$positive))
     list(tables = list(counted$table), ledger = replace(own$ledger, c("places", "labels"), columns))

@@ -103,7 +103,8 @@ assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci
   request <- request_for(.x, rlang::enquos(...))
   compare <- function(x, ci, claim) {
     by_decision(x, ci, function(x) {
-      compare_sets(find_pairs(x, between, reference, .against), request, ci, average, claim)
+      pairs <- find_pairs(x, between, reference, .against)
+      (if (.against == "rest") compare_rests else compare_sets)(pairs, request, ci, average, claim)
     })
   }
   if (is.null(.x$averaging)) {

@@ -83,7 +83,8 @@ split_classes <- function(x, of_scores, by_case = FALSE, kept = seq_along(x$clas
     lapply(decision_parts(x), place_entries, seq_len(nrow(x$groups)))
   }
   sizes <- vapply(parts, \(entries) length(entries$truth), 0)
-  check_values(c("distinct cases" = sum(sizes), classes = classes), "Merge rare classes.")
+  distinct <- if (of_scores || by_case) sizes else vapply(parts, \(own) max(0, lots_of(own)), 0)
+  check_values(c("distinct cases" = sum(distinct), classes = classes), "Merge rare classes.")
   design <- x$design
   if (by_case) {
     sampling <- case_design(design, unlist(lapply(parts, `[[`, "cluster")), sum(sizes))
@@ -96,7 +97,10 @@ split_classes <- function(x, of_scores, by_case = FALSE, kept = seq_along(x$clas
     list(class = vctrs::new_factor(rep(seq_len(classes), nrow(x$groups)), x$classes[kept]))
   ))
   parts <- lapply(parts, function(entries) {
-    without_unknown(stack_classes(entries, length(x$classes), groups, of_scores, kept = kept))
+    if (!of_scores) {
+      return(flag_classes(entries, groups, kept))
+    }
+    without_unknown(stack_classes(entries, length(x$classes), groups, kept))
   })
   each <- derive_tally(x, parts, if (of_scores) "scores" else "labels", groups = groups)
   each <- with_design(each, design)
@@ -106,16 +110,11 @@ split_classes <- function(x, of_scores, by_case = FALSE, kept = seq_along(x$clas
 
 # A part for `derive_tally()` that holds the entries once for each of the `classes` that is `kept`,
 # in `groups` that keep the classes apart or not. `positive` is NA for an unknown label.
-stack_classes <- function(entries, classes, groups, of_scores, by_class = TRUE,
-                          kept = seq_len(classes)) {
+stack_classes <- function(entries, classes, groups, kept, by_class = TRUE) {
   count <- length(kept)
   place <- rep(seq_len(count), each = length(entries$truth))
-  scores <- if (of_scores) {
-    sets <- split(entries$scores, (seq_along(entries$scores) - 1) %/% classes)
-    lapply(sets, \(columns) bind_entries(columns[kept]))
-  } else {
-    lapply(entries$scores, \(predicted) as.integer(predicted == kept[place]))
-  }
+  sets <- split(entries$scores, (seq_along(entries$scores) - 1) %/% classes)
+  scores <- lapply(sets, \(columns) bind_entries(columns[kept]))
   positive <- unlist(entries$labels[kept]) %||% as.integer(entries$truth == kept[place])
   group <- if (by_class) (entries$group - 1L) * count + place else rep(entries$group, count)
   stacked <- new_entries(

@@ -217,13 +217,24 @@ double ScoreStatistic::at(double distance) const {
   return 2 * shifted / (std::sqrt(there) + std::sqrt(there - 2 * slope * shifted / 3));
 }
 
+// The Illinois method: chords across a bracket, whose older end counts half each time that it
+// stays.
 double ScoreStatistic::reach(double quantile) const {
-  constexpr int kHalvings = 44;
-  double step = quantile * (std::sqrt(variance) + quantile * std::max(growth, unseen)) + unseen;
-  double distance = step;
-  for (int halving = 0; halving < kHalvings && step > 0; ++halving) {
-    distance += at(distance) < quantile ? step : -step;
-    step /= 2;
+  constexpr int kMostChords = 100;
+  double distance =
+      3 * (quantile * (std::sqrt(variance) + quantile * std::max(growth, unseen)) + unseen);
+  double gap = at(distance) - quantile;
+  if (!(gap > 0)) return distance;
+  double older = 0;
+  double older_gap = -quantile;
+  for (int chord = 0; chord < kMostChords && std::abs(gap) > 1e-13 * quantile; ++chord) {
+    const double next = distance - gap * (distance - older) / (gap - older_gap);
+    const double next_gap = at(next) - quantile;
+    const bool crosses = (next_gap > 0) != (gap > 0);
+    older = crosses ? distance : older;
+    older_gap = crosses ? gap : older_gap / 2;
+    distance = next;
+    gap = next_gap;
   }
   return distance;
 }
