@@ -69,6 +69,18 @@ core_score_gap <- function(plan_list, threads) {
     .Call(`_hitmiss_core_score_gap`, plan_list, threads)
 }
 
+core_labelled_rows <- function(truth, others, threads) {
+    .Call(`_hitmiss_core_labelled_rows`, truth, others, threads)
+}
+
+core_negative_runs <- function(list, cuts) {
+    .Call(`_hitmiss_core_negative_runs`, list, cuts)
+}
+
+core_heaviest_labels <- function(plan_list, side_count, threads) {
+    .Call(`_hitmiss_core_heaviest_labels`, plan_list, side_count, threads)
+}
+
 core_split_in_two <- function(x, threads) {
     .Call(`_hitmiss_core_split_in_two`, x, threads)
 }
@@ -85,8 +97,8 @@ core_mask_count <- function(first, second, rows) {
     .Call(`_hitmiss_core_mask_count`, first, second, rows)
 }
 
-core_mask_codes <- function(mask, rows, marked, other) {
-    .Call(`_hitmiss_core_mask_codes`, mask, rows, marked, other)
+core_mask_codes <- function(mask, rows, marked, other, threads = 1L) {
+    .Call(`_hitmiss_core_mask_codes`, mask, rows, marked, other, threads)
 }
 
 core_has_missing <- function(x, threads) {
@@ -163,10 +175,6 @@ core_tune_threshold <- function(plan_list, terms, judge, sign, reported, batch, 
 
 core_weight_ratios <- function(plan_list, threads) {
     .Call(`_hitmiss_core_weight_ratios`, plan_list, threads)
-}
-
-core_heaviest_labels <- function(plan_list, side_count, threads) {
-    .Call(`_hitmiss_core_heaviest_labels`, plan_list, side_count, threads)
 }
 
 core_score_statistic <- function(variances, growths, unseens, values, inverse, threads) {

@@ -28,7 +28,7 @@
 #' test |> at_threshold(c(logistic = 0.4, tree = 0.6)) |> assess(precision, recall)
 at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
   check_no_dots(...)
-  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE)
+  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE, packed = !is.data.frame(threshold))
   if (can(x, "several_labels")) {
     given <- c(threshold = !missing(threshold), strict = !missing(strict))
     return(threshold_labels(x, list(threshold = threshold, strict = strict)[given]))
@@ -124,7 +124,7 @@ match_thresholds <- function(value, names, classifiers) {
 #' test |> at_top(prop = 0.1) |> assess(lift)
 at_top <- function(x, n = NULL, ..., prop = NULL, weighted = FALSE) {
   check_no_dots(...)
-  x <- check_undecided_scores(x, "`at_top()`", unlabelled = TRUE, averaged = TRUE)
+  x <- check_undecided_scores(x, "`at_top()`", unlabelled = TRUE, averaged = TRUE, packed = TRUE)
   check_flag(weighted)
   if (is.null(n) == is.null(prop)) {
     abort_call("Give either {.arg n}, a number of cases, or {.arg prop}, a share of them.")
@@ -166,7 +166,7 @@ at_top <- function(x, n = NULL, ..., prop = NULL, weighted = FALSE) {
 #'   at_prevalence(c(0.3, 0.01)) |>
 #'   assess(ppv, npv)
 at_prevalence <- function(x, prevalence) {
-  x <- check_tally(x, averaged = TRUE)
+  x <- check_tally(x, averaged = TRUE, packed = TRUE)
   check_two_classes(x, "`at_prevalence()`")
   check_able(x, "restating", "`at_prevalence()`")
   check_given(missing(prevalence), "prevalence", "the share of positives, such as 0.01")

@@ -13,12 +13,14 @@
 #' tally_scores(diabetes_scores, diabetes, c(logistic, tree), positive = "Yes") |> at_threshold(0.5)
 print.hitmiss_tally <- function(x, ..., lang = NULL, terms = NULL) {
   local_print_options(...)
-  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE)
+  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE, packed = TRUE)
+  given <- x
+  x <- unpack_roughly(x)
   check_contents(x)
   local_wording(lang, terms)
   title <- say(paste0("tally.of_", observation_of(x)$title %||% outcome_of(x)$title(x)))
   print_page(new_page(text_block("title", title), tally_facts(x)))
-  invisible(x)
+  invisible(given)
 }
 
 # `remark` follows the decision.

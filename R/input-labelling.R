@@ -32,11 +32,11 @@ plain_labelling <- function(rows) {
     ))
   }
   chance <- as_numbers(rows$labelled_prob, "`labelled_prob`")
-  wrong <- which(chance <= 0 | chance > 1)
+  wrong <- chance[which(chance <= 0 | chance > 1)]
   if (length(wrong) > 0) {
     abort_data(c(
-      "{.arg labelled_prob} must be above 0 and at most 1, and it holds {chance[[wrong[[1]]]]}.",
-      i = if (chance[[wrong[[1]]]] > 1) {
+      "{.arg labelled_prob} must be above 0 and at most 1, and it holds {max(wrong)}.",
+      i = if (max(wrong) > 1) {
         "Give the chance of being labelled, and not a percentage or a weight."
       } else {
         "No label stands for rows that could not be labelled. Leave them out."
@@ -45,23 +45,6 @@ plain_labelling <- function(rows) {
   }
   rows$labelled_prob <- if (length(chance) == 1) rep(chance, rows$size) else chance
   rows
-}
-
-# Each row is to carry its weights through the tally, so those that are alike are counted first, as
-# a database would. Scores are seldom alike unless they are rounded.
-merge_alike_rows <- function(rows, digits = NULL) {
-  is_plain <- length(c(rows$counts[1], rows$weights[1], rows$amounts, rows[["probs"]])) == 0
-  if (!is_partly_labelled(rows) || !is_plain || (rows$kind == "scores" && is.null(digits))) {
-    return(rows)
-  }
-  rows$predictions <- lapply(rows$predictions, round_scores, digits)
-  columns <- c(checked_columns(rows, named = FALSE), key_columns(rows), rows$groups)
-  if (rows$size == 0 || !all(vapply(columns, rlang::is_atomic, NA))) {
-    return(rows)
-  }
-  names(columns) <- seq_along(columns)
-  index <- interruptibly(vctrs::vec_group_id(vctrs::new_data_frame(columns, n = rows$size)))
-  replace(slice_rows(rows, example_rows(index)), "counts", list(tabulate(index)))
 }
 
 # As `read_labels()`, but a row with no label has an `index` of NA, and adds nothing to `text`.
@@ -75,29 +58,6 @@ read_partial_labels <- function(x) {
     labels, c("text", "mask", "index", "size", "is_logical"),
     list(labels$text[is_class], NULL, index, length(x), is.logical(x))
   )
-}
-
-# A chunk with no label shows no class, so it is told of the positive one.
-with_some_class <- function(rows, positive) {
-  if (length(rows$truth$text) > 0) {
-    return(rows)
-  }
-  predicted <- if (rows$kind == "labels") unlist(lapply(rows$predictions, `[[`, "text"))
-  if (is.atomic(positive) && length(positive) == 1 && !is.na(positive)) {
-    rows$truth$text <- label_text(positive)
-  } else if (all(answers_among(predicted) %in% unlist(usual_codings))) {
-    rows$truth$text <- if (rows$truth$is_logical) "TRUE" else "1"
-  }
-  rows
-}
-
-check_chances <- function(chance, is_labelled) {
-  if (any(chance == 1 & !is_labelled)) {
-    abort_data(c(
-      "Some rows have no label, although their {.arg labelled_prob} is 1.",
-      i = "Label them, or have their chances found from the rows, with {.arg labelled_within}."
-    ))
-  }
 }
 
 # For `na_rm`: list(missing, cases), each of the first classifier's high scores and its low ones.

@@ -91,8 +91,9 @@ sampled_weights <- function(contrast) {
   if (!contrast$plan$weighted) {
     return(list(truth = 1 + 0 * contrast$sizes, flag = 0 * contrast$sizes))
   }
-  if (!is.null(contrast$ledgers$labelling)) {
-    return(list(truth = 0 * contrast$sizes, flag = unseen_class_labels(contrast$ledgers)))
+  known <- observation_of(contrast$plan)$unseen_in_classes(contrast$ledgers)
+  if (!is.null(known)) {
+    return(list(truth = 0 * contrast$sizes, flag = known))
   }
   margins <- list(truth = c("tp", "fn"), flag = c("tp", "fp"))
   margins <- lapply(margins, sum_cells, cells = contrast$cells)

@@ -19,6 +19,7 @@ class_sampler <- function(targets, contrast, batch) {
     draw = function(side, batch) {
       class_values(side, terms, batch, kinds = kinds, function(plan, terms) {
         # The pairs of classes weigh the same only while their sizes stay fixed.
+        if (plan == "balanced") check_able(side$plan, "every_class", "Resampling `auc_pairs`")
         batch[c("stratify", "paired")] <- list(batch$stratify || plan == "balanced", TRUE)
         resample_terms(with_any_threshold(side$plans[[plan]]), terms, batch)
       })

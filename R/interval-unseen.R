@@ -22,15 +22,14 @@ unseen_weights <- function(cells, plan, plans = list(plan)) {
   if (!plan$weighted) {
     return(lapply(cells, \(sums) rep(1, length(sums$cases))))
   }
-  if (!is.null(plan$labelling)) {
-    if (length(cells) == 4) plans <- list(plan)
-    weights <- unseen_labels(cells, plans)
-    if (abstains(plan)) {
-      # A case with no label and no answer stands among the flagged, but as a positive it is a miss.
-      is_positive <- cell_classes(length(cells)) == 1
-      weights[is_positive] <- unseen_labels(cells, plans, unanswered_negatives)[is_positive]
-    }
-    return(weights)
+  flags <- cell_decisions(length(cells))
+  read <- if (length(cells) == 4) list(plan) else plans
+  known <- observation_of(plan)$unseen_in_cells(
+    read, lapply(flags, \(own) sum_cells(cells, which(own == 1))$cases),
+    lapply(read, unanswered_negatives)
+  )
+  if (!is.null(known)) {
+    return(Map(\(sums, weight) pmax(typical_weight(sums), weight, na.rm = TRUE), cells, known))
   }
   sides <- lapply(plans, function(own) {
     ratios <- in_core(core_weight_ratios(with_any_threshold(own), thread_count()))
@@ -42,7 +41,6 @@ unseen_weights <- function(cells, plan, plans = list(plan)) {
     \(own, twin, ratio) pmax(own, twin * ratio, 0, na.rm = TRUE),
     typical, typical[cell_twins(length(cells))], do.call(Map, c(pmax, sides))[class]
   )
-  flags <- cell_decisions(length(cells))
   lapply(rlang::set_names(seq_along(cells), names(cells)), function(cell) {
     others <- which(class == class[[cell]])
     reaching <- lapply(others, function(other) {
@@ -54,45 +52,6 @@ unseen_weights <- function(cells, plan, plans = list(plan)) {
   })
 }
 
-# Where rows are partly labelled, the unseen case has no label yet, so its weight is known.
-# A side flags its best cases, after any that its plan has `skipped`, less the first `spared(plan)`.
-unseen_labels <- function(cells, plans, spared = \(plan) 0) {
-  plan <- without_decisions(plans[[1]])
-  unit <- per_point(plans[[1]], seq_len(unit_count(plan)))
-  ends <- Map(function(own, flags) {
-    skipped <- own[["skipped"]] %||% 0
-    rbind(sum_cells(cells, which(flags == 1))$cases + skipped, skipped + spared(own))
-  }, plans, cell_decisions(length(cells)))
-  tables <- lapply(plans, \(own) rbind(own$table[unit], own$table[unit]))
-  plan <- slice_plan(plan, rep(unit, each = 2 * length(plans)))
-  plan[c("decision", "value", "table")] <- list(
-    "top", as.double(do.call(rbind, ends)), as.vector(do.call(rbind, tables))
-  )
-  heaviest <- in_core(core_heaviest_labels(plan, length(plans), thread_count()))
-  places <- if (length(cells) == 4) c(1, 1, 2, 2) else rep(1:4, 2)
-  Map(\(sums, weight) pmax(typical_weight(sums), weight, na.rm = TRUE), cells, heaviest[places])
-}
-
-# The same for the cases that are predicted as each class, in each set of `matrix_sets()`.
-unseen_class_labels <- function(sets) {
-  labelling <- sets$labelling
-  chance <- rep(labelling$chance %||% 1, each = 2, length.out = 2 * length(labelling$stratum))
-  by_matrix <- vapply(sets$matrices, function(cells) {
-    own <- cells$labelling
-    stratum <- strata_of(own, labelling)
-    of_stratum <- \(values) sum_by_index(values, stratum, nrow(labelling$keys))[stratum]
-    inverse <- 1 / chance[own$exit]
-    scale <- of_stratum(own$sums$weight) / of_stratum(own$sums$weight * has_label(own) * inverse)
-    cell <- (group_of_rows(cells$starts, seq_len(sets$groups)) - 1) * sets$classes + cells$predicted
-    part <- vctrs::vec_group_id(vctrs::data_frame(cell = cell, stratum = stratum))
-    sums <- rowsum(cbind(own$sums$weight, own$sums$square * inverse * scale), part)
-    weight <- pmin(sums[, 2] / sums[, 1], sums[, 1])
-    rising <- order(weight)
-    replace(numeric(sets$groups * sets$classes), cell[example_rows(part)][rising], weight[rising])
-  }, numeric(sets$groups * sets$classes))
-  by_matrix[members_of((sets$matrix - 1) * sets$groups + sets$group, sets$classes)]
-}
-
 # The weight of the case that holds a typical unit of weight, as it was before any design.
 typical_weight <- function(sums) sums$square / sums$weight / (sums$effect %||% 1)
 
@@ -101,11 +60,9 @@ typical_weight <- function(sums) sums$square / sums$weight / (sums$effect %||% 1
 with_unseen <- function(cells, contrast) {
   weights <- unseen_weights(cells, contrast$plan, lapply(sides_of(contrast), `[[`, "plan"))
   unsampled <- unsampled_share(contrast$plan$design)
+  cell_squares <- observation_of(contrast$plan)$cell_squares
   Map(function(sums, weight) {
-    if (!is.null(contrast$plan$labelling)) {
-      # Strata whose labels are all alike seem to fix a cell. It would lose its twin's unseen case.
-      sums$square <- pmax(sums$square, typical_weight(sums)^2, na.rm = TRUE)
-    }
+    sums$square <- cell_squares(sums$square, typical_weight(sums))
     set_field(sums, "unseen", weight * pmax(sums$effect %||% 1, unsampled))
   }, cells, weights)
 }

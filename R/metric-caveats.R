@@ -7,8 +7,8 @@ term_names <- function(output) vapply(output$terms, `[[`, "", "name")
 tally_caveats <- function(x, outputs) {
   x <- fields_of(x)
   unmatched <- if (!takes_decision(x)) outcome_of(x)$unmatched(x)
-  all_labelled <- all_labelled_note(x)
-  is_plain <- length(c(unmatched, all_labelled, x$recurring, x$asked)) == 0
+  observed <- observation_of(x)$caveat(x)
+  is_plain <- length(c(unmatched, observed, x$recurring, x$asked)) == 0
   if (is_plain && !has_weights(x) && x$dropped == 0) {
     return(NULL)
   }
@@ -18,7 +18,7 @@ tally_caveats <- function(x, outputs) {
     if (has_weights(x)) vapply(outputs, \(output) weight_caveats(x, output), ""),
     if (x$dropped > 0) new_note("dropped", format_count(x$dropped)),
     missing_truth_note(x),
-    all_labelled,
+    observed,
     answered_caveats(x, outputs),
     if (has_recurring_ids(x)) new_note("recurring_id")
   ))

@@ -31,6 +31,7 @@ balanced_plan <- function(x) {
     weight <- sums$weight %||% sums$cases
     class <- vctrs::vec_group_id(vctrs::new_data_frame(entries[c("group", "truth")]))
     scale <- 1 / rowsum(weight, class, reorder = FALSE)[class]
+    scale[is.infinite(scale)] <- 0
     entries$sums$weight <- weight * scale
     entries$sums$square <- (sums$square %||% sums$cases) * scale^2
     cases <- entry_cases(entries, x$groups)
@@ -52,7 +53,11 @@ hit_shares <- function(x, terms, flags) {
   owns <- lapply(seq_along(x$classifiers), own_scores, x = x)
   if (!"exact_match" %in% names(terms)) {
     ranks <- lapply(owns, rank_classes)
-    return(lapply(terms, \(term) lapply(ranks, top_share, term$parameters)))
+    # A case of unknown class weighs nothing. It is split, since it could be an unseen hit or miss.
+    doubt <- lapply(owns, \(own) (!observation_of(x)$is_known(own$ledger)) / 2)
+    return(lapply(terms, function(term) {
+      Map(\(own, doubt) (1 - doubt) * top_share(own, term$parameters) + doubt / 2, ranks, doubt)
+    }))
   }
   list(exact_match = Map(function(own, flagged) {
     as.double(Reduce(`+`, Map(`!=`, flagged, own$ledger$labels)) == 0)
@@ -70,13 +75,15 @@ label_flags <- function(x) {
 }
 
 # A table whose scores are a value for each row of each classifier's ledger, so that `mean_score` is
-# their mean over the cases. The rows whose value is NA are left out.
+# their mean over the cases. The rows whose value is NA are left out. With one class per case that
+# mean needs the truth, so the values are the scores' absolute errors instead.
 case_plan <- function(x, values) {
   derived_plan(x, function(own, place) {
     ledger <- own$ledger
     cases <- entry_cases(place_entries(ledger, seq_len(nrow(x$groups))), x$groups)
     counts <- replace(as.integer(ledger$truth == 1L), is.na(values[[place]]), NA)
-    counted <- count_known(values[[place]], counts, 1L, cases)
+    scores <- if (is_multilabel(x)) values[[place]] else abs(counts - values[[place]])
+    counted <- count_known(scores, counts, 1L, cases)
     ledger$labels <- if (!is.null(ledger$labels)) list(counts)
     list(tables = list(counted$table), ledger = set_field(ledger, "places", list(counted$places)))
   })

@@ -14,7 +14,7 @@ summed_metrics <- list(
   brier = list(term = "brier", plan = "class", multiple = 1 / 2),
   log_loss = list(term = "own_log_loss", plan = "class", multiple = 1),
   auc_pairs = list(term = "auc", plan = "balanced"),
-  top_k_accuracy = list(term = "mean_score", multiple = 1),
+  top_k_accuracy = list(term = "mean_absolute_error", multiple = 1),
   exact_match = list(term = "mean_score", multiple = 1),
   hamming_loss = list(term = "error_rate", plan = "class", pooled = TRUE)
 )
@@ -147,11 +147,13 @@ matrix_values <- function(contrast, terms, batch, kinds) {
   values <- in_core(core_class_values(sets, by_class, kinds, of_matrix, batch, thread_count()))
   for (kind in kinds) names(values[[kind]]) <- names(by_class)
   names(values$whole) <- of_matrix
-  if (!is.null(contrast$ledgers$labelling)) values <- without_void(values, sets, batch)
+  if (observation_of(contrast$plan)$estimates_weights) {
+    values <- with_flag_rates(without_void(values, sets, batch), contrast, batch, kinds)
+  }
   set_field(values, "sizes", values$class$.sizes)
 }
 
-# Where a stratum has no label no case weighs anything, and the cells are undefined and not empty.
+# Where no case weighs anything, the cells are undefined and not empty.
 without_void <- function(values, sets, batch) {
   total <- in_core(core_class_values(sets, catalog["total"], "micro", character(), batch, 1L))
   is_void <- total$micro[[1]] == 0
@@ -160,6 +162,26 @@ without_void <- function(values, sets, batch) {
     ids <- setdiff(names(values[[kind]]), c("n", "n_flagged"))
     values[[kind]][ids] <- lapply(values[[kind]][ids], replace, marks, NA)
   }
+  values
+}
+
+# The share that is flagged needs no truth, so it is of all the cases as they were sampled.
+with_flag_rates <- function(values, contrast, batch, kinds) {
+  if (!any(vapply(values[kinds], \(own) "flag_rate" %in% names(own), NA))) {
+    return(values)
+  }
+  sets <- contrast$ledgers
+  observation <- observation_of(sets)
+  terms <- catalog["flag_rate"]
+  # A weighted mean also needs the classes' sizes.
+  sizes <- in_core(core_class_values(sets, catalog["positives"], "class", character(), batch, 1L))
+  sets$matrices <- lapply(sets$matrices, observation$as_sampled)
+  sets[observation$field] <- NULL
+  found <- in_core(core_class_values(sets, terms, union(kinds, "class"), character(), batch, 1L))
+  found$weighted <- list(
+    weighted_average(found$class[[1]], sizes$class[[1]], batch$times, sets$classes)
+  )
+  for (kind in kinds) values[[kind]]$flag_rate <- found[[kind]][[1]]
   values
 }
 

@@ -33,8 +33,9 @@
 #' test |> at_threshold(0.5) |> assess()
 #' test |> at_threshold(c(0.3, 0.5)) |> assess(gmean, fbeta(2), cost = 5 * fn + fp)
 assess <- function(.x, ..., ci = ci_analytic(), average = NULL, .counts = FALSE) {
-  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE)
+  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE, packed = TRUE)
   check_ci(ci, x)
+  x <- unpack_for(x, rlang::quos(...), ci)
   check_flag(.counts)
   if (.counts) check_group_names(names(x$groups), count_columns)
   request <- request_for(x, rlang::quos(...))
@@ -53,15 +54,16 @@ assess_sets <- function(x, request, ci, average, counts = FALSE) {
       results <- route_targets(x, found, ci, find)
       if (counts) Map(with_counts, results, found$targets, list(x)) else results
     }
-    results <- past_void_strata(results_of(x, found), x, request, results_of)
+    results <- past_unknown(results_of(x, found), x, request, results_of)
     stack_estimates(x, found, found$keys, request, results)
   })
 }
 
-# A stratum with no label leaves its group's `results` undefined. But what is of the flagged cases
-# alone, or of the others, stands if it is the same whichever class that stratum's cases have.
-past_void_strata <- function(results, x, request, results_of) {
-  if (length(x$labelling$void) == 0 || outcome_of(x)$by_class) {
+# Cases that no others stand for leave their group's `results` undefined. But what is of the flagged
+# cases alone, or of the rest, stands if it is the same whichever class they have.
+past_unknown <- function(results, x, request, results_of) {
+  observation <- observation_of(x)
+  if (!observation$estimates_weights || outcome_of(x)$by_class) {
     return(results)
   }
   is_one_sided <- vapply(request$outputs, function(output) {
@@ -69,16 +71,32 @@ past_void_strata <- function(results, x, request, results_of) {
     cells <- if (is_rate(term) && term$kind == "rate") unlist(rate_cells(term$name)) else term$name
     !is.null(term) && (all(cells %in% c("tp", "fp")) || all(cells %in% c("fn", "tn")))
   }, NA)
-  if (!any(is_one_sided)) {
+  filled <- if (any(is_one_sided)) observation$either_way(x)
+  if (is.null(filled)) {
     return(results)
   }
-  filled <- lapply(1:2, fill_void, x = x)
   found <- lapply(filled, find_estimates, request, NULL)
   Map(function(result, other, target, may_stand) {
     agrees <- abs(other$estimate - target$estimate) <= 1e-12 * abs(target$estimate)
     at <- which(may_stand & is.na(result$estimate) & agrees)
     replace_interval(result, at, slice_interval(other, at))
   }, results, results_of(filled[[2]], found[[2]]), found[[1]]$targets, is_one_sided)
+}
+
+# The tally with as much of its packed cases as these metrics can tell. Resamples draw every case.
+unpack_for <- function(x, quos, ci) {
+  if (!is_packed(x)) {
+    return(x)
+  }
+  reads_each_score <- function(output) {
+    families <- vapply(output$terms, `[[`, "", "interval")
+    is_smooth <- all(families %in% smooth_families) &&
+      !any(term_names(output) %in% c("mean_score", "oe_ratio"))
+    any(reads_scores(output$terms)) && !is_smooth
+  }
+  outputs <- if (length(quos) > 0) new_request(quos, x$amounts)$outputs
+  exact <- any(ci$method == "bootstrap", vapply(outputs, reads_each_score, NA))
+  observation_of(x)$unpack(x, exact)
 }
 
 request_for <- function(x, quos) {

@@ -142,7 +142,7 @@ average_over <- function(x, over, ...,
     pooling <- new_pooling(set_field(setting, "over", read_over(over, x)))
     return(with_facts(average_table(x, notes_of(x), pooling), outputs = table_outputs(x)))
   }
-  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE)
+  x <- check_tally(x, unlabelled = TRUE, averaged = TRUE, packed = TRUE)
   if (!is.null(x$averaging)) abort_averaged_twice()
   setting$over <- select_groups(over, x$groups, "over")
   if (length(setting$over) == 0) abort_call("{.arg over} must pick at least one column.")

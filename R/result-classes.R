@@ -20,10 +20,21 @@ class_estimates <- function(x, request, average, shape) {
     lapply(class_targets(output, observed, contrast, x$classes), with_gap_notes, x, by_case)
   })
   targets <- unlist(by_output, recursive = FALSE)
+  routes <- vapply(targets, class_route, "", contrast, shape != "single")
+  if (observation_of(x)$estimates_weights) {
+    routes[vapply(targets, is_class_flag_rate, NA)] <- "labels"
+  }
   c(class_layout(x, contrast, targets), list(
     contrast = contrast, targets = targets, outputs = rep(seq_along(by_output), lengths(by_output)),
-    routes = vapply(targets, class_route, "", contrast, shape != "single"), shares = shares
+    routes = routes, shares = shares
   ))
+}
+
+# It counts the cases whose class is unknown, which the matrix's cells do not.
+is_class_flag_rate <- function(target) {
+  terms <- target$output$terms
+  target$kind == "none" && "flag_rate" %in% names(terms) &&
+    !any(reads_scores(terms), is_whole_term(terms))
 }
 
 read_averages <- function(average) {
@@ -217,7 +228,7 @@ class_confusion <- function(x) {
     n[(set - 1) * size + (cells$truth - 1) * sets$classes + cells$predicted] <-
       cells$sums$weight %||% cells$sums$cases
   }
-  is_void <- !is.null(x$labelling) & colSums(matrix(n, size)) == 0
+  is_void <- observation_of(x)$estimates_weights & colSums(matrix(n, size)) == 0
   notes <- note_where(is_void, new_note("undefined", observation_of(x)$unknown_note(x)))
   new_confusion(x, set_keys(x, sets), x$classes, replace(n, rep(is_void, each = size), NA), notes)
 }

@@ -20,8 +20,9 @@
 #'   at_threshold(0.5) |>
 #'   confusion_matrix()
 confusion_matrix <- function(x, ..., threshold = NULL) {
-  x <- check_tally(tally_any(c(list(rlang::enquo(x)), rlang::enquos(...))), "x")
+  x <- check_tally(tally_any(c(list(rlang::enquo(x)), rlang::enquos(...))), "x", packed = TRUE)
   if (!is.null(threshold)) x <- at_threshold(x, threshold)
+  if (is_packed(x)) x <- check_tally(unpack_roughly(x))
   check_decision(x, "`confusion_matrix()`")
   if (abstains(x)) {
     return(answer_confusion(x))

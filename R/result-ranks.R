@@ -58,10 +58,11 @@
 #' test |> assess_ranks(brier) |> format_metrics()
 #' test |> at_threshold(0.3) |> assess_ranks(cost = (5 * fn + fp) / n, .direction = "lower")
 assess_ranks <- function(.x, metric, ..., ci = ci_analytic(), average = NULL, .direction = NULL) {
-  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE)
+  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE, packed = TRUE)
   check_rankable(x, ci)
   quos <- c(if (!missing(metric)) list(rlang::enquo(metric)), rlang::enquos(...))
   check_given(length(quos) == 0, "metric", "the metric to rank by, such as `auc`")
+  x <- unpack_for(x, quos, ci)
   request <- request_for(x, quos)
   sign <- ranking_sign(request$outputs, .direction)
   if (outcome_of(x)$by_class) average <- average %||% "macro"
@@ -225,7 +226,7 @@ rank_families <- function(rows, places, pairs) {
 # Wilson's interval misses several times too often in the far tail of a rate near 0 or 1.
 stricter_ci <- function(ci, level, x, request) {
   is_simple <- all(
-    !has_weights(x), is.null(active_design(x)), is.null(x$averaging), can(x, "sampling"),
+    !x$weighted, is.null(active_design(x)), is.null(x$averaging), can(x, "sampling"),
     !x$decision$kind %in% c("top", "prop"), !vapply(request$terms, has_amount, NA)
   )
   if (is_simple) ci$proportion <- "exact"

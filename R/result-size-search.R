@@ -1,6 +1,8 @@
 # The two things that a study is planned for. Each gives a list of: the values `asked`; the function
 # to `assess` with, its `options` and its `level`; and `solve(pilot, run, sizes)`, which gives the
-# `factor` by which to grow the tally, and a `note`, for each row and value.
+# `factor` by which to grow the tally, and a `note`, for each row and value. For other ways to
+# grow it, `aim(a pilot's result)` gives the `strength()` of a result, which falls as its error
+# rises; the `goal` for that, for each row and value; and each row's `note`.
 
 most_planned_cases <- 1e10
 
@@ -17,7 +19,13 @@ width_study <- function(outputs, width, level) {
     found <- reach_goals(pilot, run, sharpness, 1 / width, sizes)
     set_field(found, "note", join_notes(found$note, note_where(is_total, new_note("size_total"))))
   }
-  list(asked = list(width = as.double(width)), assess = assess, level = level, solve = solve)
+  aim <- \(result) list(
+    strength = \(result) 1 / (result$conf.high - result$conf.low),
+    goal = rep(1 / width, each = nrow(result)), note = rep(NA_character_, nrow(result))
+  )
+  list(
+    asked = list(width = as.double(width)), assess = assess, level = level, solve = solve, aim = aim
+  )
 }
 
 check_widths <- function(width, outputs) {
@@ -66,8 +74,8 @@ power_study <- function(outputs, power, level, claim, is_paired) {
   critical <- stats::qnorm((1 - level) / sides, lower.tail = FALSE)
   null <- claim$margin %||% 0
 
-  solve <- function(pilot, run, sizes) {
-    gap <- pilot$result$estimate - null
+  aim <- function(result, is_assumed = FALSE) {
+    gap <- result$estimate - null
     is_none <- abs(gap) < 1e-9 * pmax(abs(null), 1e-3)
     is_against <- !is_none & gap * switch(claim$alternative, greater = 1, less = -1, 0) < 0
     deviate <- function(result) {
@@ -75,27 +83,33 @@ power_study <- function(outputs, power, level, claim, is_paired) {
       found <- if (is_paired) -stats::qnorm(result$p.value / sides) else critical * abs(gap) / reach
       replace(pmin(found, 40), which(is_none | is_against), NA)
     }
-    half <- reach_goals(pilot, run, deviate, critical, sizes)
-    error <- planned_errors(pilot, run, 2 * half$factor) / abs(gap)
-    error <- ifelse((error > 0) %in% TRUE & !pilot$is_rough, error, sqrt(half$factor) / critical)
-    root <- sqrt(half$factor) + rep(stats::qnorm(power), each = length(gap)) * error
     # A p-value that underflows tells no deviate.
-    seen <- deviate(pilot$result)
-    seen[seen %in% 40] <- pmax(abs(gap) / pilot$result$std.error, 40, na.rm = TRUE)[seen %in% 40]
-    kept <- if (pilot$is_assumed) 1 else 1 - stats::qnorm(safeguard) / seen
+    seen <- deviate(result)
+    seen[seen %in% 40] <- pmax(abs(gap) / result$std.error, 40, na.rm = TRUE)[seen %in% 40]
+    kept <- if (is_assumed) 1 else 1 - stats::qnorm(safeguard) / seen
     is_lost <- rep_len(kept <= 0, length(gap)) %in% TRUE
+    kept <- ifelse(is_lost, NA, kept)
     note <- Reduce(join_notes, list(
-      replace(half$note, is_lost, NA),
       note_where(is_none, new_note("size_no_gap", format_key(null))),
       note_where(is_against, new_note("size_wrong_side", format_key(null))),
       note_where(is_lost, new_note("size_lost_gap", format_key(null)))
     ))
-    list(factor = (pmax(root, 0) / ifelse(is_lost, NA, kept))^2, note = rep(note, length(power)))
+    goal <- rep(critical + stats::qnorm(power), each = length(gap)) / kept
+    list(strength = deviate, goal = goal, note = note, gap = gap, kept = kept, is_lost = is_lost)
+  }
+  solve <- function(pilot, run, sizes) {
+    own <- aim(pilot$result, pilot$is_assumed)
+    half <- reach_goals(pilot, run, own$strength, critical, sizes)
+    error <- planned_errors(pilot, run, 2 * half$factor) / abs(own$gap)
+    error <- ifelse((error > 0) %in% TRUE & !pilot$is_rough, error, sqrt(half$factor) / critical)
+    root <- sqrt(half$factor) + rep(stats::qnorm(power), each = length(own$gap)) * error
+    note <- join_notes(replace(half$note, own$is_lost, NA), own$note)
+    list(factor = (pmax(root, 0) / own$kept)^2, note = rep(note, length(power)))
   }
   list(
     asked = list(power = as.double(power)), assess = if (is_paired) assess_difference else assess,
     options = if (is_paired) list(.margin = claim$margin, .alternative = claim$alternative),
-    level = 1 - 2 * (1 - level) / sides, solve = solve
+    level = 1 - 2 * (1 - level) / sides, solve = solve, aim = aim
   )
 }
 

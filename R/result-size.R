@@ -32,8 +32,9 @@
 #' them are labelled. The result has a row for each stratum: its `cases`, how many are `labelled`,
 #' the `n` labels that it needs in all, and how many `more` that is. They are shared by Neyman's
 #' rule, as the stratum's size times its standard deviation for that metric, and no stratum gets
-#' fewer than it has. One that has shown no positive is taken to have shown half of one. This is for
-#' a `width`, and without clusters.
+#' fewer than it has. One that has shown no positive is taken to have shown half of one. The new
+#' labels are to be picked at random in each stratum, whatever their cluster, so they do nothing for
+#' what clusters add to the variance. Where labelling every row would not do, `n` is `NA`.
 #'
 #' @section Other tools:
 #' For the calibration slope of an assumed population, sizes are within 5% of those of the
@@ -77,16 +78,14 @@
 cases_needed <- function(.x, ..., width = NULL, power = NULL, level = 0.95, reference = NULL,
                          average = NULL, .margin = NULL,
                          .alternative = c("two.sided", "greater", "less")) {
-  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE)
+  x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, packed = TRUE)
   .alternative <- match_choice(.alternative, c("two.sided", "greater", "less"))
   claim <- new_claim(margin = .margin, alternative = .alternative)
   check_planned(x, width, power, level, claim, reference)
   metrics <- rlang::enquos(...)
   if (length(metrics) == 0) metrics <- as.list(setdiff(names(width), ""))
   metrics <- rlang::as_quosures(metrics, emptyenv())
-  if (!is.null(x$labelling)) {
-    return(labels_needed(x, metrics, width, level, average))
-  }
+  x <- unpack_for(x, metrics, NULL)
   outputs <- request_for(x, metrics)$outputs
   study <- if (is.null(power)) {
     width_study(outputs, width, level)
@@ -95,15 +94,26 @@ cases_needed <- function(.x, ..., width = NULL, power = NULL, level = 0.95, refe
   }
   options <- c(study$options, list(reference = reference, average = average))
   options <- Filter(Negate(is.null), options)
+  judge <- \(x, ci) rlang::inject(study$assess(x, !!!metrics, ci = ci, !!!options))
+  plan <- if (is.null(observation_of(x)$label_plan)) plan_cases else plan_labels
+  with_facts(own_widths(plan(x, study, judge), width), outputs = outputs, claim = claim)
+}
+
+plan_cases <- function(x, study, judge) {
+  if (identical(x$decision$kind, "top")) {
+    abort_call(c(
+      "The top {.arg n} cases of a larger study are not like those of this one.",
+      i = "Flag a share instead, as in {.code at_top(prop = 0.1)}."
+    ))
+  }
   run <- function(factor, ci) {
     if (!is.null(ci)) ci$planned <- TRUE
-    rlang::inject(study$assess(grow_tally(x, factor), !!!metrics, ci = ci, !!!options))
+    judge(grow_tally(x, factor), ci)
   }
   pilot <- run_pilot(run, study, x)
   sizes <- study_sizes(with_unanswered(x), pilot$result)
   found <- study$solve(pilot, \(factor, ...) run(factor, ci_analytic(study$level, ...)), sizes)
-  table <- own_widths(size_table(pilot, sizes, found, study$asked), width)
-  with_facts(table, outputs = outputs, claim = claim)
+  size_table(pilot, sizes, found, study$asked)
 }
 
 check_planned <- function(x, width, power, level, claim, reference) {
@@ -122,12 +132,6 @@ check_planned <- function(x, width, power, level, claim, reference) {
     abort_call(c(
       "{.arg power} needs something to compare with, and this tally has one classifier.",
       i = "Tally two, or give the value to beat as {.arg .margin}, with no {.arg reference}."
-    ))
-  }
-  if (identical(x$decision$kind, "top")) {
-    abort_call(c(
-      "The top {.arg n} cases of a larger study are not like those of this one.",
-      i = "Flag a share instead, as in {.code at_top(prop = 0.1)}."
     ))
   }
   asked <- if (is.null(power)) "width" else "power"

@@ -40,14 +40,9 @@ with_case_clusters <- function(x) {
   sampling <- case_design(x$design, rep(ledger$cluster, copies), sum(copies))
   sampling$design[c("of_cases", "dormant")] <- NULL
   ledger$cluster <- seq_along(copies)
-  ledger$sums <- ledger$labelling$sums %||% ledger$sums
-  parted <- part_cases(ledger, as.integer(cumsum(copies) - copies))
+  parted <- part_cases(ledger, as.integer(cumsum(copies) - copies), x)
   parted$cluster <- sampling$index
-  parted$amounts <- part_amounts(ledger, copies)
-  if (!is.null(ledger$labelling)) {
-    parted$labelling <- list(exit = rep(ledger$labelling$exit, copies), sums = parted$sums)
-    parted <- reweigh_ledger(parted, x)
-  }
+  parted$amounts <- part_amounts(observation_of(x)$as_sampled(ledger), copies)
   with_design(set_field(x, field, parted), sampling$design)
 }
 

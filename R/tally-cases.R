@@ -5,6 +5,33 @@
 
 active_design <- function(x) if (!isTRUE(x$design$dormant)) x$design
 
+# Estimated weights need a design, even while that of the cases is dormant.
+while_dormant <- function(x) {
+  if (isTRUE(x$design$dormant) && observation_of(x)$estimates_weights) without_clusters(x) else x
+}
+
+# The tally as if its cases had been sampled one by one, within any strata.
+without_clusters <- function(x) {
+  design <- x$design
+  x <- change_ledgers(x, \(ledger) set_field(ledger, "cluster", design$stratum[ledger$cluster]))
+  firsts <- which(!duplicated(design$stratum))
+  design[c("cluster", "keys", "stratum")] <- list(
+    character(), vctrs::vec_slice(design$keys[seq_along(design$strata)], firsts), seq_along(firsts)
+  )
+  design[c("of_cases", "dormant")] <- NULL
+  with_design(x, design)
+}
+
+# The tally with `change(ledger)` for each of its ledgers, of scores and of decisions.
+change_ledgers <- function(x, change) {
+  for (field in c("ledger", "pairing")) if (!is.null(x[[field]])) x[[field]] <- change(x[[field]])
+  if (!is.null(x$matrices)) x$matrices <- lapply(x$matrices, change)
+  x$tables <- lapply(x$tables, function(table) {
+    if (is.null(table$ledger)) table else set_field(table, "ledger", change(table$ledger))
+  })
+  x
+}
+
 # list(design, index) for `size` rows of a ledger, whose `cluster` is in `design`, which has none
 # but strata, or is NULL.
 case_design <- function(design, cluster, size) {
@@ -33,7 +60,6 @@ number_cases_apart <- function(tallies) {
 # Wakes a dormant design, with a cluster for each single case.
 cluster_by_case <- function(x) {
   design <- x$design
-  if (!has_clusters(design)) check_able(x, "every_class", "Pooling or comparing the classes")
   if (!isTRUE(design$dormant)) {
     return(x)
   }
@@ -53,16 +79,13 @@ cluster_by_case <- function(x) {
   key <- rep(seq_along(copies), copies)
   design[c("keys", "stratum")] <- list(vctrs::vec_slice(design$keys, key), design$stratum[key])
   design$keys[[length(design$keys)]] <- as.double(seq_along(key))
-  if (is.null(x$ledger)) {
-    x$tables <- lapply(x$tables, \(own) set_field(own, "ledger", part_cases(own$ledger, first)))
-  } else {
-    x$ledger <- part_cases(x$ledger, first)
-  }
-  with_design(x, design)
+  with_design(change_ledgers(x, \(ledger) part_cases(ledger, first, x)), design)
 }
 
 # A row for each case. Those of an old cluster are numbered on from its `first`.
-part_cases <- function(ledger, first) {
+part_cases <- function(ledger, first, x) {
+  observation <- observation_of(x)
+  ledger <- observation$as_sampled(ledger)
   copies <- ceiling(ledger$sums$cases)
   row <- rep(seq_along(copies), copies)
   copy <- sequence(copies)
@@ -75,9 +98,10 @@ part_cases <- function(ledger, first) {
     sums$weight <- pmax(mean[row] + step[row] * (copies[row] * (copy == 1) - 1), 0)
     sums$square <- sums$weight^2
   }
-  list(
+  parted <- list(
     starts = as.integer(c(0, cumsum(copies))[ledger$starts + 1]), truth = ledger$truth[row],
     places = lapply(ledger$places, `[`, row), sums = sums,
     cluster = first[ledger$cluster[row]] + copy
   )
+  observation$weigh_parts(parted, ledger, row, x)
 }

@@ -1,8 +1,10 @@
 # Refuses what is not a tally, or is a damaged one. `check_tally()` gives it in today's format.
 # A caller that can do without the truth says so with `unlabelled`, and one that reads or keeps
-# the setting of `average_over()` with `averaged`.
+# the setting of `average_over()` with `averaged`. One that reads no cases, or will unpack them
+# itself, says `packed`.
 
-check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, averaged = FALSE) {
+check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, averaged = FALSE,
+                        packed = FALSE) {
   if (missing(x)) abort_call(c("The tally is missing.", i = "Give it as the first argument."))
   if (!inherits(x, "hitmiss_tally")) abort_not_tally(arg, x)
   fields <- fields_of(x)
@@ -13,6 +15,10 @@ check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, avera
   }
   if (!has_tally_fields(fields) || !has_tally_parts(fields)) {
     abort_damaged("a part is missing or has the wrong type")
+  }
+  if (!packed && is_packed(fields)) {
+    x <- observation_of(x)$unpack(x, exact = TRUE)
+    fields <- fields_of(x)
   }
   if (!unlabelled) {
     check_able(fields, "truth", "This")
@@ -28,6 +34,11 @@ check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, avera
   }
   x
 }
+
+is_packed <- function(x) !is.null(.subset2(x, "packed"))
+
+# For what reads no more of the packed cases than their range, and which of them are flagged.
+unpack_roughly <- function(x) if (is_packed(x)) observation_of(x)$unpack(x, exact = FALSE) else x
 
 check_tally_format <- function(x) {
   if (!is.list(x) || !is_whole_number(x$format) || x$format < 1) {

@@ -3,13 +3,12 @@
 # The matrices as the core reads them. A set is a group and classifier.
 matrix_sets <- function(x, matrices = x$matrices) {
   groups <- nrow(x$groups)
-  list(
+  c(fields_of(x)[observation_of(x)$field], list(
     matrices = matrices, groups = groups, classes = length(x$classes), design = x$design,
-    labelling = x$labelling,
     drops_absent = isTRUE(x$drops_absent), strays = stray_classes(x),
     group = rep(seq_len(groups), each = length(x$classifiers)),
     matrix = rep(seq_along(x$classifiers), groups)
-  )
+  ))
 }
 
 # Matrices that have the same rows.

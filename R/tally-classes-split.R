@@ -27,8 +27,7 @@ tally_each_class <- function(x) {
   x <- check_tally(x)
   check_able(x, "many_classes", "`tally_each_class()`")
   check_contents(x)
-  by_case <- !has_clusters(x$design) && can(x, "every_class")
-  split_classes(x, has_scores(x), by_case, which(!stray_classes(x)))
+  split_classes(x, has_scores(x), !has_clusters(x$design), which(!stray_classes(x)))
 }
 
 #' @rdname tally_each_class
@@ -55,9 +54,10 @@ check_class_scores <- function(x, what) {
 # A two-class tally of the cases of `x`. `parts` are all its classifiers together, or else each
 # alone: list(scores, positive, cases), where `positive` has a 1 for each positive.
 derive_tally <- function(x, parts, kind, classes = c("TRUE", "FALSE"), groups = x$groups) {
+  observation <- observation_of(x)
   reduced <- lapply(parts, function(part) {
-    labelling <- part$cases$extras$labelling
-    if (!is.null(labelling)) part$positive <- part$positive * has_label(labelling)
+    is_known <- observation$is_known(part$cases$extras)
+    if (!all(is_known)) part$positive <- part$positive * is_known
     part$cases$positive <- class_mask(part$positive, 1L)
     reduce_scores(part$scores, part$cases, "higher", paired = length(part$scores) > 1)
   })
@@ -68,8 +68,7 @@ derive_tally <- function(x, parts, kind, classes = c("TRUE", "FALSE"), groups = 
   )
   derived$recurring <- x$recurring
   derived$design <- x$design
-  derived$labelling <- x$labelling
-  derived
+  replace(derived, observation$field, fields_of(x)[observation$field])
 }
 
 # Each class against the rest, from the scores or else the decisions. Without `by_case` the classes
@@ -101,7 +100,8 @@ split_classes <- function(x, of_scores, by_case = FALSE, kept = seq_along(x$clas
   each <- derive_tally(x, parts, if (of_scores) "scores" else "labels", groups = groups)
   each <- with_design(each, design)
   each["decision"] <- list(swap_decision(x$decision, classes, length(x$classifiers), x$groups))
-  if (by_case && !is.null(x$design)) cluster_by_case(each) else each
+  is_awake <- by_case && !is.null(x$design) && !observation_of(x)$estimates_weights
+  if (is_awake) cluster_by_case(each) else each
 }
 
 # A part for `derive_tally()` that holds the entries once for each of the `classes` that is `kept`,

@@ -147,7 +147,7 @@ match_outputs <- function(rows) {
 
 # `prefix` is as `read_prefix()` gives it.
 tally_class_rows <- function(rows, prefix, na_rm) {
-  rows <- complete_rows(merge_alike_rows(rows), na_rm)
+  rows <- complete_rows(observation_of(rows, "row_field")$condense(rows, na_rm, NULL), na_rm)
   truth <- rows$truth
   predicted <- lapply(rows$predictions, align_labels, truth)
   seen <- seen_classes(truth, predicted)

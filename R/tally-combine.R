@@ -40,7 +40,7 @@ check_addable <- function(tallies) {
     "`positive`" = \(x) x$positive,
     "`direction`" = \(x) x$direction,
     "`digits`" = \(x) x$digits,
-    "how their rows were labelled" = labelling_outline,
+    "how their rows were labelled" = \(x) observation_of(x)$outline(x),
     "having `weights`" = has_weights,
     "their `amounts`" = \(x) names(x$amounts),
     "their `cluster` columns" = \(x) if (has_clusters(x$design)) x$design$cluster,

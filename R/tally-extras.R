@@ -54,5 +54,5 @@ share_parts <- function(parts, share) {
 keeps_rows_apart <- function(cases, distinct) {
   extras <- cases$extras
   !is.null(extras$follow_up) ||
-    (length(extras) > 0 && is.null(extras$products) && 8 * distinct > cases$size)
+    (!is.null(extras$amounts) && is.null(extras$products) && 8 * distinct > cases$size)
 }

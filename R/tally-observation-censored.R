@@ -90,7 +90,7 @@ censored_times <- list(
   ),
   field = "censoring", row_field = "time", argument = \(x) "horizon",
   facts = \(x, sizes) follow_up_facts(x, sizes),
-  estimates_weights = TRUE, method_prefix = "ipcw-",
+  estimates_weights = TRUE, method_prefix = "ipcw-", has_weights = \(x) x$censoring$weighted,
   weigh = \(cases, rows) follow_cases(cases, rows),
   record = function(x, cases, rows) {
     event <- rows$statuses$event %||% "event"
@@ -109,9 +109,6 @@ censored_times <- list(
 )
 
 censoring_kind <- function(x) if (is.null(x$censoring$degree)) "marginal" else "by_score"
-
-# Whether the rows came with weights.
-has_weights <- function(x) x$censoring$weighted %||% x$labelling$weighted %||% x$weighted
 
 # `cases` with its censoring weights, and the tally's `censoring`.
 follow_cases <- function(cases, rows) {

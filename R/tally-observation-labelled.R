@@ -25,7 +25,10 @@
 #' * [c()][c.hitmiss_tally] adds chunks, even those with no label, and finds the weights afresh.
 #'   [tally_pool()] keeps each group's. A database returns totals for each stratum, or each
 #'   distinct chance.
-#' * [cases_needed()] says how many labels to buy in each stratum.
+#' * [cases_needed()] says how many labels to buy in each stratum, for a `width` or a `power`.
+#' * [at_prevalence()] reweights the classes, and a case with no label has none. So the labelled
+#'   cases then stand for the rest in everything, [at_top()] and `n_flagged` too, by their weights.
+#' * [as_tibble()][hitmiss-rows] gives the rows back, with their strata and a missing truth.
 #'
 #' @section Choosing the strata:
 #' The strata must hold whatever drove the labelling. If reviewers also picked claims on a hunch
@@ -46,11 +49,23 @@
 #' for one more labelled case of either class, which weighs what those of its stratum do. A
 #' bootstrap finds the weights afresh in each resample.
 #'
+#' @section Many rows:
+#' From 100,000 rows of scores, if under half have a label, the others are only sorted and counted,
+#' about as fast as in a plain tally. That changes no result. Most metrics need just their number on
+#' each side of the decision. What reads each of their scores must first weigh them all, which takes
+#' about half a second per million rows, at each call: curves, bands, searches, summaries, [c()],
+#' bootstraps, `mean_score`, `oe_ratio`, metrics at a best point, such as `ks`, and distances, such
+#' as `ece`. `digits` makes that quick.
+#'
 #' @section What it cannot do:
-#' These are errors: `Surv()`, [at_prevalence()], `as_tibble()`, exact intervals and
-#' `ci_bootstrap(stratify = TRUE)`. With many classes, so are `auc_pairs`, `top_k_accuracy`,
-#' `flag_rate` and, without clusters, pooling or comparing the classes of [tally_each_class()]. A
-#' survey's finite-population correction is not used.
+#' These are errors:
+#' * `Surv()`, whose weights would have to be estimated together with these.
+#' * Exact intervals and guarantees, which are for plain counts.
+#' * `ndcg` and `reciprocal_rank`, which need the class at every place in the list.
+#' * `ci_bootstrap(stratify = TRUE)`, and a bootstrap of `auc_pairs`. They keep the classes' sizes,
+#'   which are unknown.
+#'
+#' A survey's finite-population correction is not used.
 #'
 #' @seealso `vignette("partial-labels")`
 #' @name hitmiss-labelling
@@ -77,38 +92,54 @@ NULL
 # among the negatives or, of many classes, in the first. The ledger's `labelling` is list(exit,
 # sums): twice the row's step, less one if it is labelled, and its sums as sampled. The core reads
 # that as it does follow-up.
+#
+# Where most rows have no label, few of those are in the tables and ledgers. The rest are `packed`:
+# they are the negatives of a plain tally of all the rows, which has a group for each `group`,
+# `exit` and `cluster`. Its positives are the cases that were not packed.
 
 partly_labelled <- list(
   lacks = list(
-    restating = \(x) c(
-      "{need}, and a case with no label has none.",
-      i = "Take recall and specificity from {.fn assess}, and give them to {.fn tally_assumed}."
-    ),
-    rows = \(x) c(
-      "A tally that is partly labelled cannot give its rows back.",
-      i = "Save the tally itself, with {.fn saveRDS}."
-    ),
     every_class = \(x) c(
-      "{need}, and this tally is partly labelled.",
-      i = if (is.null(x$matrices)) "See {.topic hitmiss-labelling}." else each_class_hint
+      "{need} to keep the classes' sizes, and this tally is partly labelled.",
+      i = "Use {.fn ci_analytic}, or see {.topic hitmiss-labelling}."
     )
   ),
   field = "labelling", row_field = c("labelled_within", "labelled_prob"),
   argument = \(x) if (is.null(x$labelling$chance)) "labelled_within" else "labelled_prob",
   facts = \(x, sizes) labelling_facts(x, sizes),
   estimates_weights = TRUE, method_prefix = "twophase-", estimates_counts = TRUE,
+  has_weights = \(x) x$labelling$weighted,
+  condense = \(rows, na_rm, digits) condense_rows(rows, na_rm, digits),
+  name_classes = \(rows, positive) with_some_class(rows, positive),
+  unpack = \(x, exact) unpack_cases(x, exact),
   weigh = \(cases, rows) label_cases(cases, rows),
-  record = \(x, cases, rows) with_labelling(x, cases$labelling),
+  record = \(x, cases, rows) pack_cases(with_labelling(x, cases$labelling), cases, rows$aside),
+  outline = \(x) c(observation_of(x)$argument(x), sort(x$labelling$within), sort(x$labelling$by)),
   align = \(tallies) share_strata(tallies),
   reweigh = \(cases, x) weigh_labelled(cases, x$labelling),
   settle = \(x) with_labelling(x, x$labelling),
   check = \(x) check_labels_fit_chances(x),
+  caveat = \(x) all_labelled_note(x),
+  is_known = \(ledger) has_label(ledger$labelling),
+  known_totals = \(x) labelled_totals(x),
+  as_sampled = \(ledger) set_field(ledger, "sums", ledger$labelling$sums),
+  weigh_parts = function(parted, ledger, row, x) {
+    parted$labelling <- list(exit = ledger$labelling$exit[row], sums = parted$sums)
+    reweigh_ledger(parted, x)
+  },
+  row_columns = \(ledger, x) labelling_columns(ledger$labelling, x),
   sampled_sums = \(x) list(ledgers_of(x)[[1]]$labelling$sums),
   unknown_cases = \(x) round(sum(stratum_sizes(ledgers_of(x)[[1]], x$labelling)$unlabelled)),
   unknown_note = function(x) {
     names <- unique(stratum_names(x$labelling, x$labelling$void))
     if (length(names) == 0) new_note("no_label") else new_note("void_stratum", toString(names, 200))
   },
+  either_way = \(x) if (length(x$labelling$void) > 0) lapply(1:2, fill_void, x = x),
+  unseen_in_cells = \(plans, flagged, unanswered) unseen_labels(plans, flagged, unanswered),
+  unseen_in_classes = \(sets) unseen_class_labels(sets),
+  # Strata whose labels are all alike seem to fix a cell. It would lose its twin's unseen case.
+  cell_squares = \(squares, typical) pmax(squares, typical^2, na.rm = TRUE),
+  label_plan = \(x) label_plan(x),
   is_whole = function(x) {
     own <- x$labelling
     is.list(own) && all(
@@ -124,6 +155,191 @@ has_label <- function(labelling) labelling$exit %% 2L == 1L
 
 # The stratum of each row of a ledger's `labelling`.
 strata_of <- function(own, labelling) rep(labelling$stratum, each = 2)[own$exit]
+
+# Below this, unpacking would cost each verb more than packing saves.
+least_packed_rows <- 1e5
+
+# In a ledger each row carries its weights, which takes far longer than counting it.
+condense_rows <- function(rows, na_rm, digits) {
+  # The correction is for the rows, and would shrink the error of their labels too.
+  if (!is.null(rows$fraction)) {
+    rows$fraction <- NULL
+    rows$survey$unused <- union(rows$survey$unused, "fpc")
+  }
+  is_long_list <- rows$kind == "scores" && is.null(rows$counts) && is.null(rows$classifier) &&
+    rows$size >= least_packed_rows
+  (if (is_long_list) set_aside(rows, na_rm, digits)) %||% merge_alike_rows(rows, digits)
+}
+
+# As a database would. Scores are seldom alike unless they are rounded.
+merge_alike_rows <- function(rows, digits) {
+  is_plain <- length(c(rows$counts[1], rows$weights[1], rows$amounts, rows[["probs"]])) == 0
+  if (!is_plain || (rows$kind == "scores" && is.null(digits))) {
+    return(rows)
+  }
+  rows$predictions <- lapply(rows$predictions, round_scores, digits)
+  columns <- c(checked_columns(rows, named = FALSE), key_columns(rows), rows$groups)
+  if (rows$size == 0 || !all(vapply(columns, rlang::is_atomic, NA))) {
+    return(rows)
+  }
+  names(columns) <- seq_along(columns)
+  index <- interruptibly(vctrs::vec_group_id(vctrs::new_data_frame(columns, n = rows$size)))
+  replace(slice_rows(rows, example_rows(index)), "counts", list(tabulate(index)))
+}
+
+# The rows with a label, and one of each kind, which keeps every group, stratum and cluster. They
+# have all the rows `aside`, with the `kind` of each, a `mask` of themselves, and the place among
+# them of each kind's `example`. NULL unless that leaves most rows out.
+set_aside <- function(rows, na_rm, digits) {
+  keys_of <- \(rows) c(rows$groups, key_columns(rows), Filter(length, rows["labelled_prob"]))
+  if (!all(vapply(keys_of(rows), \(key) is.atomic(key) && is.null(dim(key)), NA))) {
+    return(NULL)
+  }
+  rows <- drop_weightless(rows)
+  truthless <- rows[names(rows) != "truth"]
+  has_gaps <- \(x) if (is.logical(x) || is.numeric(x)) has_missing(x) else any(key_is_missing(x))
+  if (any(vapply(c(checked_columns(truthless, named = FALSE), key_columns(rows)), has_gaps, NA))) {
+    rows <- drop_missing(rows, missing_rows(truthless, truthless), na_rm)
+  }
+  if (rows$size == 0) {
+    return(NULL)
+  }
+  codes <- lapply(unname(keys_of(rows)), function(key) {
+    two <- in_core(core_split_in_two(key, thread_count()))
+    if (is.null(two)) {
+      return(rank_column(key))
+    }
+    in_core(core_mask_codes(two$mask, rows$size, 1L, 2L, thread_count()))
+  })
+  kind <- if (length(codes) == 1) codes[[1]] else in_core(core_rank_rows(codes, thread_count()))
+  examples <- example_rows(kind)
+  kept <- in_core(core_labelled_rows(rows$truth, examples, thread_count()))
+  if (2 * length(kept$rows) > rows$size) {
+    return(NULL)
+  }
+  aside <- list(
+    rows = rows, digits = digits, kind = kind, mask = kept$mask,
+    example = findInterval(examples, kept$rows)
+  )
+  set_field(slice_rows(rows, kept$rows), "aside", aside)
+}
+
+# `x` and `cases` are of the rows that `set_aside()` kept.
+pack_cases <- function(x, cases, aside) {
+  if (is.null(aside)) {
+    return(x)
+  }
+  rows <- aside$rows
+  at <- aside$example
+  step <- (cases$extras$labelling$exit[at] + 1L) %/% 2L
+  group <- cases$group[at] %||% rep(1L, length(at))
+  keys <- new_result(list(group = group, exit = 2L * step, cluster = cases$cluster[at]))
+  all <- new_cases(rows$size, list(keys = keys, index = aside$kind), row_sums(rows), aside$mask)
+  if (!is.null(rows$amounts)) x$amounts <- check_amounts(rows)
+  all$extras <- row_extras(rows, all$sums)
+  scores <- lapply(rows$predictions, round_scores, aside$digits)
+  reduced <- reduce_scores(scores, all, x$direction, paired = !is.null(x$ledger))
+  x$packed <- new_tally(
+    "scores", x$classifiers, keys, reduced$tables, reduced$ledger,
+    positive = "kept", negative = "packed", direction = x$direction,
+    weighted = !is.null(rows$weights), amounts = x$amounts
+  )
+  if (!is.null(x$labelling$chance)) {
+    is_whole <- class_totals(x$packed)[2, ] == 0
+    check_chances(rep(x$labelling$chance[step], each = length(scores)), is_whole)
+  }
+  x
+}
+
+unpack_cases <- function(x, exact) {
+  packed <- check_tally(x$packed)
+  x$packed <- NULL
+  check_contents(x)
+  check_contents(packed)
+  keys <- packed$groups
+  sizes <- c(group = nrow(x$groups), exit = 2 * length(x$labelling$stratum))
+  sizes[["cluster"]] <- length(x$design$stratum)
+  fits <- \(name) is.integer(keys[[name]]) && all(keys[[name]] %in% seq_len(sizes[[name]]))
+  is_alike <- identical(packed$classifiers, x$classifiers) &&
+    is.null(packed$ledger) == is.null(x$ledger)
+  if (!is_alike || !all(vapply(names(sizes), fits, NA))) {
+    abort_damaged("its rows with no label do not match the others")
+  }
+  cuts <- if (!exact) deciding_scores(x, packed)
+  whole <- recount_tally(x, into = x, function(entries, places) {
+    own <- packed_entries(packed, places, cuts)
+    sums <- full_sums(list(sums = own$sums))
+    own$extras$labelling <- list(exit = keys$exit[own$group], sums = sums)
+    bind_entries(list(entries, new_entries(
+      keys$group[own$group], own$truth, own$scores, sums, keys$cluster[own$group], own$extras
+    )))
+  })
+  with_design(with_labelling(whole, x$labelling), x$design)
+}
+
+# The packed cases of some classifiers. With `cuts`, those between two of them share one score.
+packed_entries <- function(packed, places, cuts) {
+  own <- pick_classifier(packed, places)
+  if (!is.null(cuts) && is.null(own$ledger)) {
+    runs <- in_core(core_negative_runs(own$tables[[1]], cuts))
+    return(new_entries(runs$group, rep(2L, length(runs$group)), runs["score"], runs$sums))
+  }
+  entries <- entries_of(own)
+  if (!is.null(cuts)) {
+    runs <- lapply(entries$scores, function(score) {
+      1L + findInterval(score, cuts) + findInterval(score, cuts, left.open = TRUE)
+    })
+    merged <- count_ledger(entries$truth, runs, entry_cases(entries, packed$groups))
+    merged$places <- Map(
+      \(score, run, kept) score[example_rows(run)[kept]], entries$scores, runs, merged$places
+    )
+    entries <- place_entries(merged, seq_len(nrow(packed$groups)))
+  }
+  gather_rows(entries, which(entries$truth == 2L))
+}
+
+# The scores that must stay apart for the tally's decision and for its range. NULL if all must.
+deciding_scores <- function(x, packed) {
+  decision <- x$decision
+  is_budget <- any(decision$kind == c("top", "prop"))
+  if (!is.null(x$digits) || (is_budget && (isTRUE(decision$weighted) || !is.null(x$prevalence)))) {
+    return(NULL)
+  }
+  cuts <- decision$cut %||% decision$value
+  if (is_budget) {
+    # An interval looks past a budget's cut, by less than as far again.
+    depth <- 2 * max(cuts)
+    if (decision$kind == "prop") depth <- depth * sum(class_totals(packed)) / length(packed$tables)
+    cuts <- unlist(lapply(packed$tables, function(table) {
+      sizes <- diff(table$starts)
+      table$score[sequence(pmin(sizes, ceiling(depth) + 2), table$starts[seq_along(sizes)] + 1L)]
+    }))
+  }
+  sort(unique(c(cuts, score_range(packed))))
+}
+
+# A chunk with no label shows no class, so it is told of the positive one.
+with_some_class <- function(rows, positive) {
+  if (length(rows$truth$text) > 0) {
+    return(rows)
+  }
+  predicted <- if (rows$kind == "labels") unlist(lapply(rows$predictions, `[[`, "text"))
+  if (is.atomic(positive) && length(positive) == 1 && !is.na(positive)) {
+    rows$truth$text <- label_text(positive)
+  } else if (all(answers_among(predicted) %in% unlist(usual_codings))) {
+    rows$truth$text <- if (rows$truth$is_logical) "TRUE" else "1"
+  }
+  rows
+}
+
+check_chances <- function(chance, is_labelled) {
+  if (any(chance == 1 & !is_labelled)) {
+    abort_data(c(
+      "Some rows have no label, although their {.arg labelled_prob} is 1.",
+      i = "Label them, or have their chances found from the rows, with {.arg labelled_within}."
+    ))
+  }
+}
 
 # `cases` with its weights, and the tally's `labelling`.
 label_cases <- function(cases, rows) {
@@ -177,7 +393,7 @@ weigh_labelled <- function(cases, labelling) {
 }
 
 sum_by_index <- function(values, index, size) {
-  if (all(range(1, values) == 1)) {
+  if (length(values) == 0 || all(core_range(values, 1L) == 1)) {
     return(as.double(tabulate(index, size)))
   }
   sums <- rowsum(as.double(values), index)
@@ -193,11 +409,7 @@ stratum_sizes <- function(ledger, labelling) {
   })
 }
 
-# As `class_totals()`, of the cases that have a label.
 labelled_totals <- function(x) {
-  if (is.null(x$labelling)) {
-    return(class_totals(x))
-  }
   classes <- length(outcome_of(x)$classes(x))
   by_ledger <- lapply(ledgers_of(x), function(ledger) {
     cell <- (group_of_rows(ledger$starts, seq_len(nrow(x$groups))) - 1L) * classes + ledger$truth
@@ -212,16 +424,6 @@ with_labelling <- function(x, labelling) {
   sizes <- lapply(ledgers, stratum_sizes, labelling)
   is_void <- Reduce(`|`, lapply(sizes, \(own) own$labelled == 0 & own$unlabelled > 0))
   set_field(x, "labelling", set_field(labelling, "void", which(is_void)))
-}
-
-# The tally with `change(ledger)` for each of its ledgers, of scores and of decisions.
-change_ledgers <- function(x, change) {
-  for (field in c("ledger", "pairing")) if (!is.null(x[[field]])) x[[field]] <- change(x[[field]])
-  if (!is.null(x$matrices)) x$matrices <- lapply(x$matrices, change)
-  x$tables <- lapply(x$tables, function(table) {
-    if (is.null(table$ledger)) table else set_field(table, "ledger", change(table$ledger))
-  })
-  x
 }
 
 # Tallies that are to be added, with the same numbers for the same strata.
@@ -247,16 +449,18 @@ share_strata <- function(tallies) {
   }, tallies, steps)
 }
 
-# What tallies must agree in to be added.
-labelling_outline <- function(x) {
-  own <- x$labelling
-  if (!is.null(own)) c(observation_of(x)$argument(x), sort(own$within), sort(own$by))
-}
-
 # The values of `labelled_within` in these strata, as a list of columns.
 stratum_columns <- function(labelling, strata) {
   columns <- labelling$keys[length(labelling$by) + seq_along(labelling$within)]
   rlang::set_names(slice_columns(as.list(columns), strata), labelling$within)
+}
+
+# Pooled groups still have weights of their own, so their columns come too.
+labelling_columns <- function(own, x) {
+  labelling <- x$labelling
+  keys <- rlang::set_names(as.list(labelling$keys), c(labelling$by, labelling$within))
+  keys <- slice_columns(keys[!duplicated(names(keys))], strata_of(own, labelling))
+  c(keys, list(labelled_prob = rep(labelling$chance, each = 2)[own$exit]))
 }
 
 stratum_names <- function(labelling, strata) {
@@ -277,7 +481,7 @@ all_labelled_note <- function(x) {
 check_labels_fit_chances <- function(x) {
   # A group's only chance cancels out of its weights, so it may be any number.
   strata <- x$labelling$stratum
-  if (any(is.null(x$labelling$chance), !anyDuplicated(strata), x$labelling$supposed)) {
+  if (any(is.null(x$labelling$chance), !anyDuplicated(strata), x$labelling$supposed, is_packed(x))) {
     return(invisible())
   }
   ledger <- ledgers_of(x)[[1]]
@@ -290,7 +494,8 @@ check_labels_fit_chances <- function(x) {
     seen <- sum(cases[at] * has_label(own)[at])
     expected <- sum(cases[at] * chance[at])
     # At worst, a cluster is labelled whole or not at all.
-    together <- if (has_clusters(x$design)) sum(rowsum(cases[at], ledger$cluster[at])^2) else size
+    together <- size
+    if (has_clusters(active_design(x))) together <- sum(rowsum(cases[at], ledger$cluster[at])^2)
     # The deviance is a squared z that holds for tiny chances too. Rounded chances are let by.
     cells <- c(seen, size - seen)
     deviance <- 2 * sum((cells * log(cells / c(expected, size - expected)))[cells > 0])
@@ -340,6 +545,48 @@ labelling_facts <- function(x, sizes) {
   )
 }
 
+# The unseen case has no label yet, so its weight is known. A side flags its best cases, after any
+# that its plan has `skipped`.
+unseen_labels <- function(plans, flagged, unanswered) {
+  sides <- length(plans)
+  plan <- without_decisions(plans[[1]])
+  unit <- per_point(plans[[1]], seq_len(unit_count(plan)))
+  plan <- slice_plan(plan, rep(unit, each = 2 * sides))
+  tables <- lapply(plans, \(own) rbind(own$table[unit], own$table[unit]))
+  plan[c("decision", "table")] <- list("top", as.vector(do.call(rbind, tables)))
+  heaviest <- function(spared) {
+    ends <- Map(function(own, cases, first) {
+      skipped <- own[["skipped"]] %||% 0
+      rbind(cases + skipped, skipped + first)
+    }, plans, flagged, spared)
+    plan$value <- as.double(do.call(rbind, ends))
+    in_core(core_heaviest_labels(plan, sides, thread_count()))
+  }
+  negatives <- heaviest(0)
+  # A case with no label and no answer stands among the flagged, but as a positive it is a miss.
+  positives <- if (abstains(plan)) heaviest(unanswered) else negatives
+  c(positives, negatives)[if (sides == 1) c(1, 3, 2, 4) else 1:8]
+}
+
+unseen_class_labels <- function(sets) {
+  labelling <- sets$labelling
+  chance <- rep(labelling$chance %||% 1, each = 2, length.out = 2 * length(labelling$stratum))
+  by_matrix <- vapply(sets$matrices, function(cells) {
+    own <- cells$labelling
+    stratum <- strata_of(own, labelling)
+    of_stratum <- \(values) sum_by_index(values, stratum, nrow(labelling$keys))[stratum]
+    inverse <- 1 / chance[own$exit]
+    scale <- of_stratum(own$sums$weight) / of_stratum(own$sums$weight * has_label(own) * inverse)
+    cell <- (group_of_rows(cells$starts, seq_len(sets$groups)) - 1) * sets$classes + cells$predicted
+    part <- vctrs::vec_group_id(vctrs::data_frame(cell = cell, stratum = stratum))
+    sums <- rowsum(cbind(own$sums$weight, own$sums$square * inverse * scale), part)
+    weight <- pmin(sums[, 2] / sums[, 1], sums[, 1])
+    rising <- order(weight)
+    replace(numeric(sets$groups * sets$classes), cell[example_rows(part)][rising], weight[rising])
+  }, numeric(sets$groups * sets$classes))
+  by_matrix[members_of((sets$matrix - 1) * sets$groups + sets$group, sets$classes)]
+}
+
 # The rest is for tallies that might have been.
 
 # A ledger with these of its `rows`, in order, each for a `share` of its cases.
@@ -368,5 +615,51 @@ fill_void <- function(x, truth) {
     ledger$truth[at] <- truth
     ledger$labelling$exit[at] <- ledger$labelling$exit[at] - 1L
     ledger
+  })
+}
+
+label_plan <- function(x) {
+  sizes <- stratum_sizes(ledgers_of(x)[[1]], x$labelling)
+  cases <- sizes$labelled + sizes$unlabelled
+  held <- which(cases > 0)
+  delayedAssign("likely", with_unseen_labels(x))
+  list(
+    strata = stratum_columns(x$labelling, held), cases = cases[held],
+    labelled = sizes$labelled[held],
+    expect = \(labels) with_more_labels(likely, replace(cases, held, labels))
+  )
+}
+
+# Where a stratum's labels lack some classes, half a case of them is shared among those. Otherwise
+# the stratum that has shown no positive would seem to need no more labels.
+with_unseen_labels <- function(x) {
+  classes <- length(outcome_of(x)$classes(x))
+  relabel(x, function(ledger) {
+    sizes <- stratum_sizes(ledger, x$labelling)
+    stratum <- strata_of(ledger$labelling, x$labelling)
+    at <- which(has_label(ledger$labelling))
+    is_lacking <- matrix(sizes$unlabelled > 0, length(sizes$labelled), classes)
+    is_lacking[cbind(stratum[at], ledger$truth[at])] <- FALSE
+    lacking <- rowSums(is_lacking)
+    moved <- (lacking > 0) / 2 / sizes$labelled
+    added <- which(is_lacking[stratum[at], , drop = FALSE], arr.ind = TRUE)
+    copies <- at[added[, 1]]
+    kept <- replace(rep(1, length(stratum)), at, 1 - moved[stratum[at]])
+    found <- share_ledger(
+      ledger, c(seq_along(stratum), copies), c(kept, (moved / lacking)[stratum[copies]])
+    )
+    set_field(found, "truth", c(ledger$truth, unname(added[, 2])))
+  })
+}
+
+# The tally that so many `labels` in each stratum would be expected to give.
+with_more_labels <- function(x, labels) {
+  relabel(x, function(ledger) {
+    sizes <- stratum_sizes(ledger, x$labelling)
+    stratum <- strata_of(ledger$labelling, x$labelling)
+    left <- (sizes$labelled + sizes$unlabelled - labels) / sizes$unlabelled
+    share <- ifelse(has_label(ledger$labelling), (labels / sizes$labelled)[stratum], left[stratum])
+    rows <- which(share > 1e-9)
+    share_ledger(ledger, rows, share[rows])
   })
 }

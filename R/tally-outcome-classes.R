@@ -24,7 +24,7 @@ many_classes <- list(
   strays = function(x) {
     is_class <- x$classes %in% c(x$class_order, names(x$class_scale))
     for (cells in x$matrices) {
-      seen <- if (is.null(cells$labelling)) cells$truth else cells$truth[has_label(cells$labelling)]
+      seen <- cells$truth[observation_of(x)$is_known(cells)]
       is_class <- is_class | seq_along(is_class) %in% unique(seen)
     }
     !is_class

@@ -51,6 +51,8 @@ observation_of <- function(x, mark = "field") {
   complete_cases
 }
 
+has_weights <- function(x) observation_of(x)$has_weights(x)
+
 # Of a tally's or a plan's `design`.
 design_kind <- function(design) {
   if (has_clusters(design)) {

@@ -4,8 +4,10 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
                        na_rm = FALSE) {
   rows <- plain_rows(rows)
   if (!is.null(rows$id)) rows <- widen_rows(rows, na_rm)
-  given <- if (na_rm && !is_partly_labelled(rows) && is.null(rows$time)) rows
-  rows <- with_some_class(complete_rows(merge_alike_rows(rows, digits), na_rm), positive)
+  observation <- observation_of(rows, "row_field")
+  given <- if (na_rm && !observation$estimates_weights) rows
+  rows <- complete_rows(observation$condense(rows, na_rm, digits), na_rm)
+  rows <- observation$name_classes(rows, positive)
   if (rows$kind == "labels") rows$predictions <- lapply(rows$predictions, align_labels, rows$truth)
   classes <- settle_classes(rows, positive)
   is_positive <- function(labels) label_mask(labels, labels$text == classes$positive)
@@ -16,7 +18,6 @@ tally_rows <- function(rows, positive, direction = "higher", digits = NULL, pair
   cases <- new_cases(rows$size, groups, row_sums(rows), is_positive(rows$truth), sampling$index)
   cases$extras <- row_extras(rows, cases$sums)
   if (rows$kind == "scores") rows$predictions <- lapply(rows$predictions, round_scores, digits)
-  observation <- observation_of(rows, "row_field")
   cases <- observation$weigh(cases, rows)
   paired <- length(rows$predictions) > 1 && (paired %||% TRUE)
 

@@ -12,7 +12,8 @@
 #'   column of scores or labels for each classifier; `n`; and, if the tally has them, `weight` and
 #'   the amounts, each for one case. Several classifiers that are not paired come as long data, with
 #'   the columns `classifier` and `score` or `predicted`. A decision is not part of the rows. No
-#'   answer is `NA`, which `abstain = NA` reads back.
+#'   answer is `NA`, which `abstain = NA` reads back. Rows that are
+#'   [partly labelled][hitmiss-labelling] keep their strata or `labelled_prob`, and a missing truth.
 #'
 #'   Where a score's cases had unequal weights, the tally knows only their mean and variance, and
 #'   one case gets a row of its own to keep both. Unequal amounts that `digits` or a database merged
@@ -175,8 +176,9 @@ entry_rows <- function(x, entries, names, classifier = NULL) {
       i = "For intervals of amounts, use the tally itself."
     ))
   }
-  sums <- entries$sums
-  parts <- weight_parts(sums)
+  observation <- observation_of(x)
+  sums <- observation$as_sampled(c(entries["sums"], entries$extras))$sums
+  parts <- weight_parts(if (has_weights(x)) sums else sums["cases"])
   at <- parts$entry[order(entries$group[parts$entry], parts$entry)]
   parts <- slice_columns(parts, order(entries$group[parts$entry], parts$entry))
   classes <- utils::type.convert(class_labels(x, "en"), as.is = TRUE)
@@ -189,12 +191,16 @@ entry_rows <- function(x, entries, names, classifier = NULL) {
   }
   keys <- rlang::set_names(as.list(x$design$keys), c(x$design$strata, x$design$cluster))
   keys <- keys[setdiff(names(keys), names(x$groups))]
+  observed <- observation$row_columns(entries$extras, x)
+  observed <- observed[setdiff(names(observed), c(names(x$groups), names(keys), x$classifiers))]
+  truth <- replace(entries$truth, !observation$is_known(entries$extras), NA)
   amounts <- lapply(entries$extras$amounts, \(sum) (sum / (sums$weight %||% sums$cases))[at])
   columns <- c(
     slice_columns(x$groups, entries$group[at]), slice_columns(keys, entries$cluster[at]),
+    lapply(observed, `[`, at),
     list(
       classifier = rep(classifier, length(at)),
-      truth = if (can(x, "truth")) classes[entries$truth[at]]
+      truth = if (can(x, "truth")) classes[truth[at]]
     ),
     rlang::set_names(lapply(entries$scores, \(score) as_output(score[at])), names),
     parts[-1], rlang::set_names(amounts, names(x$amounts))

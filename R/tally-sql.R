@@ -95,7 +95,7 @@ tally_sql <- function(data, quos, kind, positive, direction, digits, paired, na_
 # What two tallies of the same rows share, whatever their scores.
 tally_outline <- function(x) {
   sizes <- lapply(x$tables[[1]][c("positive", "negative")], \(side) sum(as.double(side$cases)))
-  c(x[c("groups", "positive", "negative", "dropped", "design", "labelling")], sizes)
+  c(x[c("groups", "positive", "negative", "dropped", "design", observation_of(x)$field)], sizes)
 }
 
 check_no_follow_up <- function(truth, horizon) {

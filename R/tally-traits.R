@@ -53,7 +53,8 @@ check_decision <- function(x, what) {
 
 # The least and greatest score, which are at the ends of each group.
 score_range <- function(x) {
-  ends <- lapply(x$tables, \(table) table$score[c(table$starts, table$starts + 1L)])
+  tables <- c(x$tables, x$packed$tables)
+  ends <- lapply(tables, \(table) table$score[c(table$starts, table$starts + 1L)])
   range(unlist(ends), na.rm = TRUE)
 }
 

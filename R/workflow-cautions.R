@@ -16,7 +16,7 @@ new_caution <- function(name, holds, ..., .sentence = name) {
 }
 
 two_class_cautions <- function(x, rows) {
-  cases <- labelled_totals(x)
+  cases <- observation_of(x)$known_totals(x)
   if (!can(x, "sampling")) {
     # A population's values are exact, and its cases without number.
     cases[] <- Inf

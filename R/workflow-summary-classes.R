@@ -13,7 +13,7 @@ summarise_classes <- function(x) {
   keys <- keys_of(rows[[1]])
   labels <- c(column_labels(whole), averaged_labels(column_labels(by_class), "macro"))
   is_class <- !stray_classes(x)
-  cases <- labelled_totals(x)[is_class, , drop = FALSE]
+  cases <- observation_of(x)$known_totals(x)[is_class, , drop = FALSE]
   cautions <- class_cautions(x, rows, cases, is_class)
   recall <- matrix(own$recall$estimate, sum(is_class))
 

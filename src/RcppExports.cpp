@@ -206,6 +206,41 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_labelled_rows
+SEXP core_labelled_rows(SEXP truth, std::vector<int> others, int threads);
+RcppExport SEXP _hitmiss_core_labelled_rows(SEXP truthSEXP, SEXP othersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< std::vector<int> >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_labelled_rows(truth, others, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_negative_runs
+SEXP core_negative_runs(SEXP list, std::vector<double> cuts);
+RcppExport SEXP _hitmiss_core_negative_runs(SEXP listSEXP, SEXP cutsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type list(listSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type cuts(cutsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_negative_runs(list, cuts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_heaviest_labels
+SEXP core_heaviest_labels(SEXP plan_list, int side_count, int threads);
+RcppExport SEXP _hitmiss_core_heaviest_labels(SEXP plan_listSEXP, SEXP side_countSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
+    Rcpp::traits::input_parameter< int >::type side_count(side_countSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_heaviest_labels(plan_list, side_count, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_split_in_two
 SEXP core_split_in_two(SEXP x, int threads);
 RcppExport SEXP _hitmiss_core_split_in_two(SEXP xSEXP, SEXP threadsSEXP) {
@@ -253,15 +288,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_mask_codes
-SEXP core_mask_codes(SEXP mask, int rows, int marked, int other);
-RcppExport SEXP _hitmiss_core_mask_codes(SEXP maskSEXP, SEXP rowsSEXP, SEXP markedSEXP, SEXP otherSEXP) {
+SEXP core_mask_codes(SEXP mask, int rows, int marked, int other, int threads);
+RcppExport SEXP _hitmiss_core_mask_codes(SEXP maskSEXP, SEXP rowsSEXP, SEXP markedSEXP, SEXP otherSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type mask(maskSEXP);
     Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< int >::type marked(markedSEXP);
     Rcpp::traits::input_parameter< int >::type other(otherSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_mask_codes(mask, rows, marked, other));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mask_codes(mask, rows, marked, other, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -489,18 +525,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_weight_ratios(plan_list, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_heaviest_labels
-SEXP core_heaviest_labels(SEXP plan_list, int side_count, int threads);
-RcppExport SEXP _hitmiss_core_heaviest_labels(SEXP plan_listSEXP, SEXP side_countSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type plan_list(plan_listSEXP);
-    Rcpp::traits::input_parameter< int >::type side_count(side_countSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_heaviest_labels(plan_list, side_count, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -812,11 +836,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_curve", (DL_FUNC) &_hitmiss_core_curve, 4},
     {"_hitmiss_core_cost_envelope", (DL_FUNC) &_hitmiss_core_cost_envelope, 2},
     {"_hitmiss_core_score_gap", (DL_FUNC) &_hitmiss_core_score_gap, 2},
+    {"_hitmiss_core_labelled_rows", (DL_FUNC) &_hitmiss_core_labelled_rows, 3},
+    {"_hitmiss_core_negative_runs", (DL_FUNC) &_hitmiss_core_negative_runs, 2},
+    {"_hitmiss_core_heaviest_labels", (DL_FUNC) &_hitmiss_core_heaviest_labels, 3},
     {"_hitmiss_core_split_in_two", (DL_FUNC) &_hitmiss_core_split_in_two, 2},
     {"_hitmiss_core_mask_equal", (DL_FUNC) &_hitmiss_core_mask_equal, 3},
     {"_hitmiss_core_mask_invert", (DL_FUNC) &_hitmiss_core_mask_invert, 2},
     {"_hitmiss_core_mask_count", (DL_FUNC) &_hitmiss_core_mask_count, 3},
-    {"_hitmiss_core_mask_codes", (DL_FUNC) &_hitmiss_core_mask_codes, 4},
+    {"_hitmiss_core_mask_codes", (DL_FUNC) &_hitmiss_core_mask_codes, 5},
     {"_hitmiss_core_has_missing", (DL_FUNC) &_hitmiss_core_has_missing, 2},
     {"_hitmiss_core_set_wide_vectors", (DL_FUNC) &_hitmiss_core_set_wide_vectors, 1},
     {"_hitmiss_core_range", (DL_FUNC) &_hitmiss_core_range, 2},
@@ -836,7 +863,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_best_threshold", (DL_FUNC) &_hitmiss_core_best_threshold, 5},
     {"_hitmiss_core_tune_threshold", (DL_FUNC) &_hitmiss_core_tune_threshold, 7},
     {"_hitmiss_core_weight_ratios", (DL_FUNC) &_hitmiss_core_weight_ratios, 2},
-    {"_hitmiss_core_heaviest_labels", (DL_FUNC) &_hitmiss_core_heaviest_labels, 3},
     {"_hitmiss_core_score_statistic", (DL_FUNC) &_hitmiss_core_score_statistic, 6},
     {"_hitmiss_core_tilt", (DL_FUNC) &_hitmiss_core_tilt, 6},
     {"_hitmiss_core_count_scores", (DL_FUNC) &_hitmiss_core_count_scores, 9},

@@ -51,9 +51,15 @@ std::vector<int> core_example_rows(SEXP index) {
   const hitmiss::Workers workers = bridge::workers(1);
   const double most = hitmiss::find_extent(bridge::column(index, rows), rows, workers).greatest;
   std::vector<int> examples(static_cast<std::size_t>(std::max(most, 0.0)));
-  workers.for_each(rows, rows, [&](std::size_t row, std::size_t) {
-    examples.at(static_cast<std::size_t>(value[row]) - 1) = static_cast<int>(row + 1);
-  });
+  // A few values are soon all found.
+  std::size_t left = examples.size();
+  for (std::size_t row = rows; row > 0 && left > 0; --row) {
+    if (row % hitmiss::kRowsPerTask == 0) workers.poll();
+    int& example = examples.at(static_cast<std::size_t>(value[row - 1]) - 1);
+    if (example != 0) continue;
+    example = static_cast<int>(row);
+    --left;
+  }
   return examples;
 }
 

@@ -67,13 +67,20 @@ int core_mask_count(SEXP first, SEXP second, int rows) {
 
 // `marked` for the marked rows and `other` for the rest.
 // [[Rcpp::export(rng = false)]]
-SEXP core_mask_codes(SEXP mask, int rows, int marked, int other) {
+SEXP core_mask_codes(SEXP mask, int rows, int marked, int other, int threads = 1) {
   Rcpp::IntegerVector codes = bridge::allocate<INTSXP>(rows);
-  int* values = codes.begin();
-  const std::uint64_t* bits = words(mask);
-  for (int row = 0; row < rows; ++row) {
-    values[row] = other + (marked - other) * static_cast<int>(hitmiss::mask_bit(bits, row));
-  }
+  const auto write = [=, values = codes.begin(), bits = words(mask)](std::size_t begin,
+                                                                     std::size_t end, std::size_t) {
+    // Blocks of fixed length, and no shift, suit vector instructions.
+    for (; begin + 32 <= end; begin += 32) {
+      const auto half = static_cast<std::uint32_t>(bits[begin / 64] >> (begin % 64));
+      for (std::size_t bit = 0; bit < 32; ++bit) {
+        values[begin + bit] = (half & hitmiss::kSingleBits[bit]) != 0 ? marked : other;
+      }
+    }
+    for (; begin < end; ++begin) values[begin] = hitmiss::mask_bit(bits, begin) ? marked : other;
+  };
+  bridge::workers(threads).run_ranges(rows, 16 * hitmiss::kRowsPerTask, write);
   return codes;
 }
 

@@ -1,7 +1,6 @@
 // The unseen case, and the limits of an estimate from its influences.
 
 #include "bridge.h"
-#include "core/intervals/moments.h"
 #include "core/intervals/tails.h"
 
 // For each unit, its `weight_ratios()`, and 1 if its `weights_follow_scores()`.
@@ -16,20 +15,6 @@ SEXP core_weight_ratios(SEXP plan_list, int threads) {
         columns.data[1][unit] = ratios.negative;
         columns.data[2][unit] = hitmiss::weights_follow_scores(plan.units[unit].table) ? 1 : 0;
       });
-  return columns.list;
-}
-
-// The `heaviest_labels()` of each run of two units for each side, as a column for each cell.
-// [[Rcpp::export(rng = false)]]
-SEXP core_heaviest_labels(SEXP plan_list, int side_count, int threads) {
-  const hitmiss::Plan plan = bridge::plan(plan_list);
-  const auto sides = static_cast<std::size_t>(side_count);
-  const std::size_t size = plan.units.size() / (2 * sides);
-  const bridge::Columns columns(2 * sides, size);
-  bridge::workers(threads).for_each(size, plan.rows(), [&](std::size_t row, std::size_t) {
-    const std::vector<double> found = hitmiss::heaviest_labels(&plan.units[2 * sides * row], sides);
-    for (std::size_t cell = 0; cell < found.size(); ++cell) columns.data[cell][row] = found[cell];
-  });
   return columns.list;
 }
 

@@ -35,3 +35,20 @@ test_that("long data keeps its clusters, and knows of an id that recurs", {
   expect_match(assess(tally_pool(tally(long)), auc)$note, "cluster")
   expect_error(tally(long, cluster = stray), "two values of `cluster`")
 })
+
+test_that("rows that are partly labelled give the tally of the rows in memory", {
+  some <- transform(rows, y = replace(y, case %% 4 > 0, NA), chance = 0.2 + (q > 0.5) / 10)
+  some <- engine$upload(transform(some, kind = y + y * (grade > 3)), "partly_labelled")
+  expect_as_collected(some, tolerance = 1e-12, function(d) {
+    tally_scores(d, y, q, labelled_within = area, by = site, cluster = unit)
+  })
+  expect_as_collected(some, tolerance = 1e-12, function(d) {
+    tally_scores(d, y, c(q, grade), labelled_prob = chance, weights = p, paired = FALSE)
+  })
+  expect_as_collected(some, tolerance = 1e-12, function(d) {
+    tally_labels(d, gappy_label, guess, positive = "\u967d\u6027", labelled_within = area)
+  })
+  expect_as_collected(some, \(d) tally_classes(d, kind, grade, labelled_within = c(area, guess)))
+  expect_error_as_collected(some, \(d) tally_scores(d, y, q, labelled_within = site))
+  expect_error_as_collected(some, \(d) tally_scores(d, y, q, labelled_prob = grade))
+})

@@ -122,7 +122,7 @@ test_that("estimates are of the weighted labelled cases, and what needs no truth
   expect_equal(both(x), both(weighted(inverse / stats::ave(inverse, rows$site))))
 })
 
-test_that("chunks, long data and databases give what the rows in memory do", {
+test_that("chunks and long data give what the rows in memory do", {
   rows <- audit_rows()
   rows <- rows[order(!is.na(rows$y), rows$queue), ]
   chunks <- split(rows, findInterval(seq_len(nrow(rows)), c(200, 1100)))
@@ -148,12 +148,6 @@ test_that("chunks, long data and databases give what the rows in memory do", {
     assess(do.call(c, unname(lapply(chunks, classes))), accuracy, f1),
     assess(classes(rows), accuracy, f1)
   )
-
-  skip_if_not_installed("RSQLite")
-  skip_if_not_installed("dbplyr")
-  connection <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
-  table <- dplyr::copy_to(connection, rows, "rows")
-  for (tally in tallies) expect_equal(results(tally(table)), results(tally(rows)))
 })
 
 test_that("two classes have the same errors as many, and each class as its own tally", {
@@ -253,12 +247,10 @@ test_that("bad labelling, and what has no meaning with it, is refused", {
   x <- tally(labelled_within = queue)
   expect_refused(c(x, tally(labelled_within = site)), "how their rows were labelled")
   expect_refused(c(x, tally(na_rm = TRUE)), "how their rows were labelled")
-  expect_refused(at_prevalence(x, 0.1), "no label")
   expect_refused(assess(x, auc, ci = ci_bootstrap(stratify = TRUE)), "partly labelled")
   expect_refused(assess(x, prevalence, ci = ci_analytic(proportion = "exact")), "labelled_within")
-  many <- tally_classes(rows, y, 1 * queue, labelled_within = queue)
-  expect_refused(assess(many, flag_rate), "partly labelled")
-  expect_refused(tally_pool(tally_each_class(many)), "partly labelled")
+  many <- tally_classes(rows, y, probs = cbind(`0` = 1 - old, `1` = old), labelled_within = queue)
+  expect_refused(assess(many, auc_pairs, ci = ci_bootstrap(20)), "keep the classes' sizes")
 })
 
 test_that("chances that the labels contradict are refused, once results are asked for", {
@@ -289,4 +281,111 @@ test_that("strata with no unlabelled row say that those rows must be kept", {
   note <- \(rows) assess(tally_scores(rows, y, old, labelled_within = queue), auc)$note
   expect_match(note(rows[!is.na(rows$y), ]), "Keep the unlabelled rows")
   expect_false(grepl("Keep the unlabelled rows", note(rows)))
+})
+
+test_that("packing the rows with no label changes no result", {
+  rows <- transform(audit_rows(900), exact = new + w / 1e4, w = replace(w, 1:3, 0))
+  rows$exact[4:6] <- NA
+  tallies <- list(
+    \() tally_scores(rows, y, exact, labelled_within = queue, weights = w, na_rm = TRUE),
+    \() tally_scores(rows, 1 * y, old, labelled_prob = chance, cluster = shop, by = site),
+    \() tally_scores(rows, y, c(old, new), labelled_within = c(queue, site), amounts = loss)
+  )
+  results <- \(x) list(
+    assess(at_threshold(x, 0.2), recall, flag_rate, auc, brier, ci = with_errors),
+    assess(at_top(x, 40), precision), assess(x, oe_ratio), curve_roc(x), capture.output(x)
+  )
+  expected <- lapply(tallies, \(tally) results(tally()))
+  least <- least_packed_rows
+  withr::defer(utils::assignInNamespace("least_packed_rows", least, "hitmiss"))
+  utils::assignInNamespace("least_packed_rows", 1, "hitmiss")
+  for (at in seq_along(tallies)) {
+    x <- tallies[[at]]()
+    expect_lt(length(ledgers_of(x)[[1]]$truth), 450)
+    expect_equal(results(x), expected[[at]])
+  }
+  x$packed$groups$exit[[1]] <- 99L
+  expect_error(assess(x), "damaged")
+  chance <- replace(rows$chance, rows$queue, 1)
+  expect_refused(tally_scores(rows, y, old, labelled_prob = !!chance), "no label, although")
+})
+
+test_that("at another prevalence, the labelled cases stand for all the rows", {
+  rows <- audit_rows()
+  x <- tally_scores(rows, y, new, labelled_within = queue, amounts = loss)
+  weight <- stratum_weights(rows, rows$queue)
+  peer <- tally_scores(rows, all, new, weights = !!weight, amounts = loss)
+  both <- function(x) {
+    x <- at_prevalence(at_threshold(x, 0.3), 0.02)
+    estimate_of(x, precision, flag_rate, mean_score, average_precision, total(loss))
+  }
+  expect_equal(both(x), both(peer))
+  expect_equal(estimate_of(at_prevalence(at_top(x, 50), 0.02), n_flagged, k = tp + fp), c(50, 50))
+
+  # The mean score is two classes' means, each a ratio of two totals.
+  skip_if_not_installed("survey")
+  rows <- transform(rows, seen = !is.na(y), high = y * new, low = (1 - y) * new)
+  design <- survey::twophase(list(~1, ~1), strata = list(NULL, ~queue), subset = ~seen, data = rows)
+  means <- survey::svymean(~ high + low + y, design)
+  peer <- survey::svycontrast(means, quote(0.4 * high / y + 0.6 * low / (1 - y)))
+  found <- assess(at_prevalence(x, 0.4), mean_score, ci = with_errors)
+  expect_equal(found$std.error / as.vector(survey::SE(peer)), 1, tolerance = 0.005)
+})
+
+test_that("its rows give the same tally again", {
+  rows <- audit_rows(300)
+  x <- tally_scores(rows, y, old, labelled_within = queue, by = site, amounts = loss)
+  back <- tibble::as_tibble(x)
+  expect_equal(sum(back$n[is.na(back$truth)]), sum(is.na(rows$y)))
+  again <- tally_scores(
+    back, truth, old, labelled_within = queue, by = site, amounts = loss, counts = n
+  )
+  results <- \(x) assess(at_threshold(x, 0.2), auc, fn(loss))
+  expect_equal(results(again), results(x))
+  x <- tally_labels(rows, y, queue, labelled_prob = chance, weights = w)
+  again <- tibble::as_tibble(x) |>
+    tally_labels(truth, queue, labelled_prob = labelled_prob, weights = weight, counts = n)
+  expect_equal(assess(again), assess(x))
+})
+
+test_that("many classes have all their metrics, and their classes pool", {
+  rows <- transform(audit_rows(), y = y + (y & loss > 1), all = all + (all & loss > 1))
+  probs <- with(rows, cbind(`0` = 1 - new, `1` = new * old, `2` = new * (1 - old)))
+  x <- tally_classes(rows, y, probs = probs, labelled_within = queue)
+  peer <- tally_classes(rows, all, probs = probs, weights = !!stratum_weights(rows, rows$queue))
+  both <- \(x) estimate_of(x, auc_pairs, top_k_accuracy(2))
+  expect_equal(both(x), both(peer))
+  errors <- \(x, ...) assess(x, ..., ci = with_errors)$std.error
+  expect_equal(errors(x, top_k_accuracy(1)), errors(x, accuracy), tolerance = 1e-3)
+  two <- tally_classes(rows, y > 0, probs = cbind(`FALSE` = 1 - new, `TRUE` = new),
+                       labelled_within = queue)
+  expect_equal(errors(two, auc_pairs), errors(two, auc, average = "macro"))
+
+  x <- tally_classes(rows, y, (new > 0.2) + (new > 0.5), labelled_within = queue)
+  share <- as.vector(prop.table(table((rows$new > 0.2) + (rows$new > 0.5))))
+  found <- assess(x, flag_rate, average = "none", ci = with_errors)
+  expect_equal(found$estimate, share)
+  expect_equal(found$std.error, sqrt(share * (1 - share) / 1500))
+  pooled <- tally_pool(tally_each_class(x))
+  expect_equal(estimate_of(pooled, recall), estimate_of(x, accuracy))
+  expect_equal(errors(pooled, recall) / errors(x, accuracy), 1, tolerance = 0.01)
+})
+
+test_that("labels are planned for a test's power, and for clustered rows", {
+  rows <- data.frame(flag = 1, y = c(1, 0, NA), k = c(65, 35, 99900))
+  x <- tally_labels(rows, y, flag, counts = k, labelled_within = flag)
+  plan <- cases_needed(x, precision, power = 0.8, .margin = 0.5)
+  plain <- cases_needed(tally_counts(tp = 65, fp = 35, fn = 0, tn = 0), precision, power = 0.8,
+                        .margin = 0.5)
+  expect_equal(plan$n / plain$n, 1, tolerance = 0.05)
+
+  rows <- audit_rows()
+  labels <- function(...) {
+    x <- tally_scores(rows, y, old, labelled_within = queue, ...)
+    sum(cases_needed(x, prevalence, width = 0.05)$n)
+  }
+  expect_equal(labels(cluster = loss) / labels(), 1, tolerance = 0.05)
+  # Shops that are all of one class leave an error that no labels remove.
+  rows$shop <- ceiling(rank(rows$all, ties.method = "first") / 25)
+  expect_equal(labels(cluster = shop), NA_real_)
 })

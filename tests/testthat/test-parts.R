@@ -54,7 +54,7 @@ test_that("each kind has the abilities that it should, and refuses the others by
   expect_equal(lapply(tallies, \(x) Filter(\(ability) !can(x, ability), names(abilities))), list(
     two = of_many, classes = c("two_classes", "several_labels"),
     labels = c("two_classes", "one_of_many"), censored = c(of_many, "adding", "restating", "rows"),
-    partial = c(of_many, "restating", "every_class", "rows"),
+    partial = c(of_many, "every_class"),
     unlabelled = c(of_many, "truth"), assumed = c(of_many, "sampling", "adding")
   ))
   expect_refused(tally_top_class(tallies$labels), "`tally_top_class()` is for cases that are")

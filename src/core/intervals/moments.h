@@ -16,10 +16,4 @@ using Moments = std::vector<double>;
 std::vector<Moments> cell_moments(const Unit* units, std::size_t size, std::size_t decision,
                                   const std::vector<Measure>& measures);
 
-// For rows that are partly labelled: the most that one more labelled case would weigh among those
-// that are flagged, and among the rest. For two `sides`, it is among those that both, the first
-// alone, the second alone and neither flag. A side is two units with one decision each, and flags
-// what the first does and the second does not.
-std::vector<double> heaviest_labels(const Unit* units, std::size_t sides);
-
 }  // namespace hitmiss

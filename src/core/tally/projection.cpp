@@ -29,6 +29,10 @@ void Projection::attach(Sample& sample, const Ledger& ledger, const Places& plac
   const auto made = std::make_shared<Projection>(ledger, places, sample.size);
   sample.projection = made;
   if (!ledger.follow_up) return;
+  if (sample.totals.restated) {
+    sample.totals.cases_per_weight = sample.totals.cases() / sample.totals.weight();
+    return;
+  }
   fill_zeros(made->everyone_, sample.size);
   places.for_each(ledger, sample.size, [&](std::size_t row, std::size_t place, bool) {
     made->everyone_[place] += ledger.amount(0, row);
@@ -65,6 +69,7 @@ const RunningSums& running_sums(const Sample& sample, Measure measure) {
   static const RunningSums none{{0}, {0}};
   if (sample.size == 0) return none;
   if (!sample.projection) throw DamagedTally("its ledger lacks its amounts or follow-up");
+  measure.everyone = measure.everyone && sample.everyone != nullptr;
   return sample.projection->running(measure);
 }
 

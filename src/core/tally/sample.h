@@ -103,6 +103,9 @@ struct Totals {
   ClassTotal positive;
   ClassTotal negative;
   bool restated = false;
+  // If above 0, cases are counted from their weight, at this many to a unit. A case whose class is
+  // unknown cannot be restated, so those that stand for it count in its place.
+  double cases_per_weight = 0;
 
   Totals() = default;
   // A NaN `prevalence` keeps the observed one. An absent class cannot be restated: all is NaN.
@@ -113,13 +116,16 @@ struct Totals {
 
   // The matrix when these observed cases are flagged.
   Cells cells(const Sums& flagged_positive, const Sums& flagged_negative) const {
-    return {flagged_positive.weight * positive.weight_scale,
-            flagged_negative.weight * negative.weight_scale,
+    const double tp = flagged_positive.weight * positive.weight_scale;
+    const double fp = flagged_negative.weight * negative.weight_scale;
+    return {tp,
+            fp,
             (positive.observed.weight - flagged_positive.weight) * positive.weight_scale,
             (negative.observed.weight - flagged_negative.weight) * negative.weight_scale,
             cases(),
-            flagged_positive.cases * positive.case_scale +
-                flagged_negative.cases * negative.case_scale};
+            cases_per_weight > 0 ? (tp + fp) * cases_per_weight
+                                 : flagged_positive.cases * positive.case_scale +
+                                       flagged_negative.cases * negative.case_scale};
   }
 };
 
@@ -132,7 +138,7 @@ enum class Check { no, yes };
 struct Sample : Table {
   Totals totals;
   std::shared_ptr<const Projection> projection;  // Null unless its ledger has amounts or follow-up.
-  const double* everyone = nullptr;              // Null unless it has follow-up.
+  const double* everyone = nullptr;              // Null unless it has follow-up, as observed.
   double everyone_total = 0;
 
   Sample() = default;
@@ -165,6 +171,7 @@ struct Sample : Table {
   }
   double everyone_weight() const { return everyone != nullptr ? everyone_total : totals.weight(); }
   double cases_at(std::size_t row) const {
+    if (totals.cases_per_weight > 0) return weight_at(row) * totals.cases_per_weight;
     return positive.cases[row] * totals.positive.case_scale +
            negative.cases[row] * totals.negative.case_scale;
   }
