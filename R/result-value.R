@@ -22,7 +22,9 @@
 #' with(diabetes_scores, metric_value(diabetes, tree, "f1", positive = "Yes", threshold = 0.5))
 #' metric_value(c("a", "b", "c", "c"), c("a", "b", "b", "c"), "f1", average = "macro")
 metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL, average = NULL) {
-  if (!missing(truth)) check_not_a_source(truth, rlang::maybe_missing(score, metric))
+  if (!missing(truth) && (is.list(truth) || is.object(truth))) {
+    check_not_a_source(truth, rlang::maybe_missing(score, metric))
+  }
   if (...length() > 0) check_passed_on(...names() %||% character(...length()))
   check_given(missing(truth), "truth", "the true classes")
   check_given(missing(score), "score", "the classifier's scores or labels")
@@ -33,7 +35,7 @@ metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL, av
   request <- request_named(metric)
   term <- request$terms[[1]]
   # In a tuning loop, even a bare tally would cost many times as much as the metric.
-  value <- if (...length() == 0 && is.null(threshold %||% average)) {
+  value <- if (...length() == 0 && is.null(c(threshold, average))) {
     switch(term$needs,
       scores = core_bare_value(truth, score, term, FALSE),
       probabilities = core_bare_value(truth, score, term, TRUE)
