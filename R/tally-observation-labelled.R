@@ -219,7 +219,7 @@ set_aside <- function(rows, na_rm, digits) {
   }
   aside <- list(
     rows = rows, digits = digits, kind = kind, mask = kept$mask,
-    example = findInterval(examples, kept$rows)
+    example = match(examples, kept$rows)
   )
   set_field(slice_rows(rows, kept$rows), "aside", aside)
 }
@@ -469,7 +469,7 @@ stratum_names <- function(labelling, strata) {
   valid_text(do.call(paste, c(unname(parts), sep = " / ")))
 }
 
-# The next two wait for a verb, since a chunk may hold only the labelled rows, or only the others.
+# The next two wait for a verb that has all the rows, since a chunk may hold only the labelled ones.
 
 all_labelled_note <- function(x) {
   is_stratified <- length(x$labelling$within) > 0 && is.null(x$labelling$supposed)
@@ -481,7 +481,8 @@ all_labelled_note <- function(x) {
 check_labels_fit_chances <- function(x) {
   # A group's only chance cancels out of its weights, so it may be any number.
   strata <- x$labelling$stratum
-  if (any(is.null(x$labelling$chance), !anyDuplicated(strata), x$labelling$supposed, is_packed(x))) {
+  is_free <- is.null(x$labelling$chance) || !anyDuplicated(strata)
+  if (any(is_free, x$labelling$supposed, is_packed(x))) {
     return(invisible())
   }
   ledger <- ledgers_of(x)[[1]]

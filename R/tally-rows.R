@@ -13,7 +13,7 @@
 #'   the amounts, each for one case. Several classifiers that are not paired come as long data, with
 #'   the columns `classifier` and `score` or `predicted`. A decision is not part of the rows. No
 #'   answer is `NA`, which `abstain = NA` reads back. Rows that are
-#'   [partly labelled][hitmiss-labelling] keep their strata or `labelled_prob`, and a missing truth.
+#'   [partly labelled][hitmiss-labelling] have their strata or `labelled_prob` too.
 #'
 #'   Where a score's cases had unequal weights, the tally knows only their mean and variance, and
 #'   one case gets a row of its own to keep both. Unequal amounts that `digits` or a database merged
