@@ -24,7 +24,12 @@ check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, avera
     check_able(fields, "truth", "This")
     observation_of(fields)$check(fields)
   }
-  if (!averaged && !is.null(fields$averaging)) {
+  if (!averaged) check_not_averaged(fields)
+  x
+}
+
+check_not_averaged <- function(x) {
+  if (!is.null(x$averaging)) {
     abort_call(c(
       "This has no mean over groups, and the tally comes from {.fn average_over}.",
       i = "{.fn assess}, {.fn assess_difference}, {.fn curve_roc} and {.fn curve_pr} have one.",
@@ -32,7 +37,6 @@ check_tally <- function(x, arg = rlang::caller_arg(x), unlabelled = FALSE, avera
       i = "For anything else, use the tally as it was before {.fn average_over}."
     ))
   }
-  x
 }
 
 is_packed <- function(x) !is.null(.subset2(x, "packed"))
