@@ -22,7 +22,7 @@
 #' with(diabetes_scores, metric_value(diabetes, tree, "f1", positive = "Yes", threshold = 0.5))
 #' metric_value(c("a", "b", "c", "c"), c("a", "b", "b", "c"), "f1", average = "macro")
 metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL, average = NULL) {
-  if (!missing(truth) && (is.list(truth) || is.object(truth))) {
+  if (!missing(truth) && any(is.list(truth), is.object(truth))) {
     check_not_a_source(truth, rlang::maybe_missing(score, metric))
   }
   if (...length() > 0) check_passed_on(...names() %||% character(...length()))
