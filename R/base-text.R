@@ -35,9 +35,17 @@ phrases <- function(lang = NULL, terms = NULL) {
   known
 }
 
+# Until the caller returns, `say()` gives these texts for the keys that name them. So a report calls
+# a thing by one name in every table, plot and note. They may hold users' text, and have no slots.
+local_phrases <- function(texts, .frame = parent.frame()) {
+  rlang::local_options(hitmiss.phrases = c(texts, getOption("hitmiss.phrases")), .frame = .frame)
+}
+
 # The text for each key. `...` fills its `sprintf()` slots, so users' text is never a template.
 say <- function(key, ..., lang = NULL) {
   known <- phrases(lang)
+  own <- getOption("hitmiss.phrases")
+  if (!is.null(own)) known <- c(own, known)
   text <- unname(known[match(key, names(known))])
   stopifnot("Every key needs a line in inst/lang" = !anyNA(text[!is.na(key)]))
   if (...length() == 0) {

@@ -101,7 +101,11 @@ markdown_figure <- function(block) {
 markdown_block <- function(block) {
   role <- if (isTRUE(block$is_footnote)) "footnote" else block$type
   format <- if (knitr::is_latex_output()) "latex" else knitr::pandoc_to()
+  if (isTRUE(block$starts_page)) role <- "page"
   switch(paste(format, role),
+    # R Markdown's filter turns this into Word's page break too.
+    "docx page" = ,
+    "latex page" = c("\\newpage", "", markdown_lines(block)),
     # A style that stays on the page of what follows.
     "docx title" = word_paragraph(markdown_lines(block), "Definition Term"),
     "html table" = c(table_style, "", "::: hitmiss", markdown_lines(block), ":::"),

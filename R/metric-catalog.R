@@ -63,9 +63,11 @@ metric_usage <- function(entry) {
 
 # Each metric's "label" or "definition". The English ones stand in the catalog itself.
 say_metric <- function(names, field = "label", lang = NULL) {
-  if (match_lang(lang) == "en") {
-    text <- vapply(catalog[names], `[[`, "", field, USE.NAMES = FALSE)
-    return(in_terms(text, "en", match_terms()))
+  keys <- sprintf("%s.%s", if (field == "label") "metric" else field, names)
+  if (match_lang(lang) != "en") {
+    return(say(keys, lang = lang))
   }
-  say(sprintf("%s.%s", if (field == "label") "metric" else field, names), lang = lang)
+  text <- vapply(catalog[names], `[[`, "", field, USE.NAMES = FALSE)
+  is_own <- keys %in% names(getOption("hitmiss.phrases"))
+  replace(in_terms(text, "en", match_terms()), is_own, say(keys[is_own], lang = lang))
 }

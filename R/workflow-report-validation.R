@@ -287,7 +287,7 @@ describe_censoring <- function(x) {
 
 validation_methods <- function(x, parts) {
   gather <- \(field) Filter(length, unlist(lapply(unname(parts), `[[`, field), recursive = FALSE))
-  methods_section(
+  methods_section(c(
     say("report.methods.validation", cite("collins"), cite("hanley")),
     unlist(gather("methods")),
     if (!is.null(x$censoring)) describe_censoring(x),
@@ -297,5 +297,5 @@ validation_methods <- function(x, parts) {
     describe_methods(gather("results"), "report.methods.intervals"),
     if (length(x$classifiers) > 1) describe_methods(gather("differences"), "report.methods.paired"),
     describe_prefixes(gather("results"))
-  )
+  ))
 }

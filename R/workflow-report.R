@@ -49,12 +49,38 @@ check_risks <- function(risks, x, scores) {
 # The usual least for an external validation, of events and of cases without.
 enough_events <- 100
 
-# A result as a captioned table, without the keys that are the same in every row.
-report_table <- function(result, caption, ...) {
-  table <- format_metrics(result, ...)
+# A column, class or group that the user named, for use in a sentence.
+quoted <- function(names) say("report.quoted", format_key(names))
+
+list_names <- function(names) paste(quoted(names), collapse = say("report.quoted_list"))
+
+# A result as a captioned table, without the keys that are the same in every row. Each metric has
+# one number of decimals, which `digits` may give by name.
+report_table <- function(result, caption, ..., digits = NULL, percent = FALSE) {
+  if ("metric" %in% names(result)) {
+    fixed <- vapply(split_metrics(pick_columns(result)), shared_digits, 0, percent)
+    digits <- replace(fixed, names(digits), digits)
+  }
+  table <- format_metrics(result, ..., digits = digits, percent = percent)
   is_constant <- \(name) ncol(table) > 2 && count_distinct(table, name) == 1
   table[Filter(is_constant, intersect(c("classifier", "threshold"), names(table)))] <- NULL
   table_page(table, Inf, caption)
+}
+
+# For the rows of one metric: two decimals, a percentage one, or as many as make a typical interval
+# five steps wide. One odd row does not move the rest.
+shared_digits <- function(rows, percent) {
+  is_percent <- rows$metric[[1]] %in% percent || (isTRUE(percent) && holds_shares(rows))
+  sizes <- fact_of(rows, "conf.high") - fact_of(rows, "conf.low")
+  if (all(is.na(sizes))) {
+    if (!is_percent && all(is_whole_amount(rows$estimate))) {
+      return(0)
+    }
+    sizes <- abs(rows$estimate) / 2
+  }
+  typical <- stats::median(sizes[is.finite(sizes) & sizes > 10^-most_digits]) %|% 1
+  least <- if (typical >= 500) 0 else 2 + is_percent
+  max(min(-floor(log10(typical / 5)), 8), least) - 2 * is_percent
 }
 
 # For `digits`: those of `metrics` that a rare outcome makes small get two figures, or three.
@@ -84,18 +110,24 @@ count_rows <- function(x) {
 # Stands for a reference's number until the paragraph is whole.
 cite <- function(...) paste0("\002", c(...), "\003", collapse = "", recycle0 = TRUE)
 
-# A sentence that gives each procedure in `results` with the metrics that it served.
+# A sentence that gives each procedure in `results` with the metrics that it served. The one that
+# served the most comes last, and stands for the rest.
 describe_methods <- function(results, key) {
   rows <- method_rows(results)
-  procedure <- vapply(method_parts(rows$method), utils::tail, "", 1)
-  metrics <- split(rows$metric, factor(procedure, unique(procedure)))
-  labels <- vapply(metrics, function(own) {
-    paste(uncapitalise(column_labels(unique(own))), collapse = say("note.list"))
-  }, "")
-  if (nrow(rows) > 0) {
-    clauses <- say("report.methods.served", labels, cited_clauses(names(metrics)))
-    say(key, paste(clauses, collapse = say("table.clauses")))
+  if (nrow(rows) == 0) {
+    return(NULL)
   }
+  procedure <- vapply(method_parts(rows$method), utils::tail, "", 1)
+  metrics <- lapply(split(rows$metric, factor(procedure, unique(procedure))), unique)
+  metrics <- metrics[order(lengths(metrics))]
+  labels <- vapply(metrics, \(own) list_some(uncapitalise(column_labels(own)), Inf), "")
+  clauses <- cited_clauses(names(metrics))
+  last <- length(clauses)
+  clauses <- c(
+    say("report.methods.served", labels[-last], clauses[-last]),
+    if (last > 1) say("report.methods.otherwise", clauses[[last]]) else clauses
+  )
+  say(key, paste(clauses, collapse = say("table.clauses")))
 }
 
 # A sentence on what a design or censoring adds to every procedure in `results`.
@@ -121,23 +153,26 @@ describe_sampling <- function(x) {
   c(
     if (has_weights(x)) say("report.weighted"),
     if (length(clusters) == 0) say("report.independent"),
-    if (length(clusters) > 0) say("report.clustered", toString(clusters))
+    if (length(clusters) > 0) say("report.clustered", list_names(clusters))
   )
 }
 
-# The sentences as one paragraph, and the works that they cite, numbered in order.
-methods_section <- function(...) {
+# Each of `...` is the sentences of a paragraph. The works that they cite follow, numbered in order.
+# An appendix starts a page, so that it can be taken off.
+methods_section <- function(..., .appendix = FALSE) {
+  paragraphs <- Filter(length, list(...))
+  last <- length(paragraphs)
   versions <- c(format(utils::packageVersion("hitmiss")), format(getRversion()))
-  sentences <- c(..., say("report.software", versions[[1]], versions[[2]]))
-  text <- paste(sentences, collapse = say("note.separator"))
+  paragraphs[[last]] <- c(paragraphs[[last]], say("report.software", versions[[1]], versions[[2]]))
+  text <- vapply(paragraphs, paste, "", collapse = say("note.separator"))
   runs <- gregexpr("(\002[a-z0-9_]+\003)+", text)
-  cited <- lapply(regmatches(text, runs)[[1]], \(run) strsplit(gsub("\002", "", run), "\003")[[1]])
+  cited <- lapply(regmatches(text, runs), \(own) strsplit(gsub("\002", "", own), "\003"))
   keys <- unique(unlist(cited))
-  regmatches(text, runs) <- list(vapply(cited, function(own) {
-    paste0(" [", toString(sort(match(own, keys))), "]")
-  }, ""))
-  c(
-    new_section("methods", text),
+  number <- \(own) paste0(" [", toString(sort(match(own, keys))), "]")
+  regmatches(text, runs) <- lapply(cited, vapply, number, "")
+  methods <- rlang::inject(new_section(if (.appendix) "appendix" else "methods", !!!text))
+  methods[[1]]$starts_page <- .appendix
+  c(methods, if (length(keys) > 0) {
     new_section("references", text_block("numbered", source_text(keys)))
-  )
+  })
 }
