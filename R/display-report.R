@@ -10,7 +10,7 @@ figure_block <- function(plot, caption, height = 3.3) {
 # `...` are blocks, pages, and strings for paragraphs.
 new_section <- function(name, ...) {
   as_page <- function(part) {
-    if (is.character(part)) {
+    if (is.character(part) && length(part) > 0) {
       list(text_block("text", paste(part, collapse = say("note.separator"))))
     } else if (is.null(part[["type"]])) {
       part

@@ -11,16 +11,22 @@
 #' @param threshold A numeric vector: the thresholds at which the classifiers would be used. Choose
 #'   them before you see these rows.
 #' @param by A character vector, or `NULL`: columns whose combinations are the subgroups.
+#' @param risks A logical, or `NULL`: are the scores probabilities? `FALSE` leaves out their
+#'   calibration. `NULL` takes scores from 0 to 1 to be so.
+#' @param appendix A logical: end with the methods and their references?
 #' @return A named list of sections, to print or knit whole or one by one: `summary`, `ranking`,
-#'   `thresholds`, `calibration`, `differences` and `subgroups`. One that does not apply is empty.
-#' @seealso [report_validation()] and [report_monitoring()].
+#'   `thresholds`, `calibration`, `differences`, `subgroups` and `methods`. One that does not apply
+#'   is empty.
+#' @seealso [report_monitoring()]. This report follows no guideline: for a medical journal, use
+#'   [report_validation()] or [report_diagnostic()].
 #' @export
 #' @examples
 #' report <- report_evaluation(diabetes_scores, "diabetes", "tree", 0.5, positive = "Yes")
 #' report$summary
 report_evaluation <- function(data, truth, scores, threshold, ..., positive = NULL,
                               direction = c("higher", "lower"), by = NULL, na_rm = FALSE,
-                              encoding = "UTF-8", sheet = NULL, lang = NULL, terms = NULL) {
+                              encoding = "UTF-8", sheet = NULL, lang = NULL, terms = NULL,
+                              risks = NULL, appendix = TRUE) {
   check_no_dots(...)
   local_wording(lang, terms)
   check_given(missing(data), "data", "a data frame, or the path of a file")
@@ -30,59 +36,60 @@ report_evaluation <- function(data, truth, scores, threshold, ..., positive = NU
   check_column_names(truth = truth)
   check_column_names(scores = scores, by = by, .most = Inf)
   direction <- match_choice(direction, c("higher", "lower"))
+  if (!is.null(risks)) check_flag(risks)
+  check_flag(appendix)
   rows <- read_predictions(data, scores, c(truth, by), encoding, sheet)
   grouped <- rlang::inject(tally_scores(
     rows, !!rlang::sym(truth), tidyselect::all_of(!!scores),
     positive = positive, direction = direction, by = tidyselect::all_of(!!as.character(by)),
     na_rm = na_rm
   ))
-  x <- if (is.null(by)) grouped else tally_pool(grouped)
+  grouped <- with_flags(grouped, raw_scores = isFALSE(risks))
+  whole <- if (is.null(by)) grouped else tally_pool(grouped)
+  x <- without_dropped(whole)
   decided <- at_threshold(x, threshold)
   areas <- assess(x, "auc", "gini", "ks", "average_precision")
   check_not_reversed(areas[areas$metric == "auc", ], x)
+  if (isTRUE(risks)) check_risks(risks, x, rows[scores])
+  pr <- autoplot(curve_pr(x), areas = areas, decision = decided) + ggplot2::labs(caption = NULL)
+  gains <- autoplot(curve_gain(x), decision = decided) + ggplot2::labs(caption = NULL)
+  with_rings <- \(name) join_sentences(say(paste0("report.figure.", c(name, "roc_rings"))))
   by_threshold <- autoplot(curve_metrics(x, "precision", "recall", "specificity"))
-  new_report(list(
+  parts <- list(
     # The heading stands for the summary's own title.
-    summary = new_section("summary", summary(decided)$page[-1]),
-    ranking = new_section(
-      "ranking_ability", report_table(areas, say("report.table.areas"), layout = "long"),
-      figure_block(
-        autoplot(curve_roc(x), areas = areas, decision = decided), say("report.figure.roc")
+    summary = list(
+      section = new_section(
+        "summary", describe_dropped(whole$dropped, missing_truth_note(grouped)),
+        summary(decided)$page[-1]
       ),
-      figure_block(
-        autoplot(curve_pr(x), areas = areas, decision = decided), say("report.figure.pr")
-      ),
-      report_figure(autoplot(curve_gain(x), decision = decided), say("report.figure.gains"))
+      results = list(assess(decided, "recall", "specificity", "precision"))
     ),
-    thresholds = new_section(
+    ranking = ranking_part(
+      x, areas, "ranking_ability", decided,
+      figure_block(pr, with_rings("pr")), report_figure(gains, with_rings("gain_curve"))
+    ),
+    thresholds = list(section = new_section(
       "thresholds", figure_block(by_threshold, say("report.figure.thresholds"))
-    ),
-    calibration = if (has_probabilities(x)) evaluate_calibration(x),
-    differences = if (length(scores) > 1) evaluate_differences(decided),
-    subgroups = if (!is.null(by)) evaluate_subgroups(at_threshold(grouped, threshold))
+    )),
+    calibration = if (has_probabilities(x)) calibration_part(x),
+    differences = if (length(scores) > 1) {
+      differences_part(
+        list(x, c("auc", "average_precision", if (has_probabilities(x)) "brier")),
+        list(decided, c("recall", "specificity", "precision"))
+      )
+    },
+    subgroups = if (!is.null(by)) by_part(at_threshold(without_dropped(grouped), threshold))
+  )
+  opening <- c(if (whole$dropped > 0) say("report.methods.dropped"), describe_sampling(x))
+  study_report(parts, opening, if (appendix) "appendix" else "none")
+}
+
+# The groups keep their own columns, so that dates or numbers give a trend.
+by_part <- function(x) {
+  result <- assess(x, "n", "positives", "recall", "precision", "auc")
+  plot <- autoplot(without_notes(result[!result$metric %in% c("n", "positives"), ]))
+  list(results = list(result), section = new_section(
+    "subgroups", report_table(result, say("report.table.subgroups"), percent = TRUE),
+    report_figure(plot, say("report.figure.by"), 5)
   ))
-}
-
-evaluate_calibration <- function(x) {
-  result <- assess(x, "brier", "calibration_intercept", "calibration_slope")
-  new_section(
-    "calibration", report_table(result, say("report.table.calibration"), layout = "long"),
-    report_figure(autoplot(curve_calibration(x)), say("report.figure.reliability"), 3.8)
-  )
-}
-
-evaluate_differences <- function(x) {
-  result <- assess_difference(x, "auc", "recall", "specificity")
-  result$reference_threshold <- NULL
-  if (count_distinct(result, "threshold") == 1) result$threshold <- NULL
-  table <- format_metrics(result, layout = "long")
-  new_section("differences", table_page(table, Inf, say("report.table.differences")))
-}
-
-evaluate_subgroups <- function(x) {
-  result <- assess(x, "n", "recall", "precision", "auc")
-  new_section(
-    "subgroups", report_table(result, say("report.table.subgroups")),
-    report_figure(autoplot(result[result$metric != "n", ]), say("report.figure.subgroups"), 5)
-  )
 }

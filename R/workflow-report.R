@@ -9,6 +9,14 @@ check_column_names <- function(..., .most = 1) {
   }
 }
 
+# `...` are arguments that each are words for a sentence, or NULL.
+check_words <- function(...) {
+  given <- Filter(Negate(is.null), list(...))
+  for (arg in names(Filter(\(own) !rlang::is_string(own) || !nzchar(own), given))) {
+    abort_argument(arg, "a string", given[[arg]])
+  }
+}
+
 optional_column <- function(name) if (!is.null(name)) rlang::sym(name)
 
 # `auc` is the result of `assess()` on the rows of `x` that `where` names.
@@ -52,24 +60,39 @@ enough_events <- 100
 # A column, class or group that the user named, for use in a sentence.
 quoted <- function(names) say("report.quoted", format_key(names))
 
-list_names <- function(names) paste(quoted(names), collapse = say("report.quoted_list"))
+list_names <- function(names) list_all(quoted(names))
 
-# A result as a captioned table, without the keys that are the same in every row. Each metric has
-# one number of decimals, which `digits` may give by name.
-report_table <- function(result, caption, ..., digits = NULL, percent = FALSE) {
+# "a, b and c"
+list_all <- function(items) {
+  last <- length(items)
+  if (last < 2) items else say("report.and", list_some(items[-last], Inf), items[[last]])
+}
+
+join_sentences <- function(...) paste(c(...), collapse = say("report.caption_gap"))
+
+# A result as a captioned table, without those of the keys `.constant` that are the same in every
+# row. Each metric has one number of decimals, which `digits` may give by name.
+report_table <- function(result, caption, ..., digits = NULL, percent = FALSE,
+                         .constant = c("classifier", "threshold")) {
   if ("metric" %in% names(result)) {
-    fixed <- vapply(split_metrics(pick_columns(result)), shared_digits, 0, percent)
-    digits <- replace(fixed, names(digits), digits)
+    metrics <- split_metrics(pick_columns(result))
+    if (isTRUE(percent)) percent <- names(Filter(holds_shares, metrics))
+    digits <- replace(vapply(metrics, shared_digits, 0, percent), names(digits), digits)
   }
   table <- format_metrics(result, ..., digits = digits, percent = percent)
   is_constant <- \(name) ncol(table) > 2 && count_distinct(table, name) == 1
-  table[Filter(is_constant, intersect(c("classifier", "threshold"), names(table)))] <- NULL
-  table_page(table, Inf, caption)
+  table[Filter(is_constant, intersect(.constant, names(table)))] <- NULL
+  page <- table_page(table, Inf, caption)
+  cells <- !page[[1]]$left
+  page[[1]]$columns[cells] <- lapply(page[[1]]$columns[cells], function(column) {
+    replace(column, column == "NA" & seq_along(column) > 1, say("report.undefined"))
+  })
+  page
 }
 
 # For the rows of one metric: two decimals, a percentage one, or as many as make a typical interval
-# five steps wide. One odd row does not move the rest.
-shared_digits <- function(rows, percent) {
+# three steps wide. One odd row does not move the rest.
+shared_digits <- function(rows, percent = FALSE) {
   is_percent <- rows$metric[[1]] %in% percent || (isTRUE(percent) && holds_shares(rows))
   sizes <- fact_of(rows, "conf.high") - fact_of(rows, "conf.low")
   if (all(is.na(sizes))) {
@@ -80,7 +103,7 @@ shared_digits <- function(rows, percent) {
   }
   typical <- stats::median(sizes[is.finite(sizes) & sizes > 10^-most_digits]) %|% 1
   least <- if (typical >= 500) 0 else 2 + is_percent
-  max(min(-floor(log10(typical / 5)), 8), least) - 2 * is_percent
+  max(min(-floor(log10(typical / 3)), 8), least) - 2 * is_percent
 }
 
 # For `digits`: those of `metrics` that a rare outcome makes small get two figures, or three.
@@ -110,8 +133,8 @@ count_rows <- function(x) {
 # Stands for a reference's number until the paragraph is whole.
 cite <- function(...) paste0("\002", c(...), "\003", collapse = "", recycle0 = TRUE)
 
-# A sentence that gives each procedure in `results` with the metrics that it served. The one that
-# served the most comes last, and stands for the rest.
+# A sentence that gives each procedure in `results` with the metrics that it served. The one with the
+# longest list comes last, and stands for the rest.
 describe_methods <- function(results, key) {
   rows <- method_rows(results)
   if (nrow(rows) == 0) {
@@ -119,15 +142,22 @@ describe_methods <- function(results, key) {
   }
   procedure <- vapply(method_parts(rows$method), utils::tail, "", 1)
   metrics <- lapply(split(rows$metric, factor(procedure, unique(procedure))), unique)
-  metrics <- metrics[order(lengths(metrics))]
-  labels <- vapply(metrics, \(own) list_some(uncapitalise(column_labels(own)), Inf), "")
-  clauses <- cited_clauses(names(metrics))
+  labels <- vapply(metrics, name_metrics, "")
+  labels <- labels[order(nchar(labels))]
+  clauses <- cited_clauses(names(labels))
   last <- length(clauses)
   clauses <- c(
     say("report.methods.served", labels[-last], clauses[-last]),
     if (last > 1) say("report.methods.otherwise", clauses[[last]]) else clauses
   )
   say(key, paste(clauses, collapse = say("table.clauses")))
+}
+
+name_metrics <- function(metrics) {
+  is_share <- vapply(catalog[metrics], \(entry) isTRUE(entry$is_share), NA)
+  if (sum(is_share) < 3) is_share[] <- FALSE
+  labels <- uncapitalise(column_labels(metrics[!is_share]))
+  list_all(c(if (any(is_share)) say("report.proportions"), labels))
 }
 
 # A sentence on what a design or censoring adds to every procedure in `results`.
@@ -143,8 +173,13 @@ method_rows <- function(results) {
   rows[!is.na(rows$method), ]
 }
 
+cite_method <- function(name) cite(method_entry(name)$sources)
+
+# A report has a shorter name than the help's for some methods.
 cited_clauses <- function(names) {
-  paste0(say(paste0("method.", names)), vapply(names, \(name) cite(method_entry(name)$sources), ""))
+  keys <- paste0("report.method.", names)
+  keys <- ifelse(keys %in% names(phrases("en")), keys, paste0("method.", names))
+  paste0(say(keys), vapply(names, cite_method, ""))
 }
 
 # How the rows of `x` were taken.
@@ -168,11 +203,19 @@ methods_section <- function(..., .appendix = FALSE) {
   runs <- gregexpr("(\002[a-z0-9_]+\003)+", text)
   cited <- lapply(regmatches(text, runs), \(own) strsplit(gsub("\002", "", own), "\003"))
   keys <- unique(unlist(cited))
-  number <- \(own) paste0(" [", toString(sort(match(own, keys))), "]")
+  number <- \(own) paste0(" [", list_runs(sort(match(own, keys))), "]")
   regmatches(text, runs) <- lapply(cited, vapply, number, "")
   methods <- rlang::inject(new_section(if (.appendix) "appendix" else "methods", !!!text))
   methods[[1]]$starts_page <- .appendix
   c(methods, if (length(keys) > 0) {
     new_section("references", text_block("numbered", source_text(keys)))
   })
+}
+
+# "1, 2, 4-6"
+list_runs <- function(numbers) {
+  runs <- split(numbers, cumsum(c(TRUE, diff(numbers) > 1)))
+  toString(vapply(runs, function(run) {
+    if (length(run) > 2) say("table.interval", min(run), max(run)) else toString(run)
+  }, ""))
 }
