@@ -14,6 +14,7 @@ knit_page <- function(page) {
 # An interval must not break at its dash, and some builds of Bootstrap set every header to the left.
 table_style <- paste(
   "<style>.hitmiss td[align=right] {white-space: nowrap}",
+  ".hitmiss table {width: auto; min-width: 50%}",
   ".hitmiss th[align=right] {text-align: right}</style>"
 )
 
@@ -161,9 +162,11 @@ markdown_table <- function(block) {
 }
 
 # Pandoc shares out the page's width by the dashes, if they are long enough. `knitr::kable()` sets
-# them by each column's longest text, so a long name makes the numbers wrap.
+# them by each column's longest text, so a long name makes the numbers wrap. A narrow table keeps its
+# own width, or its numbers would stand a page away from their names.
 pipe_table <- function(columns, left, widths) {
-  dashes <- strrep("-", round(widths * max(1, 200 / sum(widths))))
+  stretch <- if (sum(widths) < 66) 1 else max(1, 200 / sum(widths))
+  dashes <- strrep("-", round(widths * stretch))
   rules <- ifelse(left, paste0(":", dashes), paste0(dashes, ":"))
   columns <- Map(\(text, rule) append(escape_markdown(text), rule, 1), columns, rules)
   paste0("|", do.call(paste, c(columns, sep = "|")), "|")

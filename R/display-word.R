@@ -41,7 +41,7 @@ word_table <- function(columns, left, widths, footnotes = character()) {
     flextable::font(fontname = NA_character_, part = "all") |> # The document's own.
     flextable::fontsize(size = 9, part = "all") |>
     flextable::padding(padding.top = 2, padding.bottom = 2, part = "all") |>
-    flextable::width(width = 6.5 * widths / sum(widths)) |>
+    flextable::width(width = min(max(0.08 * sum(widths), 4), 6.5) * widths / sum(widths)) |>
     flextable::set_table_properties(opts_word = list(split = FALSE, keep_with_next = is_short))
   # Later versions of flextable ignore that option, and have a function for it.
   paginate <- asNamespace("flextable")$paginate

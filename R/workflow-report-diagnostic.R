@@ -127,8 +127,9 @@ check_diagnostic <- function(tests, markers, threshold, prevalence, design) {
 diagnostic_phrases <- function(condition, unit, found) {
   classes <- say(c("report.with", "report.without"), condition %||% say("report.the_condition"))
   if (found$has_lesions) unit <- unit %||% say("report.observations")
+  markers <- found$markers$x$classifiers
   own <- c(
-    column.classifier = "test", plot.key.classifier = "test", plot.score = "value",
+    column.classifier = "test", plot.key.classifier = "test", column.metric = "column.metric",
     note.answered = "determinate_only", plot.tpr = "sensitivity", plot.fpr = "one_less_specificity",
     metric.answer_rate = "determinate", report.clustered = "one_patient",
     report.table.subgroups = "table.accuracy_by", report.figure.subgroups = "figure.accuracy_by",
@@ -139,6 +140,7 @@ diagnostic_phrases <- function(condition, unit, found) {
     rlang::set_names(say(paste0("report.", own)), names(own)),
     plot.positives = classes[[1]], plot.negatives = classes[[2]],
     report.column.events = if (found$is_partial) say("report.verified_with") else classes[[1]],
+    plot.score = if (length(markers) == 1) markers else say("report.value"),
     metric.n = if (!is.null(unit)) capitalise(unit), report.observations = unit
   )
 }
@@ -199,7 +201,7 @@ diagnosis_part <- function(found, prevalence) {
       accuracy_part(x, c("answer_rate", "recall", "specificity"), caption("intention"))
     },
     accuracy_part(
-      answered, c("prevalence", accuracy_metrics),
+      answered, c(if (!found$has_readers) "prevalence", accuracy_metrics),
       caption(if (abstains(x)) "determinate" else "accuracy")
     ),
     if (!is.null(prevalence)) {

@@ -98,8 +98,10 @@ group_figure <- function(result, what, remark = NULL) {
     say(paste0("report.figure.", what)), if ("oe_ratio" %in% result$metric) say("report.ideal"),
     remark, if (anyNA(result$estimate)) say("report.undrawn")
   )
-  height <- min(1.2 + 0.17 * count_distinct(result, c(".group", "classifier")), 7.5)
-  report_figure(plot + ggplot2::labs(x = NULL, caption = NULL), caption, height)
+  height <- 1.2 + 0.17 * count_distinct(result, c(".group", "classifier")) +
+    0.4 * (count_distinct(result, "classifier") > 1)
+  plot <- plot + ggplot2::labs(x = NULL, caption = NULL) + legend_below()
+  report_figure(plot, caption, min(height, 7.5))
 }
 
 # What a threshold does in each subgroup, with no heading.

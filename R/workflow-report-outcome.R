@@ -94,7 +94,7 @@ outcome_phrases <- function(outcome, clock, are_risks) {
     metric.mean_score = say("report.mean_predicted", risk), plot.probability = predicted,
     plot.risk_threshold = trimws(say("report.risk_threshold", risk)),
     plot.positives = classes[[1]], plot.negatives = classes[[2]],
-    plot.histograms = say("report.histograms"),
+    plot.histograms = say("report.histograms"), column.metric = say("report.column.metric"),
     if (are_risks) c(plot.score = predicted, report.score = say("report.predicted_risk"))
   )
 }
@@ -106,15 +106,16 @@ cases_part <- function(study, times, clock) {
   cases <- rowMeans(class_totals(keep_classifiers(x, 1)))
   censored <- observation_of(x)$unknown_cases(x) / copies
   rivals <- if (!is.null(times)) rival_cases(x) / copies
-  counts <- rlang::set_names(c(cases[[1]], cases[[2]] - censored - sum(rivals)), say(c(
-    "plot.positives", if (length(rivals) > 0) "report.event_free" else "plot.negatives"
-  )))
+  counts <- rlang::set_names(cases, say(c("plot.positives", "plot.negatives")))
   if (!is.null(times)) {
     time <- describe_time(clock$horizon, clock$unit)
     competing <- say("report.competing", quoted(x$censoring$statuses$rivals))
-    counts <- c(
-      counts[1], rlang::set_names(rivals, say("report.by_time", competing, time)), counts[2],
-      rlang::set_names(censored, say("report.censored_before", time))
+    counts <- rlang::set_names(
+      c(cases[[1]], rivals, cases[[2]] - censored - sum(rivals), censored),
+      c(
+        names(counts)[[1]], say("report.by_time", competing, time),
+        say(c("report.event_free", "report.censored_before"), time)
+      )
     )
   }
   shares <- paste0(format_fixed(100 * counts / sum(cases), 1), "%")

@@ -22,10 +22,13 @@ ranking_part <- function(x, areas, heading, decided = NULL, ...) {
 # The scores of each class.
 scores_figure <- function(x) {
   if (is.null(x$levels)) {
-    plot <- autoplot(curve_scores(stack_repeats(x)))
-    figure_block(plot, say("report.figure.scores"), 2.3 * ceiling(length(x$classifiers) / 3))
+    plot <- autoplot(curve_scores(stack_repeats(x))) + legend_below() +
+      ggplot2::labs(y = say("report.group_share"))
+    figure_block(plot, say("report.figure.scores"), 0.7 + 1.9 * ceiling(length(x$classifiers) / 3))
   }
 }
+
+legend_below <- function() ggplot2::theme(legend.position = "bottom")
 
 accuracy_metrics <- c("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 
@@ -33,7 +36,7 @@ accuracy_metrics <- c("recall", "specificity", "precision", "npv", "lr_positive"
 accuracy_part <- function(x, metrics, caption) {
   result <- assess_study(x, metrics, counts = TRUE)
   list(
-    results = list(result),
+    results = list(result), methods = say("report.methods.accuracy"),
     section = report_table(result, caption, percent = TRUE, layout = "long")
   )
 }
@@ -64,7 +67,7 @@ calibration_part <- function(x) {
         result, say("report.table.calibration"),
         digits = c(mean_score = places), percent = TRUE, layout = "long"
       ),
-      report_figure(curve, say("report.figure.calibration"), 3.8)
+      report_figure(curve, say("report.figure.calibration"), 4.4)
     )
   )
 }
@@ -123,6 +126,6 @@ differences_part <- function(..., remark = NULL) {
     join_sentences(say("report.table.differences", quoted(rows$reference[[1]])), remark),
     percent = unique(rows$metric[is_share]), layout = "long", .constant = "reference"
   )
-  points <- if (any(is_share)) footnote_block("text", setdiff(say("report.points"), ""))
+  points <- if (any(is_share)) footnote_block("text", say("report.points"))
   list(differences = results, section = new_section("differences", table, points))
 }

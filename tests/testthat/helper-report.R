@@ -38,3 +38,29 @@ draft_report <- function(folder, template = "evaluation") {
   testthat::skip_if_not_installed("rmarkdown")
   rmarkdown::draft(file.path(folder, paste0(template, ".Rmd")), template, "hitmiss", edit = FALSE)
 }
+
+blocks_of <- function(section, type) Filter(\(block) block$type == type, section)
+
+# A section's table, as a data frame of its cells under their headers.
+table_of <- function(section, which = 1) {
+  columns <- blocks_of(section, "table")[[which]]$columns
+  vctrs::new_data_frame(rlang::set_names(lapply(columns, `[`, -1), vapply(columns, `[`, "", 1)))
+}
+
+words_of <- function(section) paste(unlist(lapply(section, `[[`, "text")), collapse = " ")
+
+expect_words <- function(section, text) expect_match(words_of(section), text, fixed = TRUE)
+
+rank_auc <- function(y, score) mean(rank(score)[y] - seq_len(sum(y))) / sum(!y)
+
+# The cells of a table with a row per metric, by name.
+cells_of <- function(section, which = 1, column = 2) {
+  table <- table_of(section, which)
+  rlang::set_names(table[[column]], table[[1]])
+}
+
+expect_starts <- function(cells, starts) {
+  expect_identical(substr(unname(cells), 1, nchar(starts)), unname(starts))
+}
+
+percent_of <- function(share) sprintf("%.1f%%", 100 * share)

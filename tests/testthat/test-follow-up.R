@@ -156,11 +156,12 @@ test_that("a report accounts for every status", {
   expect_refused(timed(), "\"death\" is none")
   expect_refused(timed(competing = c("death", "lost")), "only one of")
   expect_refused(report(censored = "lost"), "no `time`")
-  facts <- timed(competing = "death")$cases[[2]]$text
-  x <- tally_scores(rows, surv(time, factor(status)), risk, horizon = 120, positive = "1")
-  expect_match(facts, paste("risk is", format_percent(risk_of(x))), all = FALSE)
-  deaths <- sum(rows$ended == "death" & rows$time <= 120)
-  expect_match(facts, paste(deaths, "(status \"death\")"), fixed = TRUE, all = FALSE)
+  cases <- cells_of(timed(competing = "death")$cases)
+  count <- \(ended) sum(rows$ended == ended & rows$time <= 120)
+  expect_starts(
+    cases[c("With the outcome by time 120", "With the competing event “death” by time 120")],
+    paste0(c(count("relapse"), count("death")), " (")
+  )
   rows$ended[1:9] <- toupper(rows$ended[1:9])
   expect_refused(timed(competing = "death"), "letter case")
 })

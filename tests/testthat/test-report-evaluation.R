@@ -6,12 +6,13 @@ test_that("an evaluation has the sections that its rows call for", {
   filled <- \(report) names(Filter(length, report))
   always <- c("summary", "ranking", "thresholds")
   rows <- transform(diabetes_scores, points = 100 * logistic, by = c("a", "b"))
-  expect_identical(filled(evaluate_diabetes("points", data = rows)), always)
+  expect_identical(filled(evaluate_diabetes("points", data = rows, appendix = FALSE)), always)
+  expect_identical(filled(evaluate_diabetes(risks = FALSE)), c(always, "methods"))
   report <- evaluate_diabetes(c("logistic", "tree"), by = "by", data = rows)
-  expect_identical(filled(report), c(always, "calibration", "differences", "subgroups"))
+  expect_identical(filled(report), c(always, "calibration", "differences", "subgroups", "methods"))
+  expect_words(report$methods, "Appendix: methods")
   ill <- rows[rows$by == "b" & rows$diabetes == "Yes", ]
-  recall <- sprintf("%.2f (", mean(ill$tree >= 0.5))
-  expect_match(report$subgroups[[2]]$columns[[4]][[5]], recall, fixed = TRUE)
+  expect_starts(table_of(report$subgroups)$Recall[[4]], percent_of(mean(ill$tree >= 0.5)))
 })
 
 test_that("an evaluation stops at a reversed score, or with no threshold", {
