@@ -32,6 +32,10 @@ word_tables <- function(parts, caption, footnotes) {
 
 word_table <- function(columns, left, widths, footnotes = character()) {
   names(columns) <- paste0("x", seq_along(columns))
+  # Fonts differ in width, and in a full table a wide one would break an interval at its dash.
+  if (sum(widths) > 85) {
+    columns[!left] <- lapply(columns[!left], \(cells) sub(" ([(][0-9.,]+\u2013)", "\n\\1", cells))
+  }
   is_short <- length(columns[[1]]) <= most_unbroken_rows
   table <- flextable::flextable(list2DF(lapply(columns, `[`, -1))) |>
     flextable::set_header_labels(values = lapply(columns, `[[`, 1)) |>

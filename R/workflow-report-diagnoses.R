@@ -64,6 +64,13 @@ read_diagnoses <- function(rows, truth, positive, design, within, na_rm, index) 
 
 # The values of `truth` with and without the condition, as every tally would read them.
 reference_classes <- function(rows, truth, positive) {
+  values <- setdiff(label_text(unique(rows[[truth]])), NA)
+  if (length(values) > 2) {
+    abort_data(c(
+      "{.field {truth}} must have two values, and has {.val {first_few(sort(values))}}.",
+      i = "Leave it blank for those who were not verified, and see {.arg labelled_within}."
+    ))
+  }
   column <- rlang::sym(truth)
   x <- rlang::inject(tally_labels(rows, !!column, !!column, positive = positive, na_rm = TRUE))
   from_value_labels(c(x$positive, x$negative), attr(rows[[truth]], "labels", exact = TRUE))
@@ -117,7 +124,7 @@ read_results <- function(name, rows, classes, index) {
   plain <- Find(\(coding) all(values %in% coding), codings)[1]
   positive <- if (is.null(index$positive)) plain else listed(label_text(index$positive))
   others <- setdiff(values, positive)
-  if (is.null(positive) || length(others) > 1) {
+  if (is.null(positive) || length(others) > 1 || any(label_key(others) %in% label_key(positive))) {
     abort_data(c(
       "Can't tell which results of {.field {name}} are positive, negative and indeterminate.",
       x = "It has {.val {first_few(sort(values))}}.",

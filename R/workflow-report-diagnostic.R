@@ -130,7 +130,7 @@ diagnostic_phrases <- function(condition, unit, found) {
   markers <- found$markers$x$classifiers
   own <- c(
     column.classifier = "test", plot.key.classifier = "test", column.metric = "column.metric",
-    note.answered = "determinate_only", plot.tpr = "sensitivity", plot.fpr = "one_less_specificity",
+    note.void_stratum = "none_verified", plot.tpr = "sensitivity", plot.fpr = "false_positives",
     metric.answer_rate = "determinate", report.clustered = "one_patient",
     report.table.subgroups = "table.accuracy_by", report.figure.subgroups = "figure.accuracy_by",
     report.figure.scores = "figure.markers", report.heading.differences = "heading.tests",
@@ -153,7 +153,7 @@ diagnostic_report <- function(found, prevalence, subgroups) {
   auc <- if (!is.null(marked)) assess_study(marked, "auc")
   if (!is.null(marked)) check_not_reversed(auc, marked)
   rates <- c("recall", "specificity")
-  remark <- if (found$has_unsure) say("report.counted_wrong")
+  remark <- say(c("report.counted_wrong"[found$has_unsure], "report.corrected"[found$is_partial]))
   several <- \(tally) if (length(tally$classifiers) > 1) tally
   parts <- list(
     flow = flow_part(found),
@@ -188,10 +188,11 @@ check_not_inverted <- function(x) {
 
 diagnosis_part <- function(found, prevalence) {
   x <- found$results$x
-  answered <- if (abstains(x)) at_answered(x) else x
-  caption <- function(name) {
+  # The captions say that the others are left out, so no note need.
+  answered <- if (abstains(x)) set_field(at_answered(x), "asked", NULL) else x
+  caption <- function(name, ...) {
     join_sentences(
-      say(paste0("report.table.", name)), if (found$has_readers) say("report.reader_means"),
+      say(paste0("report.table.", name)), ..., if (found$has_readers) say("report.reader_means"),
       if (found$is_partial) say("report.corrected")
     )
   }
@@ -207,9 +208,10 @@ diagnosis_part <- function(found, prevalence) {
     if (!is.null(prevalence)) {
       result <- assess_study(at_prevalence(answered, unique(prevalence)), c("precision", "npv"))
       result$prevalence <- format_percent(result$prevalence)
+      text <- caption("restated", if (abstains(x)) say("report.determinate_only"))
       list(
         results = list(result), methods = say("report.methods.restated", cite("altman")),
-        section = report_table(result, caption("restated"), percent = TRUE)
+        section = report_table(result, text, percent = TRUE)
       )
     }
   )

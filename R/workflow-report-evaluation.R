@@ -88,8 +88,10 @@ report_evaluation <- function(data, truth, scores, threshold, ..., positive = NU
 by_part <- function(x) {
   result <- assess(x, "n", "positives", "recall", "precision", "auc")
   plot <- autoplot(without_notes(result[!result$metric %in% c("n", "positives"), ]))
+  height <- min(2.6 + 0.2 * sum(result$metric == "n"), 7)
+  caption <- say("report.table.subgroups")
   list(results = list(result), section = new_section(
-    "subgroups", report_table(result, say("report.table.subgroups"), percent = TRUE),
-    report_figure(plot, say("report.figure.by"), 5)
+    "subgroups", report_table(result, caption, percent = TRUE, .constant = "classifier"),
+    report_figure(plot, say("report.figure.by"), height)
   ))
 }

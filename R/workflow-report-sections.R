@@ -118,9 +118,10 @@ differences_part <- function(..., remark = NULL) {
   })
   rows <- vctrs::vec_rbind(!!!lapply(results, \(result) pick_columns(name_thresholds(result))))
   is_share <- vapply(vctrs::vec_chop(rows), holds_shares, NA)
-  cut <- fact_of(rows, "threshold")
+  cuts <- lapply(c("threshold", "reference_threshold"), \(name) format_key(fact_of(rows, name)))
+  cut <- ifelse(cuts[[1]] == cuts[[2]], cuts[[1]], say("report.against", cuts[[1]], cuts[[2]]))
   labels <- column_labels(rows$metric)
-  rows$metric <- ifelse(is.na(cut), labels, say("report.at_threshold", labels, format_key(cut)))
+  rows$metric <- ifelse(cut == "NA", labels, say("report.at_threshold", labels, cut))
   table <- report_table(
     rows[setdiff(names(rows), c("threshold", "reference_threshold"))],
     join_sentences(say("report.table.differences", quoted(rows$reference[[1]])), remark),

@@ -85,7 +85,8 @@ report_table <- function(result, caption, ..., digits = NULL, percent = FALSE,
   page <- table_page(table, Inf, caption)
   cells <- !page[[1]]$left
   page[[1]]$columns[cells] <- lapply(page[[1]]$columns[cells], function(column) {
-    replace(column, column == "NA" & seq_along(column) > 1, say("report.undefined"))
+    values <- sub("^(0/0 = )?NA$", say("report.undefined"), column[-1])
+    c(column[[1]], gsub("Inf", say("report.infinite"), values, fixed = TRUE))
   })
   page
 }
@@ -96,7 +97,8 @@ shared_digits <- function(rows, percent = FALSE) {
   is_percent <- rows$metric[[1]] %in% percent || (isTRUE(percent) && holds_shares(rows))
   sizes <- fact_of(rows, "conf.high") - fact_of(rows, "conf.low")
   if (all(is.na(sizes))) {
-    if (!is_percent && all(is_whole_amount(rows$estimate))) {
+    is_count <- (metric_entry(rows)$interval %||% "none") == "none" && is.null(rows[["p.value"]])
+    if (is_count && !is_percent && all(is_whole_amount(rows$estimate))) {
       return(0)
     }
     sizes <- abs(rows$estimate) / 2

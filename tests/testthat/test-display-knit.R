@@ -64,7 +64,7 @@ test_that("a name that starts a sentence does not start a list", {
 test_that("the template renders as it is", {
   skip_if_not_installed("ragg")
   document <- read_document(render_quietly(draft_report(withr::local_tempdir()), "html_document"))
-  expect_true(all(c("0.84 (0.79–0.88)", "Brier score", "Reference") %in% document$cells))
+  expect_true(all(c("0.84 (0.79–0.88)", "Brier score", "Recall, threshold 0.5") %in% document$cells))
 })
 
 test_that("the template reports on a user's own file, in Word and in Chinese", {
@@ -81,7 +81,7 @@ test_that("the template reports on a user's own file, in Word and in Chinese", {
   )
   document <- read_document(render_quietly(draft_report(folder), "word_document", params = params))
   expect_true(all(c("49", "204", "risk points", "south", "召回率") %in% document$cells))
-  expect_match(document$text, "已排除 1 列", fixed = TRUE)
+  expect_match(document$text, "（1 列）未納入分析", fixed = TRUE)
   expect_false(grepl("Brier", document$text))
   expect_null(getOption("hitmiss.lang"))
 })

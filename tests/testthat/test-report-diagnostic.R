@@ -41,6 +41,7 @@ test_that("every result is accounted for, and none is read the wrong way round",
   expect_refused(verified(test_positive = "normal"), "more often without")
   stray <- transform(scans, scan = replace(scan, 1, "Abnormal"))
   expect_refused(verified(rows = stray), "\"Abnormal\"")
+  expect_refused(verified(rows = transform(scans, liver = liver %|% "not done")), "blank")
   blank <- transform(scans, scan = replace(scan, 1, NA))
   expect_refused(report_scans(rows = blank, labelled_within = "scan"), "abstain")
   expect_refused(verified(threshold = 1), "`markers`")
