@@ -7,11 +7,17 @@ check_binning <- function(bins, breaks, has_bins) {
   if (has_bins && !is.null(breaks)) abort_call("Give {.arg bins} or {.arg breaks}, not both.")
 }
 
+# A band has about ten measures.
+check_band_count <- function(x, bands) check_result_size(x, bands = bands, measures = 10)
+
 read_breaks <- function(x, breaks) {
   if (is.data.frame(breaks) && "band" %in% names(breaks)) {
-    return(edges_of_bands(x, read_bands(breaks)))
+    bands <- read_bands(breaks)
+    check_band_count(x, max(bands$sizes))
+    return(edges_of_bands(x, bands))
   }
   if (is.data.frame(breaks)) breaks <- list(breaks)
+  check_band_count(x, length(breaks) + 1)
   if (rlang::is_bare_list(breaks) && length(breaks) > 0 && all(vapply(breaks, is.data.frame, NA))) {
     return(edges_of_rules(x, breaks))
   }

@@ -14,24 +14,29 @@ with_plain_scores <- function(x) {
   replace(x, c("direction", "digits", "levels"), list("higher", NULL, NULL))
 }
 
-# For each table, list(row, flags, share): that share of a row's cases is flagged by that many of
-# the decisions. A row has several only where a cut falls within it. The plan has one prevalence.
+# For each table, list(ends, run, flags, share). The rows between two of `ends` are a run, and that
+# share of a run's cases is flagged by that many of the decisions. A run has several only if it is a
+# row that a cut falls within. The plan has one prevalence.
 flag_outcomes <- function(plan, places = seq_along(plan$tables)) {
   cells <- estimate_terms(with_any_threshold(plan), list())$cells
   flagged <- matrix(sum_cells(cells, c("tp", "fp"))$cases, plan$decisions)
   lapply(places, function(place) {
     table <- plan$tables[[place]]
-    cases <- as.double(table$positive$cases) + table$negative$cases
-    group <- group_of_rows(table$starts, seq_len(plan$groups))
-    before <- c(0, cumsum(cases))
-    before <- before[seq_along(cases)] - before[table$starts[group] + 1]
+    through <- cumsum(as.double(table$positive$cases) + table$negative$cases)
+    cases_to <- \(rows) replace(through[pmax(rows, 1)], rows == 0, 0)
     own <- flagged[, plan$table == place, drop = FALSE]
     own[] <- own[order(col(own), -own)]
+    earlier <- cases_to(table$starts)
+    whole <- findInterval(own + earlier[col(own)], through)
+    ends <- sort(unique(c(table$starts, whole, pmin(whole + 1L, length(through)))))
+    cases <- diff(cases_to(ends))
+    group <- findInterval(ends[-length(ends)], table$starts)
+    before <- cases_to(ends[-length(ends)]) - earlier[group]
     shares <- lapply(asplit(own, 1), \(most) pmin(pmax((most[group] - before) / cases, 0), 1))
     # At least as many decisions flag it as each of these says.
     shares <- do.call(rbind, Map(`-`, c(list(rep(1, length(cases))), shares), c(shares, list(0))))
     found <- which(shares > 1e-12, arr.ind = TRUE)
-    list(row = found[, 2], flags = found[, 1] - 1, share = shares[found])
+    list(ends = ends, run = found[, 2], flags = found[, 1] - 1, share = shares[found])
   })
 }
 
@@ -39,12 +44,13 @@ flag_outcomes <- function(plan, places = seq_along(plan$tables)) {
 split_entries <- function(entries, outcomes) {
   for (place in seq_along(outcomes)) {
     outcome <- outcomes[[place]]
-    row <- entries$scores[[place]]
-    counts <- tabulate(outcome$row)
-    at <- sequence(counts[row], (cumsum(counts) - counts + 1)[row])
-    if (length(at) > length(row)) {
+    at <- .bincode(entries$scores[[place]], outcome$ends)
+    counts <- tabulate(outcome$run, length(outcome$ends) - 1)
+    if (any(counts != 1)) {
+      copies <- counts[at]
+      at <- sequence(copies, (cumsum(counts) - counts + 1L)[at])
       entries <- share_entries(
-        gather_rows(entries, rep(seq_along(row), counts[row])), outcome$share[at]
+        gather_rows(entries, rep(seq_along(copies), copies)), outcome$share[at]
       )
     }
     entries$scores[[place]] <- outcome$flags[at]

@@ -3,7 +3,7 @@
 # Each bound becomes "the share of `hits` among `hits` and `misses` is at least `level`".
 guarantee_metrics <- c(
   "recall", "specificity", "fpr", "fnr", "precision", "npv", "fdr", "false_omission_rate",
-  "flag_rate"
+  "flag_rate", "pass_rate"
 )
 
 # list(allowed, note): a flag for each threshold in the search's order, and for each unit what to

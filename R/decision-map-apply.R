@@ -14,6 +14,14 @@ at_calibration <- function(x, map) {
   }
   check_contents(x)
   made_map <- chose_rule(x, map)
+  mapped <- map_scores(x, map)
+  x$tables <- Map(set_field, x$tables, "score", mapped$scores)
+  sets <- list(probabilities = made_map, order = made_map & mapped$is_isotonic)
+  with_mapped_sets(recount_tally(x, \(entries, places) entries, with_plain_scores(x)), sets)
+}
+
+# list(scores, is_isotonic): the mapped scores of each table, and the kind of each set's fit.
+map_scores <- function(x, map) {
   map <- read_map(map, x$levels)
   if (any(map$rows$direction != x$direction)) {
     abort_call(c(
@@ -25,16 +33,14 @@ at_calibration <- function(x, map) {
   groups <- repeat_columns(x$groups, length(classifiers))
   fits <- match_rule(map$keys, groups, rep(classifiers, nrow(x$groups)), "the tally", "map")
   fits <- matrix(fits, length(classifiers))
-  x$tables <- Map(function(table, place) {
+  scores <- Map(function(table, place) {
     own <- fits[place, ]
     check_fitted(
       map, own, diff(table$starts) > 0, c(x$groups, list(classifier = x$classifiers[[place]]))
     )
-    set_field(table, "score", apply_map(map, group_of_rows(table$starts, own), table$score))
+    as.vector(apply_map(map, group_of_rows(table$starts, own), table$score))
   }, x$tables, seq_along(x$tables))
-  is_isotonic <- map$rows$method[map$first[fits]] %in% "isotonic"
-  sets <- list(probabilities = made_map, order = made_map & is_isotonic)
-  with_mapped_sets(recount_tally(x, \(entries, places) entries, with_plain_scores(x)), sets)
+  list(scores = scores, is_isotonic = map$rows$method[map$first[fits]] %in% "isotonic")
 }
 
 #' @rdname calibration_map

@@ -1,10 +1,10 @@
 #' Plot bands, swap sets and drift
 #'
-#' * [score_bands()]: each band's share of positives with its interval, and a cross at its mean
-#'   probability. Without the truth, each band's share of the cases.
+#' * [score_bands()]: each band's share of positives with its interval, and a cross at its
+#'   `predicted` rate. Without the truth, each band's share of the cases.
 #' * [swap_set()]: the same for each of the four sets, with its number of cases.
 #' * [assess_drift()]: `psi` and `ks` for each group, with their intervals. A point is filled where
-#'   the change is more than noise, at the 5% level.
+#'   the change is more than noise, at the 5% level. Dashed lines mark a `psi` of 0.1 and 0.25.
 #'
 #' @inheritSection autoplot.hitmiss_roc All plots
 #' @inheritParams autoplot.hitmiss_roc
@@ -58,9 +58,8 @@ swap_labels <- function(rows, lang) {
   is_named <- count_distinct(rows, c("classifier", "reference")) == 1
   labels <- say(paste0("swap.", swap_levels), lang = lang)
   if (is_named) {
-    labels[2:3] <- say(
-      "swap.only", key_text(c(rows$classifier[[1]], rows$reference[[1]])), lang = lang
-    )
+    names <- key_text(c(rows$classifier[[1]], rows$reference[[1]]))
+    labels[2:3] <- say(paste0("swap.only_", swap_levels[2:3]), names, lang = lang)
   }
   labels[match(rows$flagged_by, swap_levels)] %|% key_text(rows$flagged_by)
 }
@@ -125,6 +124,9 @@ plot_parts <- function(rows, lang, layer = NULL, caption = NULL) {
     plot_theme(lang)
 }
 
+# By custom a shift is small below the first, and large above the second.
+psi_limits <- c(0.1, 0.25)
+
 #' @rdname autoplot.hitmiss_bands
 #' @export
 autoplot.hitmiss_drift <- function(object, ..., lang = NULL, terms = NULL) {
@@ -143,11 +145,17 @@ autoplot.hitmiss_drift <- function(object, ..., lang = NULL, terms = NULL) {
   rows$.panel <- panel_factor(rows, c(setdiff(groups, across), "metric"), lang)
   levels <- say(c("plot.changed", "plot.unchanged"), lang = lang)
   rows$.changed <- factor(levels[2 - (rows$p.value < 0.05) %in% TRUE], levels)
+  limits <- vctrs::vec_expand_grid(
+    .panel = unique(rows$.panel[rows$metric == "psi"]), limit = psi_limits
+  )
 
   ggplot2::ggplot(rows, ggplot2::aes(
     .data$.place, .data$estimate,
     colour = .data$.series, group = .data$.series
   )) +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$limit), limits, linetype = "dashed", colour = "grey55"
+    ) +
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$.low, ymax = .data$.high),
       alpha = 0.45, na.rm = TRUE, show.legend = FALSE
@@ -167,6 +175,7 @@ autoplot.hitmiss_drift <- function(object, ..., lang = NULL, terms = NULL) {
     ) +
     plot_caption(
       if (!all(is.na(rows[["conf.low"]]))) say_at_level("plot.bars_interval", rows, lang),
+      if (nrow(limits) > 0) say("plot.psi_limits", lang = lang),
       estimate_caveats(rows, lang), unnamed_series(rows$.series, lang)
     ) +
     plot_theme(lang)

@@ -25,7 +25,8 @@ design_interval <- function(target, contrast, ci, spread = find_spread(target, c
 # Strata of the truth settle the prevalence, and strata of the decision the share that is flagged.
 is_fixed_by_strata <- function(target, contrast, spread) {
   design <- contrast$plan$design
-  is_margin <- any(target$term$name == c("prevalence", "flag_rate")) && !is_difference(contrast)
+  margins <- c("prevalence", "flag_rate", "pass_rate")
+  is_margin <- any(target$term$name == margins) && !is_difference(contrast)
   is_sampled <- length(design$strata) > 0 && !all(design$fraction %||% 0 == 1)
   is_margin & is_sampled & spread$plain == 0 & target$estimate > 0 & target$estimate < 1
 }

@@ -10,7 +10,7 @@
 #' the defaults' loss that was. One with parameters takes it as `of`: `fbeta(2, of = loss)`.
 #' They work wherever expressions do, as in `profit = tn(gain) - fn(loss)`: in [assess()],
 #' [assess_difference()], [curve_metrics()] and [threshold_best()]. [score_bands()] and [swap_set()]
-#' give each amount's sum.
+#' give each amount's sum, in all and for each class.
 #'
 #' * With weights, charge for each flag as in `tp(loss) - 150 * (tp + fp)`. `n_flagged` and `n`
 #'   count rows, so mixing them with weighted sums is an error.

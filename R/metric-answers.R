@@ -16,7 +16,7 @@ counted_answer <- function(output, x) {
   names <- term_names(output)
   answers <- rep(NA_character_, length(names))
   answers[names == "answer_rate"] <- "any"
-  answers[names %in% c("flag_rate", "n_flagged") & is_two & abstains(x)] <- "yes"
+  answers[names %in% c("flag_rate", "pass_rate", "n_flagged") & is_two & abstains(x)] <- "yes"
   # The classes' sizes are the same in both.
   is_shared <- needs_of(output$terms) == "truth" & is_two & abstains(x)
   if (length(unique(answers[!is_shared])) > 1) {

@@ -55,6 +55,10 @@ count_metrics <- list(
     "flag_rate", "Flag rate", "The share that is flagged: (tp + fp) / all.",
     kind = "count", better = NA_character_, outcome = FALSE
   ),
+  rate_metric(
+    "pass_rate", "Pass rate", "The share that is not flagged: (fn + tn) / all.",
+    kind = "count", better = NA_character_, outcome = FALSE
+  ),
   count_metric("n", "Cases", "The number of cases, unweighted.", needs = "truth", outcome = FALSE),
   count_metric("positives", "Positives", "The positive class's size: tp + fn.", needs = "truth"),
   count_metric("negatives", "Negatives", "The negative class's size: fp + tn.", needs = "truth"),
@@ -346,7 +350,8 @@ catalog <- c(
   validation_metrics, case_metrics
 )
 names(catalog) <- vapply(catalog, `[[`, "", "name")
-catalog$answer_rate$measure <- catalog$flag_rate$measure <- c(amount = 0L, everyone = 1L)
+catalog$answer_rate$measure <- catalog$flag_rate$measure <- catalog$pass_rate$measure <-
+  c(amount = 0L, everyone = 1L)
 
 # The metric that each name or alias stands for.
 metric_names <- unlist(unname(lapply(catalog, function(entry) {

@@ -15,6 +15,7 @@ metric_synonyms <- c(
   ipa = "scaled_brier", brierskill = "scaled_brier", oe = "oe_ratio", eavg = "ici",
   mae = "mean_absolute_error", mrr = "reciprocal_rank", tjur = "discrimination_slope",
   baserate = "prevalence", support = "positives", detectionprevalence = "flag_rate",
+  approvalrate = "pass_rate", acceptancerate = "pass_rate", declinerate = "flag_rate",
   qwk = "kappa(\"quadratic\")", weightedkappa = "kappa(\"linear\")",
   subsetaccuracy = "exact_match", hamming = "hamming_loss", top5 = "top_k_accuracy(5)",
   coverage = "answer_rate", abstentionrate = "1 - answer_rate", refusalrate = "1 - answer_rate"

@@ -153,7 +153,8 @@ needs_of <- function(terms) vapply(terms, `[[`, "", "needs")
 reads_scores <- function(terms) needs_of(terms) %in% c("scores", "probabilities", "classes")
 
 check_class_terms <- function(x, request) {
-  for (name in intersect(term_names(request), c("auc_pairs", "top_k_accuracy", "flag_rate"))) {
+  of_every_class <- c("auc_pairs", "top_k_accuracy", "flag_rate", "pass_rate")
+  for (name in intersect(term_names(request), of_every_class)) {
     check_able(x, "every_class", paste0("With many classes, `", name, "`"))
   }
 }

@@ -18,8 +18,13 @@
 #' @param bins A whole number: how many bands.
 #' @param breaks Instead of `bins`: a numeric vector (or an ordered score's levels), a list of
 #'   rules, or a result of `score_bands()`.
-#' @param labels A character vector with a name for each band, from the most positive. By default
-#'   they are numbered.
+#' @param labels A character vector with a name for each band, from the most positive. Or, in any
+#'   order, a named score within each band: `c(A = 700, B = 620, C = 500)`. By default the bands
+#'   take the names of `predicted`, from the highest rate down, or else are numbered.
+#' @param predicted What each band's share of positives is tested against, such as a grade's
+#'   probability of default. A numeric vector with a rate for each band, named by its label or else
+#'   from the most positive; or a [calibration_map()], whose mean over the band is taken. It is an
+#'   error if the last band's rate is above the first's. `NULL` takes the mean score.
 #' @param test A string. For `x` positives in `n` cases, `"binomial"` is the exact test,
 #'   `pbeta(predicted, x, n - x + 1)`. `"jeffreys"`, which supervisors' templates ask for, is
 #'   `pbeta(predicted, x + 0.5, n - x + 0.5)`; it can reject a band of tiny risk that has no
@@ -30,12 +35,13 @@
 #'   its row. After the groups and `classifier` come:
 #' * `band`, a factor; `score_low` and `score_high`, as observed; and `n`, the number of cases.
 #' * `positives`, their share `observed`, and its limits `conf.low` and `conf.high`.
-#' * `predicted`, the mean score, and `p.value`, from the one-sided `test` that the true share is no
-#'   higher. Both are `NA` unless the scores are probabilities.
+#' * `predicted`, and `p.value`, from the one-sided `test` that the true share is no higher. Both are
+#'   `NA` unless the scores are probabilities or you give `predicted`.
 #' * `lift`, the share over the prevalence; `likelihood_ratio`, the band's share of the positives
 #'   over its share of the negatives.
 #' * `flag_rate`, `recall` and `ks`, if this band and all above it were flagged.
-#' * The sum of each [amount][hitmiss-amounts], over both classes.
+#' * The sums of each [amount][hitmiss-amounts]: `loss` over all the cases, then `loss_positives` and
+#'   `loss_negatives`. With censoring or partial labels those two are estimates.
 #' * `threshold`, `strict`, `direction` and `digits`: the rule that flags this band and all above
 #'   it.
 #' @section Beside other packages:
@@ -49,7 +55,13 @@
 #'
 #' zones <- score_bands(test, breaks = c(0.7, 0.2), labels = c("treat", "retest", "discharge"))
 #' predict(zones, score = c(0.05, 0.2, 0.9))
-score_bands <- function(x, ..., bins = 10, breaks = NULL, labels = NULL,
+#'
+#' # Grades cut on points, each with its probability of default.
+#' loans <- transform(lending_scores, points = round(500 - 50 * qlogis(challenger)))
+#' tally_scores(loans, bad, points, direction = "lower") |>
+#'   score_bands(breaks = c(530, 580), predicted = c(A = 0.12, B = 0.25, C = 0.45)) |>
+#'   format_metrics(percent = TRUE)
+score_bands <- function(x, ..., bins = 10, breaks = NULL, labels = NULL, predicted = NULL,
                         test = c("binomial", "jeffreys"), ci = ci_analytic()) {
   check_no_dots(...)
   x <- check_undecided_scores(x, "`score_bands()`", unlabelled = TRUE)
@@ -59,24 +71,27 @@ score_bands <- function(x, ..., bins = 10, breaks = NULL, labels = NULL,
   check_curve_size(x)
   check_plain_ci(ci, x, "`score_bands()`")
   plan <- new_plan(x, decided = FALSE)
+  if (is.null(breaks)) check_band_count(x, min(bins, mean_rows(plan)))
   found <- bin_scores(x, plan, bins, breaks)
   edges <- slice_columns(found$edges[c("threshold", "strict", "digits")], edge_places(found))
   last <- cumsum(found$sizes)
   edges$threshold[last] <- if (x$direction == "lower") Inf else -Inf
   edges$digits[last] <- x$digits %||% NA_integer_
   ends <- found$values[if (x$direction == "lower") c("best", "worst") else c("worst", "best")]
-  is_probability <- are_probabilities(x)[plan$table[found$unit]]
+  band <- band_factor(x, found, edges$threshold, labels, predicted)
   columns <- c(
-    list(
-      band = band_factor(found$sizes, labels, found$edges$labels), score_low = ends[[1]],
-      score_high = ends[[2]]
-    ),
-    band_rates(x, plan, found, is_probability, ci, test), band_amounts(x, plan, found)
+    list(band = band, score_low = ends[[1]], score_high = ends[[2]]),
+    band_rates(x, plan, found, band_predictions(x, plan, found, band, predicted), ci, test),
+    band_amounts(x, plan, found)
   )
   keys <- c(repeat_columns(unit_keys(x, plan), found$sizes), columns)
   undefined <- ends_undefined(columns[c("recall", "ks")], found$sizes)
   notes <- unit_notes(x, plan, undefined, request_of("n")$outputs, ci)
   keys <- blank_limits(keys, withholds_limits(notes)[found$unit])
+  is_own_map <- if (is.data.frame(predicted)) chose_rule(x, predicted) else FALSE
+  is_own_map <- rep(is_own_map, each = unit_count(plan) / length(is_own_map))
+  keys$p.value[is_own_map[found$unit]] <- NA
+  notes <- join_notes(notes, note_where(is_own_map, new_note("map_untested")))
   bands <- new_rule(keys, edges$threshold, edges$strict, x, note = notes[found$unit])
   bands[c("digits", "conf.level")] <- list(edges$digits, ci$level %||% NA_real_)
   attr(bands, "hitmiss_ordinal") <- ordinal_scale(x)
@@ -89,7 +104,9 @@ band_columns <- c(
 
 check_band_names <- function(x, own) {
   check_group_names(names(x$groups), own)
-  clash <- intersect(names(x$amounts), c(own, result_columns, names(x$groups)))
+  check_group_names(names(x$groups), class_amount_names(names(x$amounts)))
+  taken <- c(own, result_columns, names(x$groups), class_amount_names(names(x$amounts)))
+  clash <- intersect(names(x$amounts), taken)
   if (length(clash) > 0) {
     abort_call(c(
       "The amount {.field {clash[[1]]}} has the name of another column in the result.",
@@ -101,25 +118,7 @@ check_band_names <- function(x, own) {
 # The place of each bin's lower edge among the edges.
 edge_places <- function(bins) (bins$unit - 1) * bins$edges$size + sequence(bins$sizes)
 
-band_factor <- function(sizes, labels, earlier) {
-  if (!is.null(labels)) {
-    text <- if (is.atomic(labels)) label_text(labels)
-    if (is.null(text) || anyNA(text) || anyDuplicated(text)) {
-      abort_argument("labels", "distinct names, with none missing", labels)
-    }
-    if (any(sizes != length(text))) {
-      abort_call(c(
-        "{.arg labels} has {length(text)} name{?s}, for
-         {sizes[sizes != length(text)][[1]]} band{?s}.",
-        i = "Breaks make one band more than their number. Ties can leave fewer than {.arg bins}."
-      ))
-    }
-    earlier <- text
-  }
-  vctrs::new_factor(sequence(sizes), as.character(earlier %||% seq_len(max(sizes))))
-}
-
-band_rates <- function(x, plan, bins, is_probability, ci, test = "binomial") {
+band_rates <- function(x, plan, bins, predicted, ci, test = "binomial") {
   values <- bins$values
   counts <- class_counts(bins)
   shares <- lapply(counts, \(count) count / unit_sum(count, bins))
@@ -137,7 +136,6 @@ band_rates <- function(x, plan, bins, is_probability, ci, test = "binomial") {
   } else {
     bin_limits(plan, bins, ci)
   }
-  predicted <- replace(values$predicted, !is_probability, NA)
   prevalence <- unit_sum(counts$positives, bins) / unit_sum(values$weight, bins)
   columns <- list(
     n = values$n, positives = counts$positives, observed = values$observed, conf.low = limits$low,
@@ -154,27 +152,45 @@ band_rates <- function(x, plan, bins, is_probability, ci, test = "binomial") {
   lapply(columns, nan_as_na)
 }
 
-# That the true share is no higher than predicted. It is on the observed cases, and on as many as
-# would give Wilson's interval the lower of these 95% limits or, with no positive, the upper.
+# That the true share is no higher than predicted.
 band_p_value <- function(observed, limits, predicted, test = "binomial") {
   unshift <- \(share) stats::plogis(stats::qlogis(pmin(pmax(share, 0), 1)) - limits$shift)
-  observed <- unshift(observed)
-  limit <- unshift(ifelse(observed > 0, limits$low, limits$high))
-  size <- normal_quantile(0.95)^2 * limit * (1 - limit) / (observed - limit)^2
+  counts <- effective_counts(unshift(observed), unshift(limits$low), unshift(limits$high))
   prior <- if (test == "jeffreys") 0.5 else 0
-  positives <- size * observed + prior
-  p_value <- stats::pbeta(unshift(predicted), positives, size * (1 - observed) + 1 - prior)
+  positives <- counts$positives + prior
+  p_value <- stats::pbeta(unshift(predicted), positives, counts$negatives + 1 - prior)
   replace(p_value, which(positives == 0 & !is.na(predicted)), 1)
+}
+
+# The counts that would give Wilson's interval the lower of these 95% limits or, with no positive,
+# the upper.
+effective_counts <- function(observed, low, high) {
+  limit <- ifelse(observed > 0, low, high)
+  size <- normal_quantile(0.95)^2 * limit * (1 - limit) / (observed - limit)^2
+  list(positives = size * observed, negatives = size * (1 - observed))
+}
+
+class_amount_names <- function(amounts) {
+  paste0(rep(amounts, each = 2), c("_positives", "_negatives"), recycle0 = TRUE)
 }
 
 band_amounts <- function(x, plan, bins) {
   edges <- bins$edges
   edges$cut[is.na(edges$cut)] <- if (x$direction == "lower") Inf else -Inf
-  lapply(rlang::set_names(seq_along(x$amounts), names(x$amounts)), function(amount) {
-    terms <- lapply(catalog[c("tp", "fp")], set_field, "measure", c(amount, 1L))
-    flagged <- Reduce(`+`, estimate_terms(with_edges(plan, edges), terms)$values)[edge_places(bins)]
-    nan_as_na(flagged - replace(c(0, flagged[-length(flagged)]), sequence(bins$sizes) == 1, 0))
+  sums <- lapply(seq_along(x$amounts), function(amount) {
+    # A class's own sum needs the outcome, so it takes the weights of censoring or labelling.
+    terms <- Map(set_field, catalog[c("tp", "fp", "tp", "fp")], "measure",
+                 lapply(c(1L, 1L, 0L, 0L), \(everyone) c(amount, everyone)))
+    cells <- estimate_terms(with_edges(plan, edges), terms)$values
+    if (!can(x, "truth")) cells[3:4] <- list(NA * cells[[3]])
+    sums <- lapply(list(cells[[1]] + cells[[2]], cells[[3]], cells[[4]]), function(flagged) {
+      flagged <- flagged[edge_places(bins)]
+      nan_as_na(flagged - replace(c(0, flagged[-length(flagged)]), sequence(bins$sizes) == 1, 0))
+    })
+    name <- names(x$amounts)[[amount]]
+    rlang::set_names(sums, c(name, class_amount_names(name)))
   })
+  unlist(sums, recursive = FALSE)
 }
 
 #' @rdname score_bands

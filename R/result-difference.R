@@ -96,7 +96,7 @@ assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci
   .against <- match_choice(.against, c("reference", "rest"))
   .alternative <- match_choice(.alternative, c("two.sided", "greater", "less"))
   .adjust <- match_choice(.adjust, c("none", "holm"))
-  claim <- new_claim(.scale, .margin, .alternative, .adjust)
+  claim <- c(new_claim(.scale, .margin, .alternative, .adjust), against = .against)
   check_claim(claim, ci, .x)
   between <- rlang::enquo(between)
   if (!missing(average) && !missing(.average)) abort_call("Give {.arg average} once.")

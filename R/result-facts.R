@@ -1,7 +1,8 @@
 # What a result says of itself, in the columns after `note`. `?hitmiss-results` describes them.
 
 fact_columns <- c(
-  "note_id", "conf.level", ".margin", ".alternative", ".adjust", "metric_id", "curve_rows"
+  "note_id", "conf.level", ".margin", ".alternative", ".adjust", ".against", "metric_id",
+  "curve_rows"
 )
 
 # `result` ends in a `note` of tokens. `outputs` are its metrics', and `claim` is its tests'.
@@ -31,7 +32,8 @@ claim_facts <- function(claim) {
   is_stated <- !is.null(claim$margin) || claim$alternative != "two.sided"
   c(
     if (is_stated) list(.margin = null_value(claim), .alternative = claim$alternative),
-    if (claim$adjust != "none") list(.adjust = claim$adjust)
+    if (claim$adjust != "none") list(.adjust = claim$adjust),
+    if (identical(claim$against, "rest")) list(.against = "rest")
   )
 }
 
@@ -62,6 +64,15 @@ check_plain_ci <- function(ci, x, what) {
 
 # A column that a result may lack.
 fact_of <- function(rows, name, otherwise = NA) rows[[name]] %||% rep(otherwise, nrow(rows))
+
+# A group may itself be called "rest", so only `.against` says that the word is ours.
+name_rest <- function(rows) {
+  is_rest <- fact_of(rows, ".against") %in% "rest"
+  if (any(is_rest) && is.character(rows[["reference"]])) {
+    rows$reference[is_rest] <- say("table.rest")
+  }
+  rows
+}
 
 # The catalog's name for each row's metric, or NA.
 row_metrics <- function(rows) {

@@ -26,6 +26,7 @@
 #' | `conf.level` | With limits | Their confidence level |
 #' | `.margin`, `.alternative` | If a test was given either | Those arguments |
 #' | `.adjust` | If tests were adjusted | That argument |
+#' | `.against` | If groups were compared with the rest | That argument |
 #' | `metric_id` | If `metric` does not name it, as with `fbeta(2)` | The [metric][metric_catalog] |
 #' | `curve_rows` | ROC and PR curves | How many rows the whole curve has |
 #'

@@ -10,7 +10,7 @@
 #' @inheritParams score_bands
 #' @return A tibble, which `autoplot()` draws and [format_metrics()] formats: the keys of
 #'   [assess_difference()]; `flagged_by`, a factor of `both`, `classifier`, `reference` and
-#'   `neither`; then `n`, `positives`, `observed`, `conf.low`, `conf.high` and each amount's sum, as
+#'   `neither`; then `n`, `positives`, `observed`, `conf.low`, `conf.high` and each amount's sums, as
 #'   in [score_bands()]. The cases of a tie that [at_top()] cuts are shared among the rows.
 #' @export
 #' @examples
@@ -33,6 +33,7 @@ swap_set <- function(x, ..., reference = NULL, ci = ci_analytic()) {
   }
   if (abstains(x)) x <- flag_answers(x, "yes")
   pairs <- pair_classifiers(x, reference)
+  check_contents(x)
   plan <- new_plan(x)
   prevalences <- max(length(x$prevalence), 1L)
   sides <- lapply(
@@ -80,12 +81,13 @@ swap_round <- function(x, sides, points, ci) {
     with_plain_scores(x), c("classifiers", "decision", "prevalence", "ledger"),
     list("swap", NULL, if (sides$first$restated) sides$first$prevalence[[unit[[1]]]], NULL)
   )
-  entries <- split_entries(entries_of(pick_classifier(number_scores(x), tables)), outcomes)
+  entries <- ledger_entries(x, seq_len(nrow(x$groups)), order = integer())
+  entries <- split_entries(set_field(entries, "scores", x$ledger$places[tables]), outcomes)
   entries$scores <- list(2 * entries$scores[[1]] + entries$scores[[2]])
   crossed$tables <- count_entries(entries, crossed, paired = FALSE)$tables
   plan <- new_plan(crossed, decided = FALSE)
   bins <- bin_scores(crossed, plan, breaks = 3:1)
-  rates <- band_rates(crossed, plan, bins, FALSE, ci)
+  rates <- band_rates(crossed, plan, bins, NA_real_, ci)
   c(
     rates[c("n", "positives", "observed", "conf.low", "conf.high")],
     band_amounts(crossed, plan, bins)

@@ -47,7 +47,7 @@ cut_kind <- function(decision) {
 fixed_by <- function(decision, x) {
   if (decision$kind %in% c("top", "prop")) {
     by_weight <- isTRUE(decision$weighted)
-    c("n_flagged"[!by_weight], "flag_rate"[by_weight || !has_weights(x)])
+    c("n_flagged"[!by_weight], if (by_weight || !has_weights(x)) c("flag_rate", "pass_rate"))
   }
 }
 

@@ -25,4 +25,26 @@ amounts_ways <- function(y, p, class) {
   )
 }
 
-jobs <- c(jobs, list(rows_job("gains", gains_ways), rows_job("amounts", amounts_ways)))
+# The whole may take twelve times as long as the tenth, at most.
+swap_ways <- function(y, p, class) {
+  rows <- data.frame(y, p, rival = stats::plogis(stats::rnorm(length(y)) + 1.2 * y - 1))
+  swap_way <- function(rows) {
+    x <- at_threshold(tally_scores(rows, "y", c("p", "rival")), 0.5)
+    way(\() swap_set(x), NULL)
+  }
+  list(
+    hitmiss = swap_way(rows), `hitmiss on a tenth` = swap_way(rows[seq_len(length(y) / 10), ])
+  )
+}
+
+# 3,000 breaks in 40,000 groups are past the limit, and should be refused at once.
+refusal_ways <- function(y, p, class) {
+  x <- tally_scores(truth = y, score = p, by = list(group = rep_len(1:40000, length(y))))
+  refuse <- \() tryCatch(score_bands(x, breaks = 1:3000 / 3001), hitmiss_error_limit = identity)
+  list(hitmiss = way(refuse, NULL))
+}
+
+jobs <- c(jobs, list(
+  rows_job("gains", gains_ways), rows_job("amounts", amounts_ways), rows_job("swaps", swap_ways),
+  rows_job("too many bands", refusal_ways, size = 1e6)
+))

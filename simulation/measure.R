@@ -17,7 +17,7 @@ two_class_metrics <- local({
   )
   list(
     single = c(paired, words(
-      "npv cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
+      "npv pass_rate cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
       "restated_top:recall"
     )),
     paired = paired,

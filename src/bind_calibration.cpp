@@ -93,6 +93,22 @@ void set_row(const bridge::Columns& columns, std::size_t row,
   for (const double value : values) columns.data[column++][row] = value;
 }
 
+// For each unit, the `mapped` scores of its rows, or null if its table has none.
+std::vector<const double*> mapped_scores(SEXP plan_list, const hitmiss::Plan& plan) {
+  const Rcpp::IntegerVector places(bridge::element(plan_list, "table"));
+  SEXP tables = bridge::element(plan_list, "tables");
+  std::vector<const double*> found(plan.units.size());
+  for (std::size_t unit = 0; unit < found.size(); ++unit) {
+    SEXP table = VECTOR_ELT(tables, places.begin()[unit] - 1);
+    SEXP mapped = bridge::element(table, "mapped");
+    if (Rf_isNull(mapped) == TRUE) break;
+    const int* starts = INTEGER(bridge::element(table, "starts"));
+    found[unit] = bridge::reals(mapped, bridge::length(bridge::element(table, "score"))) +
+                  starts[plan.units[unit].group - 1];
+  }
+  return found;
+}
+
 template <typename BinAt>
 Rcpp::List bin_list(const Rcpp::IntegerVector& sizes, std::size_t size, BinAt bin_at) {
   const bridge::Columns values(
@@ -122,10 +138,14 @@ SEXP core_bins(SEXP plan_list, const std::string& name, double bins, bool mean_s
                                                     {"isotonic_curve", Binning::isotonic_curve}};
   const Binning binning = names.at(name);
   const hitmiss::Plan plan = bridge::plan(plan_list);
+  const std::vector<const double*> mapped = mapped_scores(plan_list, plan);
   Rcpp::IntegerVector sizes;
   const std::vector<hitmiss::Bin> found =
       bridge::collect_rows(plan, threads, sizes, [&](std::size_t unit, const Sample& sample) {
-        return hitmiss::sum_bins(sample, edges_of(binning, plan.units[unit], sample, bins),
+        // The scores settle the edges, even where a map is flat.
+        Sample summed = sample;
+        if (mapped[unit] != nullptr) summed.score = mapped[unit];
+        return hitmiss::sum_bins(summed, edges_of(binning, plan.units[unit], sample, bins),
                                  mean_score ? hitmiss::MeanScore::find : hitmiss::MeanScore::skip);
       });
   return bin_list(sizes, found.size(), [&](std::size_t at) { return found[at]; });

@@ -34,7 +34,7 @@ oracle_counts <- function(rows, flag) {
   c(
     tp = tp, fp = fp, fn = fn, tn = tn, n_flagged = sum(rows$cases * flag),
     flag_rate = (tp + fp) / all, n = sum(rows$cases), positives = tp + fn, negatives = fp + tn,
-    total = all,
+    total = all, pass_rate = (fn + tn) / all,
     prevalence = (tp + fn) / all, accuracy = (tp + tn) / all, error_rate = (fp + fn) / all,
     recall = recall, specificity = specificity, fpr = 1 - specificity, fnr = 1 - recall,
     precision = precision, npv = npv, fdr = 1 - precision, false_omission_rate = 1 - npv,

@@ -24,6 +24,7 @@ double total(const Cells& c) { return positives(c) + negatives(c); }
 double share(double part, double rest) { return part / (part + rest); }
 double prevalence(const Cells& c) { return share(positives(c), negatives(c)); }
 double flag_rate(const Cells& c) { return share(c.tp + c.fp, c.fn + c.tn); }
+double pass_rate(const Cells& c) { return share(c.fn + c.tn, c.tp + c.fp); }
 double accuracy(const Cells& c) { return share(c.tp + c.tn, c.fp + c.fn); }
 double error_rate(const Cells& c) { return share(c.fp + c.fn, c.tp + c.tn); }
 double recall(const Cells& c) { return share(c.tp, c.fn); }
@@ -110,6 +111,7 @@ Metric find_count_metric(std::string_view name) {
       {"total", each<total>},
       {"prevalence", each<prevalence>},
       {"flag_rate", each<flag_rate>},
+      {"pass_rate", each<pass_rate>},
       {"accuracy", each<accuracy>},
       {"error_rate", each<error_rate>},
       {"recall", each<recall>},
