@@ -133,7 +133,7 @@ estimate_rows <- function(x) {
   spread <- c(if (any(c("sd", "folds") %in% names(x))) "sd", interval_columns(x))
   check_drawable(x, c("estimate", spread), "metric")
   check_plot_size(c(estimates = nrow(x)), "estimates")
-  rows <- keys_first(name_thresholds(x), find_assessment_keys(x))
+  rows <- keys_first(name_rest(name_thresholds(x)), find_assessment_keys(x))
   average <- lone_average(rows)
   if (!is.null(average)) {
     rows <- with_averaged_names(rows, average)

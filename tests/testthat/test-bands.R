@@ -147,3 +147,36 @@ test_that("bands, swap sets and drift plot and format in both languages", {
     sort(drawn(autoplot(results[[1]]), "Pointrange")[[1]]$y), sort(results[[1]]$observed)
   )
 })
+
+test_that("bands and swap sets sum each amount for each class", {
+  loans <- lending_scores[1:500, ]
+  x <- tally_scores(loans, bad, c(champion, challenger), amounts = c(lent = amount))
+  sums <- \(part, is_bad) as.vector(tapply(loans$amount * (loans$bad == is_bad), part, sum))
+  bands <- score_bands(x, breaks = 0.25)[1:2, ]
+  expect_close(bands$lent_positives, sums(loans$champion < 0.25, TRUE))
+  expect_close(bands$lent_negatives, sums(loans$champion < 0.25, FALSE))
+  swaps <- swap_set(at_threshold(x, 0.25))
+  set <- 2 * (loans$challenger < 0.25) + (loans$champion < 0.25)
+  expect_close(swaps$lent_positives, sums(set, TRUE))
+  expect_close(swaps$lent, swaps$lent_positives + swaps$lent_negatives)
+  expect_printed(format_metrics(swaps, terms = "credit"), "lent (goods)")
+  unknown <- score_bands(tally_unlabelled(loans, champion, amounts = c(lent = amount)), bins = 1)
+  expect_identical(c(unknown$lent_positives, unknown$lent_negatives), c(NA_real_, NA_real_))
+})
+
+test_that("too many bands are refused before any work", {
+  x <- tally_scores(truth = rep(0:1, 4e4), score = 1:8e4, by = list(g = rep(1:4e4, each = 2)))
+  expect_error(score_bands(x, breaks = 1:3000), "3,001 bands", class = "hitmiss_error_limit")
+})
+
+test_that("the pass rate mirrors the flag rate, and the rest is named in each language", {
+  rows <- transform(lending_scores[1:600, ], g = c("rest", "b", "c"))
+  x <- at_threshold(tally_unlabelled(rows, champion, by = g, weights = amount), 0.3)
+  passed <- assess(x, pass_rate)
+  flagged <- assess(x, flag_rate)
+  expect_close(c(passed$estimate, passed$conf.low), 1 - c(flagged$estimate, flagged$conf.high))
+  expect_true(all(is.na(assess(at_top(tally_unlabelled(rows, champion), 60), pass_rate)$conf.low)))
+  named <- \(...) format_metrics(assess_difference(x, pass_rate, between = g, ...), lang = "zh-TW")
+  expect_identical(unique(named(.against = "rest")$reference), "其餘各組")
+  expect_identical(unique(named(reference = "rest")$reference), "rest")
+})

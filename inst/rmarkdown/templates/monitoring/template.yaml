@@ -1,3 +1,3 @@
 name: Score monitoring
-description: What has changed in a score in use, then Gini, KS, gains, grades, trends and drift.
+description: What has changed in a score in use, then gains, grades, a challenger, segments and drift.
 create_dir: false
