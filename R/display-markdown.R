@@ -162,8 +162,8 @@ markdown_table <- function(block) {
 }
 
 # Pandoc shares out the page's width by the dashes, if they are long enough. `knitr::kable()` sets
-# them by each column's longest text, so a long name makes the numbers wrap. A narrow table keeps its
-# own width, or its numbers would stand a page away from their names.
+# them by each column's longest text, so a long name makes the numbers wrap. A narrow table keeps
+# its own width, or its numbers would stand a page away from their names.
 pipe_table <- function(columns, left, widths) {
   stretch <- if (sum(widths) < 66) 1 else max(1, 200 / sum(widths))
   dashes <- strrep("-", round(widths * stretch))

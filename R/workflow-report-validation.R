@@ -122,7 +122,7 @@ report_validation <- function(data, truth, scores, ..., positive = NULL,
   }
   study <- new_study(rows, tally, copies, "report.column.copy", "rubin")
   x <- study$x
-  check_copies(x, copies)
+  check_same_size(x, copies)
   auc <- assess_study(x, "auc")
   check_not_reversed(auc, x)
   check_risks(risks, x, rows[scores])
@@ -148,19 +148,24 @@ report_validation <- function(data, truth, scores, ..., positive = NULL,
       }
     )
   )
-  study_report(parts, c(
+  study_report(parts, describe_validation(study, outcome, time_unit))
+}
+
+describe_validation <- function(study, outcome, time_unit) {
+  x <- study$x
+  c(
     say("report.methods.validation", cite("collins")),
-    if (!is.null(time)) describe_censoring(x, outcome, time_unit),
-    if (!is.null(copies)) say("report.methods.copies", count_repeats(x), cite_method("rubin")),
+    if (!is.null(x$censoring)) describe_censoring(x, outcome, time_unit),
+    if (!is.null(x$averaging)) say("report.methods.copies", count_repeats(x), cite_method("rubin")),
     if (study$dropped > 0) say("report.methods.dropped"),
     describe_sampling(x)
-  ))
+  )
 }
 
 # The columns in which mice, SPSS and Stata number their copies, from 0 for the rows as they were.
 imputation_columns <- c(".imp", "Imputation_", "_mi_m", "_mj")
 
-check_copies <- function(x, copies) {
+check_same_size <- function(x, copies) {
   sizes <- range(colSums(class_totals(each_repeat(x))))
   if (!is.null(copies) && sizes[[1]] != sizes[[2]]) {
     abort_data(c(

@@ -108,14 +108,6 @@ shared_digits <- function(rows, percent = FALSE) {
   max(min(-floor(log10(typical / 3)), 8), least) - 2 * is_percent
 }
 
-# For `digits`: those of `metrics` that a rare outcome makes small get two figures, or three.
-rare_digits <- function(result, metrics, percent = FALSE, figures = 2) {
-  metrics <- intersect(metrics, result$metric)
-  size <- vapply(metrics, \(name) stats::median(result$estimate[result$metric == name], TRUE), 0)
-  digits <- pmin(figures - 1 - floor(log10(size)), 8) - 2 * percent
-  digits[which(size > 0 & digits > 2 - percent)]
-}
-
 # A report names a lone classifier once, and not in each plot.
 report_figure <- function(plot, caption, height = 3.3) {
   if (nlevels(plot$data[[".series"]]) == 1) {
@@ -135,8 +127,8 @@ count_rows <- function(x) {
 # Stands for a reference's number until the paragraph is whole.
 cite <- function(...) paste0("\002", c(...), "\003", collapse = "", recycle0 = TRUE)
 
-# A sentence that gives each procedure in `results` with the metrics that it served. The one with the
-# longest list comes last, and stands for the rest.
+# A sentence that gives each procedure in `results` with the metrics that it served. The one with
+# the longest list comes last, and stands for the rest.
 describe_methods <- function(results, key) {
   rows <- method_rows(results)
   if (nrow(rows) == 0) {

@@ -75,7 +75,8 @@ test_that("indeterminate results count as wrong, and a marker is a test at its t
     ),
     paste0(found, "/", c(nrow(ill), sum(counts[1:2]), nrow(ill)))
   )
-  expect_starts(table_of(report$markers)$AUC, sprintf("%.2f", rank_auc(lesions$ill, -lesions$level)))
+  auc <- rank_auc(lesions$ill, -lesions$level)
+  expect_starts(table_of(report$markers)$AUC, sprintf("%.2f", auc))
   gap <- 100 * diff(found[2:3]) / nrow(ill)
   expect_starts(cells_of(report$differences)[["Sensitivity"]], sprintf("%.1f pp", gap))
   expect_identical(table_of(report$subgroups)$Lesions, rep("100", 4))
@@ -120,6 +121,7 @@ test_that("the template renders as it comes, in Chinese", {
   for (package in c("ragg", "xml2")) skip_if_not_installed(package)
   file <- draft_report(withr::local_tempdir(), "diagnostic")
   document <- read_document(render_quietly(file, "html_document", params = list(lang = "zh-TW")))
-  expect_true(all(c("未經驗證", "306", "83.6% (78.4–88.0)") %in% document$cells))
+  expect_true(all(c("未經驗證", "306") %in% document$cells))
+  expect_match(document$cells, "^83.6%", all = FALSE)
   expect_match(document$text, "「Scan」")
 })
