@@ -34,7 +34,8 @@ word_table <- function(columns, left, widths, footnotes = character()) {
   names(columns) <- paste0("x", seq_along(columns))
   # Fonts differ in width, and in a full table a wide one would break an interval at its dash.
   if (sum(widths) > 85) {
-    columns[!left] <- lapply(columns[!left], \(cells) sub(" ([(][0-9.,]+\u2013)", "\n\\1", cells))
+    interval <- " ?([(\uff08][0-9.,]+\u2013)"
+    columns[!left] <- lapply(columns[!left], \(cells) sub(interval, "\n\\1", cells))
   }
   is_short <- length(columns[[1]]) <= most_unbroken_rows
   table <- flextable::flextable(list2DF(lapply(columns, `[`, -1))) |>
