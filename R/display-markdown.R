@@ -136,14 +136,16 @@ page_room <- function() {
 
 # A number must not wrap, since it would break at its dash. Headers and names may, between words.
 least_width <- function(column, left, longest_name) {
-  words <- unlist(strsplit(column, " |(?<=[\u4e00-\u9fff]{3})", perl = TRUE))
-  whole <- if (left) pmin(text_width(column[-1]), longest_name) else text_width(column[-1])
+  words <- unlist(strsplit(column, "[ \n]|(?<=[\u4e00-\u9fff]{3})", perl = TRUE))
+  whole <- text_width(unlist(strsplit(column[-1], "\n", fixed = TRUE)))
+  if (left) whole <- pmin(whole, longest_name)
   bold <- text_width(strsplit(column[[1]], "[ \u4e00-\u9fff]")[[1]]) * 1.2
   max(text_width(words) + 1, bold + 1, whole, 1) + 2
 }
 
 markdown_table <- function(block) {
   room <- page_room()
+  if (knitr::pandoc_to("docx")) block <- stack_intervals(block)
   least <- unlist(Map(least_width, block$columns, block$left, 20))
   if (sum(least) > room) least <- unlist(Map(least_width, block$columns, block$left, 10))
   wanted <- pmax(vapply(block$columns, \(column) max(text_width(column)), 0) + 2, least)

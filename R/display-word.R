@@ -18,6 +18,17 @@ word_paragraph <- function(markdown, style) {
   c(sprintf('::: {custom-style="%s"}', style), markdown, ":::", "")
 }
 
+# Fonts differ in width, and in a full table a wide one would break an interval at its dash. So
+# there, intervals go on a second line.
+stack_intervals <- function(block) {
+  interval <- " ?([(\uff08][0-9.,]+\u2013)"
+  cells <- !block$left
+  if (sum(unlist(Map(least_width, block$columns, block$left, 20))) > 0.8 * page_room()) {
+    block$columns[cells] <- lapply(block$columns[cells], \(own) sub(interval, "\n\\1", own))
+  }
+  block
+}
+
 # `parts` are list(columns, left, widths).
 word_tables <- function(parts, caption, footnotes) {
   rlang::check_installed("flextable", "to write tables in Word.")
@@ -32,11 +43,6 @@ word_tables <- function(parts, caption, footnotes) {
 
 word_table <- function(columns, left, widths, footnotes = character()) {
   names(columns) <- paste0("x", seq_along(columns))
-  # Fonts differ in width, and in a full table a wide one would break an interval at its dash.
-  if (sum(widths) > 85) {
-    interval <- " ?([(\uff08][0-9.,]+\u2013)"
-    columns[!left] <- lapply(columns[!left], \(cells) sub(interval, "\n\\1", cells))
-  }
   is_short <- length(columns[[1]]) <= most_unbroken_rows
   table <- flextable::flextable(list2DF(lapply(columns, `[`, -1))) |>
     flextable::set_header_labels(values = lapply(columns, `[[`, 1)) |>

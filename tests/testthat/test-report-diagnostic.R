@@ -13,7 +13,7 @@ report_scans <- function(..., rows = scans, test_positive = "abnormal") {
 flow_of <- function(report) blocks_of(report$flow, "figure")[[1]]$plot$data$text
 
 test_that("unverified patients are counted, and corrected for as by Begg and Greenes", {
-  report <- report_scans(labelled_within = "scan", condition = "liver disease")
+  report <- report_scans(labelled_within = "scan", condition = "liver disease", prevalence = 0.1)
   expect_identical(flow_of(report)[1:3], c(
     "Patients\nn = 650", "Positive result\nn = 429", "Negative result\nn = 221"
   ))
@@ -25,14 +25,14 @@ test_that("unverified patients are counted, and corrected for as by Begg and Gre
     cells_of(report$accuracy, 2)[-1],
     c(percent_of(rates), sprintf("%.2f", c(0.8364667 / 0.2616020, 0.1635333 / 0.7383980)))
   )
+  ppv <- 0.1 * 0.8364667 / (0.1 * 0.8364667 + 0.9 * 0.2616020)
+  expect_starts(table_of(report$accuracy, 3)$PPV, percent_of(ppv))
   expect_words(report$methods, "Begg CB")
 
   expect_refused(report_scans(), "labelled_within", "na_rm")
-  dropped <- report_scans(na_rm = TRUE, prevalence = 0.1)
+  dropped <- report_scans(na_rm = TRUE)
   expect_starts(cells_of(dropped$accuracy, 2)[2:3], c("231/258 = 89.5%", "54/86 = 62.8%"))
   expect_words(dropped$flow, "are biased if")
-  ppv <- 0.1 * 231 / 258 / (0.1 * 231 / 258 + 0.9 * 32 / 86)
-  expect_starts(table_of(dropped$accuracy, 3)$PPV, percent_of(ppv))
 })
 
 test_that("every result is accounted for, and none is read the wrong way round", {
