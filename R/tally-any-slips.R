@@ -8,7 +8,8 @@ check_classes_suit <- function(given) {
   }
   typed <- list(typed_as(given$truth), typed_as(given$output[[1]]))
   way_out <- if (length(given$columns) == 1 && !has_fractions(given$columns[[1]])) {
-    suggest_call(rewritten_call(typed, rev(typed)), lead = "Are the two swapped? Write") %||%
+    swapped <- with_example_positive(rewritten_call(typed, rev(typed)), given$columns[[1]])
+    suggest_call(swapped, lead = "Are the two swapped? Write") %||%
       c(i = "It comes first: are the two arguments swapped?")
   } else {
     c(i = "hitmiss has no metrics for regression. Make classes, as in {.code y > 5}.")
@@ -34,9 +35,7 @@ check_output_suits <- function(given, are_labels) {
 # `culprit` is the argument that suits only two classes.
 abort_many_classes <- function(given, classes, culprit) {
   for_all <- if (culprit == "positive") {
-    lead <- "For a row per class, leave it out"
-    suggest_call(amended_call(positive = rlang::zap()), lead = paste0(lead, ":")) %||%
-      c(i = paste0(lead, "."))
+    c(i = "For a row per class, leave it out.", suggest_call(amended_call(positive = rlang::zap())))
   } else {
     c(
       against_rest_bullet(given, "For one class against the rest, write"),
