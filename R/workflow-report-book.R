@@ -17,10 +17,11 @@ new_book <- function(rows, reference, given) {
       i = "Name another in {.arg reference}."
     ))
   }
-  book <- c(tally_pair(rows, given), list(reference = reference), given[c("threshold", "predicted")])
+  book <- c(tally_pair(rows, given), reference = reference, given[c("threshold", "predicted")])
   if (is.null(given$predicted)) check_risks(given$risks, book$scored, rows[given$score])
-  for (part in book_parts) book[[part]] <- with_flags(book[[part]], raw_scores = isFALSE(given$risks))
-  book$dropped <- book$known$dropped + sum(!rows$.known & is.na(rows[[given$score]]))
+  book[book_parts] <- lapply(book[book_parts], with_flags, raw_scores = isFALSE(given$risks))
+  book$dropped <- sum(rows$.known) - cases_held(book$known) +
+    sum(!rows$.known & is.na(rows[[given$score]]))
   check_direction(book)
   book$spans <- lapply(book[book_parts], recent_spans, reference)
   book$grades <- rlang::inject(score_bands(
@@ -58,17 +59,20 @@ book_arguments <- function(given, scores = given$score, by = NULL) {
 }
 
 tally_known <- function(rows, given, ...) {
-  rlang::inject(tally_scores(
+  without_dropped(rlang::inject(tally_scores(
     rows[rows$.known, ], !!rlang::sym(given$truth), positive = given$positive,
     !!!book_arguments(given, ...)
-  ))
+  )))
 }
 
+# The report tells of the missing rows once, and not under every table.
+without_dropped <- function(x) replace(x, c("dropped", "missing_by_score"), list(0, NULL))
+
+cases_held <- function(x) sum(class_totals(x)) / length(x$classifiers) + sum(x$weightless)
+
 tally_pair <- function(rows, given, by = NULL) {
-  list(
-    known = tally_known(rows, given, by = by),
-    scored = rlang::inject(tally_unlabelled(rows, !!!book_arguments(given, by = by)))
-  )
+  scored <- rlang::inject(tally_unlabelled(rows, !!!book_arguments(given, by = by)))
+  list(known = tally_known(rows, given, by = by), scored = without_dropped(scored))
 }
 
 grade_cases <- function(book, x, ...) {

@@ -131,7 +131,9 @@ describe_challenger <- function(row) {
   if (nrow(row) > 0 && row$verdict != "unknown") {
     shown <- format_pair(row, FALSE)
     verdict <- say(paste0("report.challenger_", row$verdict))
-    gini <- say("report.challenger_gini", quoted(row$group), shown$benchmark, shown$value, row$period)
+    gini <- say(
+      "report.challenger_gini", quoted(row$group), shown$benchmark, shown$value, row$period
+    )
     list(
       headline = if (is_finding(row)) verdict,
       findings = paste(c(gini, if (!is_finding(row)) verdict), collapse = say("note.separator"))
@@ -177,13 +179,11 @@ describe_book <- function(book) {
       "report.book", quoted(book$known$classifiers), format_count(sum(class_totals(book$scored))),
       quoted(book$known$positive), latest[[2]]
     ),
-    if (!is.null(book$threshold)) {
-      say(paste0("report.cut_", book$known$direction), format_key(book$threshold))
-    },
+    if (!is.null(book$threshold)) say("report.declined", describe_cut(book$known, book$threshold)),
     if (is.null(book$risks)) say("report.untested"),
     if (latest[[1]] != latest[[2]]) say("report.immature", latest[[1]]),
     if (length(joined) > 0) say("report.joined", list_some(unique(vapply(joined, span_name, "")))),
     if (events < enough_events) say("report.few_bads", format_count(events)),
-    if (book$dropped > 0) say("report.methods.dropped", format_count(book$dropped))
+    if (book$dropped > 0) say("report.incomplete", format_count(book$dropped))
   )
 }

@@ -134,8 +134,13 @@ challenger_section <- function(book, verdicts) {
       say("report.challenger_gap", format_estimates(lead), format_percent(verdicts$level))
     )
   }
+  unscored <- cases_held(in_recent(book, book, "known")) - cases_held(x)
+  about <- c(
+    say("report.about.challenger", quoted(row$group)),
+    if (unscored > 0) say("report.unscored", format_count(unscored))
+  )
   new_section(
-    "challenger", c(say("report.about.challenger", quoted(row$group)), finding),
+    "challenger", c(about, finding),
     report_table(both, say("report.table.challenger", row$period)),
     if (!is.null(book$threshold)) swap_page(book, x, row$period)
   )
@@ -183,7 +188,8 @@ ratios_page <- function(book, verdicts) {
   estimates <- set_field(ratios[c("estimate", "conf.low", "conf.high")], "metric", "ratio")
   columns <- list(
     ratios$group, format_count(unlist(sizes)), rate(ratios$value), rate(ratios$benchmark),
-    format_estimates(estimates, 2), say(paste0("report.ratio_", ratios$verdict))
+    replace(format_estimates(estimates, 2), is.na(ratios$estimate), say("report.undefined")),
+    say(paste0("report.ratio_", ratios$verdict))
   )
   header <- say(c(
     "report.column.segment", "part.n", "report.measure.pass_rate", "table.rest",
@@ -281,6 +287,7 @@ drift_section <- function(book) {
 monitoring_methods <- function(book, trends, verdicts, test) {
   checks <- verdicts$checks
   changes <- checks[checks$measure %in% unlist(followed_measures(book)), ]
+  changes$metric <- changes$measure
   tested <- function(measure, key) {
     methods <- stats::na.omit(unique(checks_of(checks, measure)$method))
     procedures <- unique(vapply(method_parts(methods), utils::tail, "", 1))
@@ -292,7 +299,7 @@ monitoring_methods <- function(book, trends, verdicts, test) {
       describe_methods(list(trends), "report.methods.intervals"), describe_prefixes(list(trends))
     ),
     c(
-      describe_methods(list(set_field(changes, "metric", changes$measure)), "report.methods.changes"),
+      describe_methods(list(changes), "report.methods.changes"),
       if (!is.null(book$predicted)) say("report.methods.stated"),
       if (!is.null(book$risks)) {
         say("report.methods.fit", cite("clopper"), say(paste0("report.test.", test)))

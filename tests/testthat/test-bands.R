@@ -19,8 +19,8 @@ test_that("bands hold what plain R counts", {
     ks = abs(cumsum(shares[, 1] - shares[, 2])), loss = each(rows$loss, default = 0)
   )
   expect_named(bands, c(
-    "classifier", "band", names(expected), "threshold", "strict", "direction", "digits", "note",
-    "note_id", "conf.level"
+    "classifier", "band", names(expected), "loss_positives", "loss_negatives", "threshold",
+    "strict", "direction", "digits", "note", "note_id", "conf.level"
   ))
   expect_close(bands[names(expected)], expected, 1e-9)
   expect_identical(predict(bands, rows, s), band)

@@ -1,17 +1,3 @@
-blocks_of <- function(section, type) Filter(\(block) block$type == type, section)
-
-# A section's table, as a data frame of its cells under their headers.
-table_of <- function(section, which = 1) {
-  columns <- blocks_of(section, "table")[[which]]$columns
-  vctrs::new_data_frame(rlang::set_names(lapply(columns, `[`, -1), vapply(columns, `[`, "", 1)))
-}
-
-words_of <- function(section) paste(unlist(lapply(section, `[[`, "text")), collapse = " ")
-
-expect_words <- function(section, text) expect_match(words_of(section), text, fixed = TRUE)
-
-rank_auc <- function(y, score) mean(rank(score)[y] - seq_len(sum(y))) / sum(!y)
-
 # Each month has the same scores and outcomes.
 steady_loans <- function(months = 3, size = 2000) {
   pd <- stats::plogis(stats::qnorm(stats::ppoints(size), -2))
@@ -128,6 +114,7 @@ test_that("periods with no outcomes yet count for drift alone", {
   expect_identical(as_tibble(only)$verdict[1:6], rep(c("unknown", "changed"), c(4, 2)))
   loans$bad[[1]] <- NA
   expect_error(report_monitoring(loans, "bad", "pd", "month"), "na_rm", class = "hitmiss_error")
+  expect_words(report_monitoring(loans, "bad", "pd", "month", na_rm = TRUE)$changes, "value (1)")
   expect_error(report_monitoring(loans, "bad", "pd", "month", reference = 3), "a period after")
 })
 
