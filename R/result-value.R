@@ -5,8 +5,9 @@
 #'
 #' @param truth A vector of true classes.
 #' @param score A vector of scores or of predicted labels, or a matrix or data frame with a
-#'   probability for each class. [hitmiss()] says how they are told apart, except that 0s and 1s
-#'   are scores for a metric of scores, or with a `threshold`, if 1 is the positive class.
+#'   probability for each class. [hitmiss()] says how they are told apart, except that logicals,
+#'   and 0s and 1s, are scores for a metric of scores, or with a `threshold`, if `TRUE` or 1 is the
+#'   positive class.
 #' @param metric A string that names one metric, such as `"auc"` or `"fbeta(2)"`.
 #' @param ... Arguments of the tally, such as `positive` or `weights`, but not `by`. Of many
 #'   classes, `positive` picks the one that a metric such as `"f1"` sets against the rest.
@@ -21,7 +22,9 @@
 #' with(diabetes_scores, metric_value(diabetes, tree, "f1", positive = "Yes", threshold = 0.5))
 #' metric_value(c("a", "b", "c", "c"), c("a", "b", "b", "c"), "f1", average = "macro")
 metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL, average = NULL) {
-  if (!missing(truth)) check_not_a_source(truth, rlang::maybe_missing(score, metric))
+  if (!missing(truth) && (is.list(truth) || is.object(truth))) {
+    check_not_a_source(truth, rlang::maybe_missing(score, metric))
+  }
   if (...length() > 0) check_passed_on(...names() %||% character(...length()))
   check_given(missing(truth), "truth", "the true classes")
   check_given(missing(score), "score", "the classifier's scores or labels")
@@ -32,7 +35,7 @@ metric_value <- function(truth, score, metric = "auc", ..., threshold = NULL, av
   request <- request_named(metric)
   term <- request$terms[[1]]
   # In a tuning loop, even a bare tally would cost many times as much as the metric.
-  value <- if (...length() == 0 && is.null(threshold %||% average)) {
+  value <- if (...length() == 0 && is.null(c(threshold, average))) {
     switch(term$needs,
       scores = core_bare_value(truth, score, term, FALSE),
       probabilities = core_bare_value(truth, score, term, TRUE)
@@ -104,8 +107,9 @@ are_only_labels <- function(truth, score, positive, threshold) {
     return(FALSE)
   }
   positive <- label_text(positive)
-  if (all(!is.factor(score), positive %in% c("1", "TRUE"), !is.null(usual_coding(classes)))) {
-    return(FALSE)
+  is_usual <- !is.null(usual_coding(classes)) && !is.null(usual_coding(positive))
+  if (is_usual && !is.factor(score)) {
+    return(!positive %in% c("1", "TRUE"))
   }
   # A ranking is right if the positive class is the highest.
   codes <- suppressWarnings(as.numeric(c(classes, positive, label_text(unique(score)))))
