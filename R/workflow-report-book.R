@@ -65,9 +65,6 @@ tally_known <- function(rows, given, ...) {
   )))
 }
 
-# The report tells of the missing rows once, and not under every table.
-without_dropped <- function(x) replace(x, c("dropped", "missing_by_score"), list(0, NULL))
-
 cases_held <- function(x) sum(class_totals(x)) / length(x$classifiers) + sum(x$weightless)
 
 tally_pair <- function(rows, given, by = NULL) {

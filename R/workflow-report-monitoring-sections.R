@@ -167,11 +167,10 @@ swap_page <- function(book, x, period) {
 segments_section <- function(book, verdicts) {
   rows <- vctrs::vec_rbind(!!!lapply(book$segments, function(own) {
     x <- in_recent(own, book, "known")
-    vctrs::vec_rbind(
-      count_rows(x), pick_columns(assess(x, "prevalence", "gini")),
-      if (!is.null(own$risks)) pick_columns(assess(in_recent(own$risks, book, "known"), "oe_ratio"))
-    )
+    risks <- if (!is.null(own$risks)) assess(in_recent(own$risks, book, "known"), "oe_ratio")
+    vctrs::vec_rbind(assess(x, "n", "prevalence", "gini"), risks)
   }))
+  rows <- pick_columns(rows)
   names(rows)[names(rows) == ".group"] <- say("report.column.segment")
   caption <- say("report.table.segments", span_name(recent_span(book, "known")))
   new_section(

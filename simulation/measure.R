@@ -17,8 +17,8 @@ two_class_metrics <- local({
   )
   list(
     single = c(paired, words(
-      "npv pass_rate cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
-      "restated_top:recall"
+      "npv cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
+      "restated_top:recall pass_rate"
     )),
     paired = paired,
     ratio = words("recall precision auc average_precision brier loss"),
