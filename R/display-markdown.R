@@ -14,6 +14,7 @@ knit_page <- function(page) {
 # An interval must not break at its dash, and some builds of Bootstrap set every header to the left.
 table_style <- paste(
   "<style>.hitmiss td[align=right] {white-space: nowrap}",
+  ".hitmiss table {width: auto; min-width: 50%}",
   ".hitmiss th[align=right] {text-align: right}</style>"
 )
 
@@ -101,7 +102,11 @@ markdown_figure <- function(block) {
 markdown_block <- function(block) {
   role <- if (isTRUE(block$is_footnote)) "footnote" else block$type
   format <- if (knitr::is_latex_output()) "latex" else knitr::pandoc_to()
+  if (isTRUE(block$starts_page)) role <- "page"
   switch(paste(format, role),
+    # R Markdown's filter turns this into Word's page break too.
+    "docx page" = ,
+    "latex page" = c("\\newpage", "", markdown_lines(block)),
     # A style that stays on the page of what follows.
     "docx title" = word_paragraph(markdown_lines(block), "Definition Term"),
     "html table" = c(table_style, "", "::: hitmiss", markdown_lines(block), ":::"),
@@ -131,14 +136,16 @@ page_room <- function() {
 
 # A number must not wrap, since it would break at its dash. Headers and names may, between words.
 least_width <- function(column, left, longest_name) {
-  words <- unlist(strsplit(column, " |(?<=[\u4e00-\u9fff]{3})", perl = TRUE))
-  whole <- if (left) pmin(text_width(column[-1]), longest_name) else text_width(column[-1])
+  words <- unlist(strsplit(column, "[ \n]|(?<=[\u4e00-\u9fff]{3})", perl = TRUE))
+  whole <- text_width(unlist(strsplit(column[-1], "\n", fixed = TRUE)))
+  if (left) whole <- pmin(whole, longest_name)
   bold <- text_width(strsplit(column[[1]], "[ \u4e00-\u9fff]")[[1]]) * 1.2
   max(text_width(words) + 1, bold + 1, whole, 1) + 2
 }
 
 markdown_table <- function(block) {
   room <- page_room()
+  if (knitr::pandoc_to("docx")) block <- stack_intervals(block)
   least <- unlist(Map(least_width, block$columns, block$left, 20))
   if (sum(least) > room) least <- unlist(Map(least_width, block$columns, block$left, 10))
   wanted <- pmax(vapply(block$columns, \(column) max(text_width(column)), 0) + 2, least)
@@ -157,9 +164,11 @@ markdown_table <- function(block) {
 }
 
 # Pandoc shares out the page's width by the dashes, if they are long enough. `knitr::kable()` sets
-# them by each column's longest text, so a long name makes the numbers wrap.
+# them by each column's longest text, so a long name makes the numbers wrap. A narrow table keeps
+# its own width, or its numbers would stand a page away from their names.
 pipe_table <- function(columns, left, widths) {
-  dashes <- strrep("-", round(widths * max(1, 200 / sum(widths))))
+  stretch <- if (sum(widths) < 66) 1 else max(1, 200 / sum(widths))
+  dashes <- strrep("-", round(widths * stretch))
   rules <- ifelse(left, paste0(":", dashes), paste0(dashes, ":"))
   columns <- Map(\(text, rule) append(escape_markdown(text), rule, 1), columns, rules)
   paste0("|", do.call(paste, c(columns, sep = "|")), "|")

@@ -18,6 +18,17 @@ word_paragraph <- function(markdown, style) {
   c(sprintf('::: {custom-style="%s"}', style), markdown, ":::", "")
 }
 
+# Fonts differ in width, and in a full table a wide one would break an interval at its dash. So
+# there, intervals go on a second line.
+stack_intervals <- function(block) {
+  interval <- " ?([(\uff08][0-9.,]+\u2013)"
+  cells <- !block$left
+  if (sum(unlist(Map(least_width, block$columns, block$left, 20))) > 0.8 * page_room()) {
+    block$columns[cells] <- lapply(block$columns[cells], \(own) sub(interval, "\n\\1", own))
+  }
+  block
+}
+
 # `parts` are list(columns, left, widths).
 word_tables <- function(parts, caption, footnotes) {
   rlang::check_installed("flextable", "to write tables in Word.")
@@ -41,7 +52,7 @@ word_table <- function(columns, left, widths, footnotes = character()) {
     flextable::font(fontname = NA_character_, part = "all") |> # The document's own.
     flextable::fontsize(size = 9, part = "all") |>
     flextable::padding(padding.top = 2, padding.bottom = 2, part = "all") |>
-    flextable::width(width = 6.5 * widths / sum(widths)) |>
+    flextable::width(width = min(max(0.08 * sum(widths), 4), 6.5) * widths / sum(widths)) |>
     flextable::set_table_properties(opts_word = list(split = FALSE, keep_with_next = is_short))
   # Later versions of flextable ignore that option, and have a function for it.
   paginate <- asNamespace("flextable")$paginate

@@ -18,7 +18,7 @@ two_class_metrics <- local({
   list(
     single = c(paired, words(
       "npv cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
-      "restated_top:recall"
+      "restated_top:recall pass_rate"
     )),
     paired = paired,
     ratio = words("recall precision auc average_precision brier loss"),
