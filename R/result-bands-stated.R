@@ -88,7 +88,7 @@ stated_rates <- function(rates, labels, sizes) {
     abort_call(c(
       "The most positive band, {.val {labels[[1]]}}, would have a rate of {rates[[1]]}, and the
        least positive {rates[[last]]}.",
-      i = "Unnamed {.arg labels} and {.arg predicted} run from the most positive band: the riskiest.",
+      i = "Unnamed {.arg labels} and {.arg predicted} start at the most positive: the riskiest.",
       i = "Or leave {.arg labels} out and name the rates, as in {.code c(A = 0.01, B = 0.05)}."
     ))
   }

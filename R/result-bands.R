@@ -35,13 +35,13 @@
 #'   its row. After the groups and `classifier` come:
 #' * `band`, a factor; `score_low` and `score_high`, as observed; and `n`, the number of cases.
 #' * `positives`, their share `observed`, and its limits `conf.low` and `conf.high`.
-#' * `predicted`, and `p.value`, from the one-sided `test` that the true share is no higher. Both are
-#'   `NA` unless the scores are probabilities or you give `predicted`.
+#' * `predicted`, and `p.value`, from the one-sided `test` that the true share is no higher. Both
+#'   are `NA` unless the scores are probabilities or you give `predicted`.
 #' * `lift`, the share over the prevalence; `likelihood_ratio`, the band's share of the positives
 #'   over its share of the negatives.
 #' * `flag_rate`, `recall` and `ks`, if this band and all above it were flagged.
-#' * The sums of each [amount][hitmiss-amounts]: `loss` over all the cases, then `loss_positives` and
-#'   `loss_negatives`. With censoring or partial labels those two are estimates.
+#' * The sums of each [amount][hitmiss-amounts]: `loss` over all the cases, then `loss_positives`
+#'   and `loss_negatives`. With censoring or partial labels those two are estimates.
 #' * `threshold`, `strict`, `direction` and `digits`: the rule that flags this band and all above
 #'   it.
 #' @section Beside other packages:

@@ -10,8 +10,8 @@
 #' @inheritParams score_bands
 #' @return A tibble, which `autoplot()` draws and [format_metrics()] formats: the keys of
 #'   [assess_difference()]; `flagged_by`, a factor of `both`, `classifier`, `reference` and
-#'   `neither`; then `n`, `positives`, `observed`, `conf.low`, `conf.high` and each amount's sums, as
-#'   in [score_bands()]. The cases of a tie that [at_top()] cuts are shared among the rows.
+#'   `neither`; then `n`, `positives`, `observed`, `conf.low`, `conf.high` and each amount's sums,
+#'   as in [score_bands()]. The cases of a tie that [at_top()] cuts are shared among the rows.
 #' @export
 #' @examples
 #' tally_scores(diabetes_scores, diabetes, c(tree, logistic), positive = "Yes") |>

@@ -4,7 +4,7 @@
 # * segments: a pair for each column, also by `.group`.
 # * rivals: the score and its challenger on the same known cases, or NULL.
 # * reference, threshold, predicted; dropped: a number of rows.
-# * spans: for `known` and `scored`, the runs of periods that are judged. The last is the recent one.
+# * spans: for `known` and `scored`, the runs of periods that are judged; the last is "recent".
 # * grades: the reference's bands. graded: the recent known cases in them.
 
 # `rows` have a `.period`. `given` lists the report's arguments.

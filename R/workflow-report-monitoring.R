@@ -34,8 +34,9 @@
 #' | `pass_ratio`: the approval rate | The other segments' | `"worse"` if under 0.8 times that |
 #'
 #' `group` names the grade, challenger or segment. A check within noise is `"steady"`. But it is
-#' `"unknown"` if there can be no test, as with no outcomes since the reference; if the cases are too
-#' few to rule out that Gini or KS has fallen to 0; or if a ratio is under 0.8 by no more than noise.
+#' `"unknown"` if there can be no test, as with no outcomes since the reference; if the cases are
+#' too few to rule out that Gini or KS has fallen to 0; or if a ratio is under 0.8 by no more than
+#' noise.
 #'
 #' `estimate` is the value less the benchmark; for `pass_ratio`, over it; and for `psi`, the index,
 #' which has no limits here. `p.value` is two-sided, and multiplied by the number of tests
@@ -70,8 +71,8 @@
 #' @param challenger A string, or `NULL`: the column of another model's scores, which may be blank
 #'   in earlier periods. With a `threshold`, its swap set is at the same approval rate.
 #' @param challenger_direction A string: the challenger's own `direction`.
-#' @param segments A character vector, or `NULL`: columns such as the channel or sex, each with up to
-#'   30 values. With a `threshold`, each segment's approval rate is set against the others'.
+#' @param segments A character vector, or `NULL`: columns such as the channel or sex, each with up
+#'   to 30 values. With a `threshold`, each segment's approval rate is set against the others'.
 #' @param risks A logical, or `NULL`: are the scores predicted risks? `FALSE`, for a score that only
 #'   ranks, leaves out what compares them with the bad rate, and their mean. `NULL` takes them as
 #'   risks if all lie from 0 to 1, and is an error if nearly all do.
@@ -176,7 +177,8 @@ monitoring_report <- function(book, given, appendix) {
   trends <- assess_trends(book)
   report <- new_report(list(
     changes = changes_section(book, verdicts), ranking = ranking_section(book, trends),
-    gains = gains_section(book), grades = grades_section(book, verdicts$checks, is.null(given$breaks)),
+    gains = gains_section(book),
+    grades = grades_section(book, verdicts$checks, is.null(given$breaks)),
     challenger = if (!is.null(book$rivals)) challenger_section(book, verdicts),
     segments = if (length(book$segments) > 0) segments_section(book, verdicts),
     trends = trends_section(book, trends, verdicts$checks), drift = drift_section(book),

@@ -25,7 +25,8 @@ test_that("a band's test counts a cluster of copies once", {
 
 points <- transform(grades, s = c(500, 600, 700))
 by_points <- function(...) {
-  score_bands(tally_scores(points, y, s, counts = cases, direction = "lower"), breaks = c(550, 650), ...)
+  x <- tally_scores(points, "y", "s", counts = "cases", direction = "lower")
+  score_bands(x, breaks = c(550, 650), ...)
 }
 
 test_that("grades cut on points are tested against their stated rates", {
