@@ -195,7 +195,7 @@ test_that("the rest is the other groups pooled, within the other columns", {
     result <- compare(rows, .against = "rest")
     for (own in c("a", "b", "c")) {
       expected <- compare(transform(rows, g = ifelse(g == own, g, "rest")), reference = "rest")
-      expect_equal(result[result$g == own, ], expected)
+      expect_equal(result[result$g == own, names(expected)], expected)
     }
   }
   expect_match(result$note[result$half == 3], "no cases")

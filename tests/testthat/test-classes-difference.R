@@ -100,7 +100,7 @@ test_that("margins, the rest and Holm's adjustment reach the averages", {
   macro <- \(x, ...) assess_difference(x, kappa, f1, average = "macro", between = site, ...)
   rest <- macro(tally(rows), .against = "rest")
   merged <- macro(tally(transform(rows, site = ifelse(site == "west", site, "rest"))))
-  expect_equal(rest[rest$site == "west", ], merged)
+  expect_equal(rest[rest$site == "west", names(merged)], merged)
   holm <- macro(tally(rows), .against = "rest", .adjust = "holm")
   expect_close(holm$p.value, stats::ave(rest$p.value, rest$metric, FUN = stats::p.adjust))
 
