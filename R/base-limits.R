@@ -58,7 +58,7 @@ total_cases <- function(...) {
     abort_limit(c(
       "A tally holds at most 2^53 - 1 cases, and these counts come to {signif(total, 3)} or more.",
       x = "Past that, R's numbers cannot tell a count from the next.",
-      i = "If they are not cases, give them as {.arg weights} or {.arg amounts}."
+      i = "If they are not cases, tally rows with them as {.arg weights} or {.arg amounts}."
     ))
   }
   total

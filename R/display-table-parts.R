@@ -72,5 +72,9 @@ part_labels <- function(names, level) {
   keys <- replace(paste0("part.", names), names == "observed", "part.rate")
   is_ours <- keys %in% names(phrases("en"))
   labels <- replace(valid_text(names), is_ours, say(keys[is_ours]))
+  for (class in c("positives", "negatives")) {
+    whole <- match(names, paste0(names, "_", class))
+    labels[!is.na(whole)] <- say(paste0("part.of_", class), labels[whole[!is.na(whole)]])
+  }
   if (is.null(level)) labels else replace(labels, names == "observed", say("part.observed", level))
 }

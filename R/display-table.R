@@ -125,7 +125,7 @@ table_rows <- function(result) {
   for (name in intersect(numbers, names(result))) {
     as_numbers(result[[name]], paste0("`", name, "`"))
   }
-  rows <- vctrs::vec_unique(pick_columns(name_thresholds(result)))
+  rows <- vctrs::vec_unique(pick_columns(name_rest(name_thresholds(result))))
   rows$metric <- valid_text(as.character(rows$metric))
   rows
 }

@@ -250,7 +250,7 @@ abort_missing <- function(counts, gaps, rows) {
        random."
     },
     i = "Fill them in, or drop those rows with {.code na_rm = TRUE}.",
-    i = if (lacks_class) {
+    i = if (lacks_class && rows$kind != "classes") {
       "If an outcome is unknown because follow-up ended, dropping it biases the results. Give
        {.code truth = Surv(time, status)} and a {.arg horizon}."
     }

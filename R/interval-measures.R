@@ -6,7 +6,8 @@ weight_measure <- c(amount = 0L, everyone = 0L)
 
 term_measure <- function(term, plan) {
   measure <- term$measure %||% weight_measure
-  if (observation_of(plan)$estimates_weights) measure else replace(measure, 2, 0L)
+  is_apart <- observation_of(plan)$estimates_weights && !plan$restated
+  if (is_apart) measure else replace(measure, 2, 0L)
 }
 
 # A budget is spent in everyone's weight, so that comes last.

@@ -57,8 +57,8 @@ stray_argument_bullet <- function(label) {
   } else if (label %in% c("average", ".average")) {
     c(i = "{.arg average} is for a tally from {.fn tally_classes} or {.fn tally_multilabel}.")
   } else if (label %in% c("scale", "against", "alternative", "margin", "adjust")) {
-    c(i = paste0("For the argument of a comparison, write `.", label, "`, with a dot."))
-  } else if (label %in% c("ci", "between", ".scale", ".against", ".adjust")) {
+    c(i = paste0("In {.fn assess_difference}, write `.", label, "`, with a dot."))
+  } else if (label %in% c("ci", "between", ".scale", ".against", ".adjust", ".margin")) {
     c(i = paste0("This function has no argument `", label, "`."))
   } else if (label %in% c("by", "positive", "weights", "counts", "direction", "na_rm")) {
     c(i = paste0("Give `", label, "` as you make the tally, as with {.fn tally_scores}."))

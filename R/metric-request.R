@@ -152,13 +152,6 @@ needs_of <- function(terms) vapply(terms, `[[`, "", "needs")
 
 reads_scores <- function(terms) needs_of(terms) %in% c("scores", "probabilities", "classes")
 
-check_class_terms <- function(x, request) {
-  of_every_class <- c("auc_pairs", "top_k_accuracy", "flag_rate", "pass_rate")
-  for (name in intersect(term_names(request), of_every_class)) {
-    check_able(x, "every_class", paste0("With many classes, `", name, "`"))
-  }
-}
-
 # Stops unless the tally has what every term needs, and every expression means something on it.
 check_request <- function(x, request) {
   fields <- fields_of(x)
@@ -172,7 +165,6 @@ check_request <- function(x, request) {
     }
   }
   observation_of(fields)$check(fields)
-  if (outcome_of(fields)$by_class) check_class_terms(fields, request)
   needs <- needs_of(request$terms)
   for (need in names(checks)[names(checks) %in% needs]) {
     checks[[need]](fields, paste0("`", request$terms[[match(need, needs)]]$name, "`"))

@@ -166,7 +166,14 @@ check_averaged_table <- function(x, over, method) {
   is_table <- any(c("metric", "estimate") %in% names(x)) && !inherits(x, "hitmiss_curve")
   if (method != "none" || !is_table) {
     verb <- if (is_table) paste0("assess", "_difference"["reference" %in% names(x)], "(...)")
-    verb <- verb %||% if (inherits(x, "hitmiss_pr")) "curve_pr()" else "curve_roc()"
+    kind <- intersect(c("roc", "pr"), sub("^hitmiss_", "", class(x)))
+    if (!is_table && length(kind) == 0) {
+      abort_call(c(
+        "A mean of this result needs the tally itself.",
+        i = "Make it from all the groups together, after {.fn tally_pool}."
+      ))
+    }
+    verb <- verb %||% sprintf("curve_%s()", kind)
     given <- c(deparse_line(over), sprintf("method = \"%s\"", method)[is_table])
     abort_call(c(
       "{if (is_table) 'A `method`' else 'A mean of anything but metrics'} needs the tally itself.",

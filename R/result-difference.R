@@ -90,8 +90,9 @@ assess_difference <- function(.x, ..., reference = NULL, between = NULL, ci = ci
                               .scale = c("difference", "ratio"), .against = c("reference", "rest"),
                               .alternative = c("two.sided", "greater", "less"), .margin = NULL,
                               .adjust = c("none", "holm"), average = .average, .average = NULL) {
-  .x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE)
+  .x <- check_leading_tally(.x, ...names(), unlabelled = TRUE, averaged = TRUE, packed = TRUE)
   check_ci(ci, .x)
+  .x <- unpack_for(.x, rlang::enquos(...), ci)
   .scale <- match_choice(.scale, c("difference", "ratio"))
   .against <- match_choice(.against, c("reference", "rest"))
   .alternative <- match_choice(.alternative, c("two.sided", "greater", "less"))

@@ -19,7 +19,8 @@ pair_classifiers <- function(x, reference) {
   if (length(x$classifiers) < 2) {
     abort_call(c(
       "A comparison needs two classifiers, and this tally has one.",
-      i = "Tally several, as in {.code c(old, new)}, or compare groups with {.arg between}."
+      i = "Tally several, as in {.code c(old, new)}. To compare groups, give
+           {.fn assess_difference} their column as {.arg between}."
     ))
   }
   if (isTRUE(x$top_class)) {

@@ -34,7 +34,6 @@ tally_each_class <- function(x) {
 #' @export
 tally_top_class <- function(x) {
   x <- check_tally(x)
-  check_able(x, "many_classes", "`tally_top_class()`")
   check_class_scores(x, "`tally_top_class()`")
   parts <- lapply(seq_along(x$classifiers), function(place) {
     own <- own_scores(x, place)

@@ -59,11 +59,6 @@ index_design <- function(rows) {
   if (is_simple && !observation_of(rows, "row_field")$estimates_weights) {
     return(NULL)
   }
-  # The correction is for the rows, and would shrink the error of their labels too.
-  if (is_partly_labelled(rows) && !is.null(rows$fraction)) {
-    rows$fraction <- NULL
-    rows$survey$unused <- union(rows$survey$unused, "fpc")
-  }
   # Tallies are added key by key, so the order in which the columns were named must not matter.
   by_name <- \(keys) keys[order(rlang::names2(keys), method = "radix")]
   rows[c("strata", "cluster")] <- list(by_name(rows$strata), by_name(rows$cluster))
@@ -157,7 +152,7 @@ without_design <- function(x) {
     entries <- new_entries(group, cells$truth, NULL, cells$sums)
     count_matrix(cells$truth, cells$predicted, entry_cases(entries, x$groups))
   })
-  x[c("pairing", "labelling")] <- NULL
+  x[c("pairing", observation_of(x)$field)] <- NULL
   set_field(x, "design", NULL)
 }
 

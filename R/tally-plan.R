@@ -2,7 +2,7 @@
 # that order, the prevalence varying fastest. Each of a unit's decisions is a point.
 
 new_plan <- function(x, decided = TRUE, tables = x$tables) {
-  x <- fields_of(x)
+  x <- while_dormant(fields_of(x))
   prevalences <- x$prevalence %||% NA_real_
   groups <- row_count(x$groups)
   decision <- if (decided) tally_decision(x)

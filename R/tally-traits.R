@@ -40,13 +40,16 @@ check_label_decision <- function(x, what) {
 
 check_decision <- function(x, what) {
   if (!has_decision(x)) {
+    span <- signif(score_range(x), 4)
     abort_call(c(
       "{what} needs a decision about which scores are flagged.",
       i = paste0(
-        "Add one with {.fn at_threshold}, as in {.code x |> at_threshold(0.5)}",
+        "Add one with {.fn at_threshold}",
+        if (is_within_unit(span)) ", as in {.code x |> at_threshold(0.5)}",
         if (can(x, "two_classes")) ", or {.fn at_top}." else "."
       ),
-      threshold_bullet()
+      i = if (!is_within_unit(span)) "The scores run from {span[[1]]} to {span[[2]]}.",
+      if (is_within_unit(span)) threshold_bullet()
     ))
   }
 }

@@ -10,7 +10,8 @@ namespace hitmiss {
 namespace {
 
 Resampler resampler_of(const Unit& unit, const Design& design, const Bootstrap& bootstrap) {
-  const bool keep_class_sizes = bootstrap.stratify || !std::isnan(unit.prevalence);
+  const bool keep_class_sizes =
+      bootstrap.stratify || (!std::isnan(unit.prevalence) && !unit.ledger.follow_up);
   const Table& table = unit.table;
   if (!bootstrap.paired && !design) {
     return {{{table.positive, table.size}, {table.negative, table.size}}, keep_class_sizes};

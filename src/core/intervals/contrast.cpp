@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/intervals/labelling.h"
+
 namespace hitmiss {
 namespace {
 
@@ -130,6 +132,7 @@ void SpreadFinder::start_ledger(const Ledger& ledger) {
 // Turns the influence of a unit of each row's weight into that of its weight as sampled.
 void SpreadFinder::allow_for_censoring(const Ledger& ledger) {
   if (!ledger.follow_up) return;
+  if (convention_.fixed_classes) centre_in_classes(ledger, by_row_.data());
   const auto squares = [&] {
     double sum = 0;
     for_each_row(ledger.size, [&](std::size_t row) {

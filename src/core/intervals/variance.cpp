@@ -116,6 +116,7 @@ void Gather::add(const Ledger& ledger, const double* influence, int positive_cla
                       influence + first, static_cast<std::size_t>(end - begin),
                       scatter != nullptr ? scatter + first : nullptr};
   };
+  if (ledger.follow_up) convention_.fixed_classes = false;  // `centre_in_classes()` fixed them.
   totals_.is_widened = ledger.follow_up.is_labelling && design_.by_case;
   const int* last = ledger.truth + ledger.size;
   if (positive_class > 0) {
