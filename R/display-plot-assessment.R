@@ -38,14 +38,14 @@ autoplot.hitmiss_assessment <- function(object, ..., x = NULL, brief = TRUE, lan
                                         terms = NULL) {
   check_no_dots(...)
   check_flag(brief)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   check_drawable(object, "estimate", "metric")
   shown <- list(rows = object)
   if (brief) shown <- plot_overview(shown)
   rows <- estimate_rows(shown$rows)
   along <- pick_along(rlang::enquo(x), rows)
   draw <- if (is_trend(rows, along)) plot_trend else plot_forest
-  plot <- draw(rows, along, lang)
+  plot <- draw(rows, along)
   if (length(shown$left_out) == 0) {
     return(plot)
   }
@@ -62,7 +62,7 @@ plot_overview <- function(brief) {
   if (length(brief$left_out) > 0 && sets > most_dodged) without_classes(brief) else brief
 }
 
-plot_forest <- function(rows, along, lang) {
+plot_forest <- function(rows, along) {
   groups <- setdiff(group_columns(rows), along)
   down <- union(along, telling_settings(rows, along))
   metrics <- count_distinct(rows, "metric")
@@ -71,10 +71,10 @@ plot_forest <- function(rows, along, lang) {
   by_metric <- length(down) > 0 || !shared
   if (length(down) == 0) down <- if (shared) "metric" else "classifier"
   has_legend <- !identical(down, "classifier")
-  subtitle <- constant_settings(rows, lang)
-  rows$.panel <- panel_factor(rows, c(groups, if (by_metric) "metric"), lang)
-  rows$.row <- key_factor(rows, down, lang)
-  rows$.series <- key_factor(rows, "classifier", lang)
+  subtitle <- constant_settings(rows)
+  rows$.panel <- panel_factor(rows, c(groups, if (by_metric) "metric"))
+  rows$.row <- key_factor(rows, down)
+  rows$.series <- key_factor(rows, "classifier")
   rows <- with_log_panels(rows)
   in_one_row <- length(groups) > 0 || (length(along) > 0 && metrics <= 4)
 
@@ -83,17 +83,17 @@ plot_forest <- function(rows, along, lang) {
     prediction_layer(rows, has_legend) +
     estimate_layer(NULL, nlevels(rows$.series), has_legend) +
     series_scales(
-      rows$.series, say("plot.key.classifier", lang = lang),
+      rows$.series, say("plot.key.classifier"),
       aesthetics = c("colour", "shape")
     ) +
     ggplot2::scale_y_discrete(limits = rev, breaks = \(all) all[named_places(length(all), 60)]) +
     estimate_axis(rows, "x", breaks = if (by_metric) 4 else 6) +
     estimate_facets(rows, "x", is_free = !shared, ncol = if (by_metric && in_one_row) metrics) +
-    ggplot2::labs(x = estimate_title(rows, lang), y = NULL, subtitle = subtitle) +
+    ggplot2::labs(x = estimate_title(rows), y = NULL, subtitle = subtitle) +
     plot_caption(
-      describe_lines(rows, lang), estimate_caveats(rows, lang), unnamed_series(rows$.series, lang)
+      describe_lines(rows), estimate_caveats(rows), unnamed_series(rows$.series)
     ) +
-    plot_theme(lang)
+    plot_theme()
 }
 
 fit_one_axis <- function(rows, along, metrics) {
@@ -122,10 +122,10 @@ telling_settings <- function(rows, along) {
   c(union(partial, telling), intersect(".row", names(rows)))
 }
 
-constant_settings <- function(rows, lang) {
+constant_settings <- function(rows) {
   is_constant <- function(name) vctrs::vec_unique_count(rows[[name]]) == 1 && !anyNA(rows[[name]])
   constant <- Filter(is_constant, setdiff(settings_of(rows), c("reference", "scale")))
-  if (length(constant) > 0) levels(key_factor(rows, constant, lang))
+  if (length(constant) > 0) levels(key_factor(rows, constant))
 }
 
 # The table with the ends of each line, `.low` and `.high`, and with many classes a `.row` for each.
@@ -152,7 +152,7 @@ with_averaged_names <- function(rows, average) {
   at <- !is.na(rows$average)
   rows$metric_id <- row_metrics(rows) %|% "expression"
   rows$metric <- key_text(rows$metric)
-  rows$metric[at] <- averaged_labels(metric_labels(rows$metric[at], NULL), average)
+  rows$metric[at] <- averaged_labels(metric_labels(rows$metric[at]), average)
   rows
 }
 
@@ -188,29 +188,29 @@ prediction_layer <- function(rows, has_legend) {
   }
 }
 
-estimate_title <- function(rows, lang) {
+estimate_title <- function(rows) {
   is_ratio <- unique(holds_ratios(rows))
   has_reference <- length(inner_keys(rows, "reference")) > 0 && !anyNA(rows$reference) &&
     length(is_ratio) == 1
   if (!has_reference) {
     is_mean <- "sd" %in% names(rows) && !anyNA(rows[["folds"]])
     key <- if (pools_groups(rows)) "pooled" else if (is_mean) "mean" else "estimate"
-    return(say(paste0("plot.", key), lang = lang))
+    return(say(paste0("plot.", key)))
   }
   reference <- unique(key_text(rows$reference))
   if (length(reference) > 1) {
-    return(say(if (is_ratio) "plot.ratio" else "plot.difference", lang = lang))
+    return(say(if (is_ratio) "plot.ratio" else "plot.difference"))
   }
-  say(if (is_ratio) "plot.ratio_to" else "plot.difference_from", reference, lang = lang)
+  say(if (is_ratio) "plot.ratio_to" else "plot.difference_from", reference)
 }
 
 # `mark` is "lines" or "band".
-describe_lines <- function(rows, lang, mark = "lines") {
+describe_lines <- function(rows, mark = "lines") {
   shows_sd <- "sd" %in% names(rows) && any(is.na(rows[["conf.low"]] %||% NA) & !is.na(rows$sd))
   has_intervals <- !all(is.na(rows[["conf.low"]]))
   c(
-    if (shows_sd) say(paste0("plot.", mark, "_sd"), lang = lang),
-    if (has_intervals) say_at_level(paste0("plot.", mark, "_interval"), rows, lang),
-    if (has_prediction(rows) && mark == "lines") say("plot.lines_prediction", lang = lang)
+    if (shows_sd) say(paste0("plot.", mark, "_sd")),
+    if (has_intervals) say_at_level(paste0("plot.", mark, "_interval"), rows),
+    if (has_prediction(rows) && mark == "lines") say("plot.lines_prediction")
   )
 }

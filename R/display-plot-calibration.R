@@ -19,14 +19,14 @@
 #' test |> curve_scores() |> autoplot()
 autoplot.hitmiss_calibration <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   axes <- c("predicted", "observed", interval_columns(object))
   trace <- trace_curves(object, axes)
   labels <- ggplot2::labs(
-    x = say("plot.probability", lang = lang), y = say("plot.observed", lang = lang)
+    x = say("plot.probability"), y = say("plot.observed")
   )
   if (all(c("positives", "negatives") %in% setdiff(names(object), group_columns(object)))) {
-    return(plot_smooth_calibration(object, trace, lang) + labels)
+    return(plot_smooth_calibration(object, trace) + labels)
   }
   bars <- if (!is.null(interval_columns(object))) {
     ggplot2::geom_linerange(
@@ -34,7 +34,7 @@ autoplot.hitmiss_calibration <- function(object, ..., lang = NULL, terms = NULL)
       alpha = 0.5, na.rm = TRUE, show.legend = FALSE
     )
   }
-  plot_curves(trace, lang, list(guide_line(), bars), band = FALSE) +
+  plot_curves(trace, list(guide_line(), bars), band = FALSE) +
     ggplot2::geom_point(size = 1.8, na.rm = TRUE) +
     unit_square(fitted_top(unlist(trace$points[axes]))) +
     labels
@@ -48,9 +48,9 @@ fitted_top <- function(values) {
 
 most_histograms <- 3
 
-plot_smooth_calibration <- function(object, trace, lang) {
+plot_smooth_calibration <- function(object, trace) {
   check_drawable(object, c("positives", "negatives"))
-  keys <- arrange_series(trace$keys, lang)$keys
+  keys <- arrange_series(trace$keys)$keys
   rows <- pick_columns(object, c("predicted", "observed", "positives", "negatives"))
   rows$.curve <- vctrs::vec_match(pick_columns(object, names(trace$keys)), trace$keys)
   rows <- vctrs::vec_slice(rows, order(rows$.curve, rows$predicted))
@@ -64,11 +64,11 @@ plot_smooth_calibration <- function(object, trace, lang) {
   height <- if (count <= most_histograms) top * 0.2 / sqrt(count) else 0
 
   caption <- c(
-    say(if (height > 0) "plot.histograms" else "plot.no_histograms", lang = lang),
-    if (isTRUE(beyond > 0)) say("plot.beyond_axis", format_percent(beyond), lang = lang)
+    say(if (height > 0) "plot.histograms" else "plot.no_histograms"),
+    if (isTRUE(beyond > 0)) say("plot.beyond_axis", format_percent(beyond))
   )
   histograms <- if (height > 0) histogram_layers(rows, keys, top, height)
-  plot_curves(trace, lang, list(guide_line(), histograms), caption = caption) +
+  plot_curves(trace, list(guide_line(), histograms), caption = caption) +
     unit_square(top, bottom = -count * height)
 }
 
@@ -107,12 +107,12 @@ histogram_layers <- function(rows, keys, top, height, bins = 50) {
 #' @export
 autoplot.hitmiss_scores <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   axes <- c("score_low", "score_high", "positives", "negatives")
   check_drawable(object, axes)
   keys <- curve_keys(object, axes, "free")
-  panel <- panel_factor(keys, telling_keys(keys, names(keys)), lang)
-  classes <- say(c("plot.positives", "plot.negatives"), lang = lang)
+  panel <- panel_factor(keys, telling_keys(keys, names(keys)))
+  classes <- say(c("plot.positives", "plot.negatives"))
   share <- \(counts) stats::ave(as.double(counts), panel, FUN = \(own) own / sum(own))
   bars <- vctrs::data_frame(
     .panel = rep(panel, 2), .series = factor(rep(classes, each = nrow(object)), classes),
@@ -127,6 +127,6 @@ autoplot.hitmiss_scores <- function(object, ..., lang = NULL, terms = NULL) {
     ggplot2::scale_fill_manual(name = NULL, values = series_palette[2:1]) +
     ggplot2::scale_x_continuous(labels = short_numbers, guide = axis_guide()) +
     panel_facets(bars$.panel, scales = "free_x") +
-    ggplot2::labs(x = say("plot.score", lang = lang), y = say("plot.class_share", lang = lang)) +
-    plot_theme(lang)
+    ggplot2::labs(x = say("plot.score"), y = say("plot.class_share")) +
+    plot_theme()
 }

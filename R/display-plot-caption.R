@@ -13,11 +13,10 @@ plot_caption <- function(...) {
 
 # `notes` are tokens. It gives the first of the first kinds, each after the metrics that have it.
 # Where its figures differ among a metric's rows, the `keys` say whose it is.
-caption_notes <- function(notes, lang, metric = NULL, keys = NULL) {
+caption_notes <- function(notes, metric = NULL, keys = NULL) {
   if (all(is.na(notes))) {
     return(NULL)
   }
-  rlang::local_options(hitmiss.lang = lang)
   distinct <- unique(notes[!is.na(notes)])
   shown <- utils::head(distinct[!duplicated(note_kinds(distinct))], most_caption_notes)
   text <- write_notes(shown)
@@ -35,7 +34,7 @@ caption_notes <- function(notes, lang, metric = NULL, keys = NULL) {
 }
 
 # Undefined estimates are counted, since they have no number to qualify.
-estimate_caveats <- function(rows, lang) {
+estimate_caveats <- function(rows) {
   if (is.null(rows)) {
     return(NULL)
   }
@@ -43,18 +42,18 @@ estimate_caveats <- function(rows, lang) {
   rows <- vctrs::vec_slice(rows, !undefined)
   keys <- pick_columns(rows, columns_before(rows, "metric"))
   c(
-    if (any(undefined)) say("plot.undefined", format_count(sum(undefined)), lang = lang),
-    caption_notes(stated_notes(rows), lang, rows$metric, keys)
+    if (any(undefined)) say("plot.undefined", format_count(sum(undefined))),
+    caption_notes(stated_notes(rows), rows$metric, keys)
   )
 }
 
-undrawn_curves <- function(points, axes, lang) {
+undrawn_curves <- function(points, axes) {
   drawn <- points$.curve[vctrs::vec_detect_complete(points[axes])]
   count <- length(unique(points$.curve)) - length(unique(drawn))
-  if (count > 0) say("plot.undefined_curves", format_count(count), lang = lang)
+  if (count > 0) say("plot.undefined_curves", format_count(count))
 }
 
-unnamed_series <- function(series, lang) {
+unnamed_series <- function(series) {
   count <- nlevels(series)
-  if (count > most_legend_entries) say("plot.no_legend", format_count(count), lang = lang)
+  if (count > most_legend_entries) say("plot.no_legend", format_count(count))
 }

@@ -23,19 +23,19 @@
 #'   autoplot()
 autoplot.hitmiss_confusion <- function(object, ..., lang = NULL, classes = 30, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   if (!identical(classes, Inf)) check_whole_number(classes, 2)
-  all <- heat_map_cells(object, lang)
+  all <- heat_map_cells(object)
   cells <- worst_cells(all, classes)
   classes <- levels(cells$truth)
   columns <- ggplot2::wrap_dims(nlevels(cells$.panel))[[2]]
   named <- classes[named_places(length(classes))]
   answers <- levels(cells$predicted)
   named_answers <- c(named, setdiff(answers, classes))
-  labels <- name_answers(named_answers, lang)
+  labels <- name_answers(named_answers)
 
   ggplot2::ggplot(cells, ggplot2::aes(.data$predicted, .data$truth)) +
-    cell_layers(cells, length(answers) * columns, lang) +
+    cell_layers(cells, length(answers) * columns) +
     ggplot2::scale_x_discrete(
       limits = answers, breaks = named_answers, labels = labels, expand = c(0, 0),
       guide = axis_guide(if (is_crowded(labels, columns)) if (length(named) > 15) 90 else 45)
@@ -45,14 +45,14 @@ autoplot.hitmiss_confusion <- function(object, ..., lang = NULL, classes = 30, t
     ) +
     ggplot2::coord_fixed() +
     panel_facets(cells$.panel) +
-    ggplot2::labs(x = say("plot.predicted", lang = lang), y = say("plot.truth", lang = lang)) +
-    plot_caption(heat_map_caption(all, cells, lang)) +
-    plot_theme(lang) +
+    ggplot2::labs(x = say("plot.predicted"), y = say("plot.truth")) +
+    plot_caption(heat_map_caption(all, cells)) +
+    plot_theme() +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
 
 # The cells, with their `.panel`, their `.share` of the row, and whether they are `.greyed`.
-heat_map_cells <- function(x, lang) {
+heat_map_cells <- function(x) {
   check_drawable(x, "n", c("truth", "predicted"))
   check_plot_size(c(cells = nrow(x)), "cells")
   keys <- unlist(find_confusion_keys(x), use.names = FALSE)
@@ -67,7 +67,7 @@ heat_map_cells <- function(x, lang) {
   cells <- with_axes(cells, classes)
 
   shown <- if (length(telling_keys(cells, "classifier")) == 0) setdiff(keys, "classifier") else keys
-  cells$.panel <- panel_factor(cells, shown, lang)
+  cells$.panel <- panel_factor(cells, shown)
   if (vctrs::vec_duplicate_any(cells[c(".panel", "truth", "predicted")])) {
     abort_data(c(
       "Several matrices have the same groups, {.field classifier} and decision.",
@@ -102,9 +102,9 @@ worst_cells <- function(cells, most) {
   with_axes(cells, classes[is_kept])
 }
 
-heat_map_caption <- function(all, shown, lang) {
+heat_map_caption <- function(all, shown) {
   counts <- format_count(c(nlevels(shown$truth), nlevels(all$truth)))
-  if (counts[[1]] != counts[[2]]) say("plot.worst_classes", counts[[1]], counts[[2]], lang = lang)
+  if (counts[[1]] != counts[[2]]) say("plot.worst_classes", counts[[1]], counts[[2]])
 }
 
 # Which of `count` classes to name on an axis.
@@ -118,7 +118,7 @@ heat_colours <- list(
 )
 
 # Tiles and their counts, sized for `across` cells in the width of the plot.
-cell_layers <- function(cells, across, lang) {
+cell_layers <- function(cells, across) {
   of_errors <- any(cells$.greyed)
   has_text <- across <= 30
   fill <- ggplot2::aes(fill = .data$.share)
@@ -134,11 +134,11 @@ cell_layers <- function(cells, across, lang) {
     if (has_text) {
       ggplot2::geom_text(
         ggplot2::aes(label = cell_text(.data$n)), cells[across <= 20 | !cells$n %in% 0, ],
-        size = min(4.2, 1.4 + 20 / across), family = plot_font(lang)
+        size = min(4.2, 1.4 + 20 / across), family = plot_font(match_lang())
       )
     },
     ggplot2::scale_fill_gradient(
-      say(if (of_errors) "plot.error_share" else "plot.row_share", lang = lang),
+      say(if (of_errors) "plot.error_share" else "plot.row_share"),
       low = colours[[1]], high = colours[[3 - has_text]], na.value = "grey90",
       limits = c(0, highest), labels = scales::label_percent()
     )

@@ -27,7 +27,7 @@
 #' test |> curve_benefit() |> autoplot()
 autoplot.hitmiss_metrics <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   metrics <- metric_columns(object)
   trace <- trace_curves(object, c("threshold", metrics))
   points <- stack_metrics(trace, metrics)
@@ -35,26 +35,26 @@ autoplot.hitmiss_metrics <- function(object, ..., lang = NULL, terms = NULL) {
   shared <- length(metrics) > 1 && share_an_axis(points$.value)
   coloured <- if (shared) "metric" else "classifier"
   apart <- telling_keys(points, if (shared) "classifier" else "metric")
-  points$.series <- key_factor(points, coloured, lang)
-  points$.panel <- panel_factor(points, c(group_columns(points), inner, apart), lang)
+  points$.series <- key_factor(points, coloured)
+  points$.panel <- panel_factor(points, c(group_columns(points), inner, apart))
 
   ggplot2::ggplot(points, ggplot2::aes(
     .data$threshold, .data$.value,
     colour = .data$.series, group = .data$.curve
   )) +
     line_layers(points, c("threshold", ".value")) +
-    series_scales(points$.series, say(paste0("plot.key.", coloured), lang = lang)) +
+    series_scales(points$.series, say(paste0("plot.key.", coloured))) +
     threshold_axis(object) +
     ggplot2::scale_y_continuous(labels = axis_numbers()) +
     panel_facets(points$.panel, scales = if (identical(apart, "metric")) "free_y" else "fixed") +
     ggplot2::labs(
-      x = say("plot.key.threshold", lang = lang),
-      y = if (length(metrics) == 1) metric_labels(metrics, lang) else say("plot.value", lang = lang)
+      x = say("plot.key.threshold"),
+      y = if (length(metrics) == 1) metric_labels(metrics) else say("plot.value")
     ) +
     plot_caption(
-      undrawn_curves(points, c("threshold", ".value"), lang), unnamed_series(points$.series, lang)
+      undrawn_curves(points, c("threshold", ".value")), unnamed_series(points$.series)
     ) +
-    plot_theme(lang)
+    plot_theme()
 }
 
 threshold_axis <- function(x) {
@@ -107,21 +107,21 @@ autoplot.hitmiss_gain <- function(object, ..., metric = c("recall", "lift", "pre
                                   decision = NULL, lang = NULL, terms = NULL) {
   check_no_dots(...)
   metric <- match_choice(metric, c("recall", "lift", "precision"))
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   trace <- trace_gain(object, metric)
-  labels <- ggplot2::labs(x = say("plot.prop", lang = lang), y = metric_labels(metric, lang))
+  labels <- ggplot2::labs(x = say("plot.prop"), y = metric_labels(metric))
   decision <- list(tally = decision, axes = c("n_flagged / n", metric))
   if (metric == "recall") {
-    return(plot_curves(trace, lang, guide_line(), decision = decision) + unit_square() + labels)
+    return(plot_curves(trace, guide_line(), decision = decision) + unit_square() + labels)
   }
   chance <- if (metric == "lift") {
     guide_line(data.frame(x = 0:1, y = 1))
   } else {
-    keys <- arrange_series(trace$keys, lang)$keys
+    keys <- arrange_series(trace$keys)$keys
     keys$prevalence <- ifelse(is_near(trace$last$prop, 1), trace$last$precision, NA)
     prevalence_lines(keys)
   }
-  plot_curves(trace, lang, chance, steps = TRUE, decision = decision) +
+  plot_curves(trace, chance, steps = TRUE, decision = decision) +
     ggplot2::expand_limits(y = 0:1) +
     labels
 }
@@ -136,12 +136,12 @@ trace_gain <- function(x, metric = "recall", whole = FALSE) {
 #' @export
 autoplot.hitmiss_cost <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   trace <- trace_curves(object, c("probability_cost", "expected_cost"))
-  plot_curves(trace, lang, guide_line(data.frame(x = c(0, 0.5, 1), y = c(0, 0.5, 0)))) +
+  plot_curves(trace, guide_line(data.frame(x = c(0, 0.5, 1), y = c(0, 0.5, 0)))) +
     ggplot2::scale_x_continuous(labels = short_numbers) +
     ggplot2::labs(
-      x = say("plot.probability_cost", lang = lang), y = say("plot.expected_cost", lang = lang)
+      x = say("plot.probability_cost"), y = say("plot.expected_cost")
     )
 }
 
@@ -149,26 +149,26 @@ autoplot.hitmiss_cost <- function(object, ..., lang = NULL, terms = NULL) {
 #' @export
 autoplot.hitmiss_benefit <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   # A threshold may have been asked for twice.
   axes <- c("threshold", "net_benefit", "flag_all", interval_columns(object))
   trace <- trace_curves(vctrs::vec_unique(object), axes)
   # The net benefit of a poor policy falls without limit, and would flatten the rest.
   top <- max(unlist(trace$points[axes[-1]]), 1e-4, na.rm = TRUE)
-  plot_curves(trace, lang, default_policies(trace, lang), aesthetics = "colour") +
+  plot_curves(trace, default_policies(trace), aesthetics = "colour") +
     ggplot2::coord_cartesian(ylim = c(-0.15, 1) * top) +
     ggplot2::labs(
-      x = say("plot.risk_threshold", lang = lang), y = say("plot.net_benefit", lang = lang)
+      x = say("plot.risk_threshold"), y = say("plot.net_benefit")
     )
 }
 
 # The lines of flagging every case and of flagging none, once for the curves that share them.
-default_policies <- function(trace, lang) {
-  keys <- arrange_series(trace$keys, lang)$keys
+default_policies <- function(trace) {
+  keys <- arrange_series(trace$keys)$keys
   cases <- data.frame(keys$.panel, signif(trace$first$flag_all, 12))
   points <- vctrs::vec_slice(trace$points, trace$points$.curve %in% vctrs::vec_unique_loc(cases))
   points <- keyed_points(joinable(defined_rows(points, "flag_all")), keys)
-  policies <- say(c("plot.flag_all", "plot.flag_none"), lang = lang)
+  policies <- say(c("plot.flag_all", "plot.flag_none"))
   list(
     ggplot2::geom_path(
       ggplot2::aes(y = .data$flag_all, linetype = policies[[1]]), points,

@@ -77,10 +77,10 @@ assessed_areas <- function(table, keys, view) {
 }
 
 # A sentence about the intervals of `rows`, which gives their level only if it is known.
-say_at_level <- function(key, rows, lang = NULL) {
+say_at_level <- function(key, rows) {
   levels <- distinct_levels(rows)
   if (anyNA(levels)) {
-    return(say(paste0(key, "_unknown"), lang = lang))
+    return(say(paste0(key, "_unknown")))
   }
-  say(key, paste(levels, collapse = "%/"), lang = lang)
+  say(key, paste(levels, collapse = "%/"))
 }

@@ -42,13 +42,13 @@ is_trend <- function(rows, along) {
     count_distinct(rows, along) > 1
 }
 
-plot_trend <- function(rows, along, lang) {
+plot_trend <- function(rows, along) {
   apart <- c(setdiff(group_columns(rows), along), setdiff(telling_settings(rows, along), along))
   unplaced <- sum(is.na(rows[[along]]))
   rows <- vctrs::vec_slice(rows, !is.na(rows[[along]]))
-  rows$.series <- key_factor(rows, "classifier", lang)
-  rows$.panel <- panel_factor(rows, c(apart, "metric"), lang)
-  subtitle <- constant_settings(rows, lang)
+  rows$.series <- key_factor(rows, "classifier")
+  rows$.panel <- panel_factor(rows, c(apart, "metric"))
+  subtitle <- constant_settings(rows)
   rows$.row <- rows[[along]]
   rows <- with_log_panels(rows)
   places <- count_distinct(rows, along)
@@ -63,7 +63,7 @@ plot_trend <- function(rows, along, lang) {
     trend_layers(rows, linewidth = if (places > 40) 0.4 else 0.7) +
     ggplot2::geom_point(size = if (places > 40) 0.3 else 1.5, na.rm = TRUE) +
     series_scales(
-      rows$.series, say("plot.key.classifier", lang = lang),
+      rows$.series, say("plot.key.classifier"),
       aesthetics = c("colour", "linetype", if (has_band) "fill")
     ) +
     along_axis(rows$.row) +
@@ -73,14 +73,14 @@ plot_trend <- function(rows, along, lang) {
     ) +
     ggplot2::labs(
       x = if (along %in% decision_keys) say(paste0("plot.key.", along)) else valid_text(along),
-      y = estimate_title(rows, lang), subtitle = subtitle
+      y = estimate_title(rows), subtitle = subtitle
     ) +
     plot_caption(
-      describe_lines(rows, lang, "band"), estimate_caveats(rows, lang),
+      describe_lines(rows, "band"), estimate_caveats(rows),
       if (unplaced > 0) say("plot.unplaced", format_count(unplaced), along),
-      unnamed_series(rows$.series, lang)
+      unnamed_series(rows$.series)
     ) +
-    plot_theme(lang)
+    plot_theme()
 }
 
 # An undefined value leaves a gap in the line and in its band.

@@ -28,17 +28,17 @@ key_text <- function(values) {
 }
 
 # Text that says which column a value is from, where the value alone would not.
-named_key_text <- function(values, name, is_group, lang) {
+named_key_text <- function(values, name, is_group) {
   if (is_group) {
-    return(say("plot.key", name, key_text(values), lang = lang))
+    return(say("plot.key", name, key_text(values)))
   }
   if (name == "metric") {
-    return(metric_labels(key_text(values), lang))
+    return(metric_labels(key_text(values)))
   }
   if (name %in% c("classifier", "class", ".row")) {
     return(key_text(values))
   }
-  say("plot.key", say(paste0("plot.key.", name), lang = lang), setting_text(values), lang = lang)
+  say("plot.key", say(paste0("plot.key.", name)), setting_text(values))
 }
 
 # A threshold or prevalence, rounded unless that would change a whole number or merge two values.
@@ -51,7 +51,7 @@ setting_text <- function(values) {
 }
 
 # A factor with a level per combination of these columns: in a factor's order, or else as they come.
-key_factor <- function(keys, names, lang, named = TRUE, separator = NULL) {
+key_factor <- function(keys, names, named = TRUE, separator = NULL) {
   if (length(names) == 0) {
     return(factor(character(nrow(keys))))
   }
@@ -61,7 +61,7 @@ key_factor <- function(keys, names, lang, named = TRUE, separator = NULL) {
     distinct <- vctrs::vec_slice(distinct, do.call(order, unname(ranks)))
   }
   text <- if (named) {
-    Map(named_key_text, distinct, names, names %in% group_columns(keys), lang)
+    Map(named_key_text, distinct, names, names %in% group_columns(keys))
   } else {
     lapply(distinct, setting_text)
   }
@@ -69,28 +69,28 @@ key_factor <- function(keys, names, lang, named = TRUE, separator = NULL) {
   for (name in setdiff(intersect(names, own_keys(keys)), c("classifier", "class"))) {
     text[[name]][is.na(distinct[[name]])] <- NA
   }
-  separator <- separator %||% say("plot.separator", lang = lang)
+  separator <- separator %||% say("plot.separator")
   labels <- Reduce(\(first, second) join_notes(first, second, separator), text) %|% " "
   vctrs::new_factor(vctrs::vec_match(keys[names], distinct), make.unique(labels, " #"))
 }
 
 # Panels are narrow, so each key has its own line.
-panel_factor <- function(keys, names, lang) key_factor(keys, names, lang, separator = "\n")
+panel_factor <- function(keys, names) key_factor(keys, names, separator = "\n")
 
 # The catalog's label for a metric's name or alias. A call or an expression stays as written.
-metric_labels <- function(metric, lang) {
+metric_labels <- function(metric) {
   name <- unname(metric_names[metric])
   known <- !is.na(name)
-  label <- replace(metric, known, say_metric(name[known], lang = lang))
+  label <- replace(metric, known, say_metric(name[known]))
   label <- label_amounts(label)
-  label[metric == "psi"] <- say("column.psi", lang = lang)
+  label[metric == "psi"] <- say("column.psi")
   is_alias <- known & name != metric & tolower(label) != metric
-  ifelse(is_alias, say("plot.aside", label, metric, lang = lang), label)
+  ifelse(is_alias, say("plot.aside", label, metric), label)
 }
 
 # Gives list(keys, title): `keys` with `.series` and `.panel`, and the legend's title. Colour is for
 # classifiers; a lone classifier gives it up to its classes or prevalences.
-arrange_series <- function(keys, lang) {
+arrange_series <- function(keys) {
   groups <- group_columns(keys)
   inner <- c(
     inner_keys(keys, "class"),
@@ -98,7 +98,7 @@ arrange_series <- function(keys, lang) {
   )
   alone <- vctrs::vec_unique_count(keys$classifier) == 1
   coloured <- if (alone && length(inner) > 0) inner[[1]] else "classifier"
-  keys$.series <- key_factor(keys, coloured, lang, named = FALSE)
-  keys$.panel <- panel_factor(keys, c(groups, setdiff(inner, coloured)), lang)
-  list(keys = keys, title = say(paste0("plot.key.", coloured), lang = lang))
+  keys$.series <- key_factor(keys, coloured, named = FALSE)
+  keys$.panel <- panel_factor(keys, c(groups, setdiff(inner, coloured)))
+  list(keys = keys, title = say(paste0("plot.key.", coloured)))
 }

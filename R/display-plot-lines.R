@@ -2,9 +2,9 @@
 
 # Draws the first two columns of a trace's points over the layers `behind`. `area` names the view
 # whose areas the trace holds, or takes from its `assessed` table. `decision` is list(tally, axes).
-plot_curves <- function(trace, lang, behind = NULL, steps = FALSE, area = NULL, band = TRUE,
+plot_curves <- function(trace, behind = NULL, steps = FALSE, area = NULL, band = TRUE,
                         aesthetics = c("colour", "linetype"), caption = NULL, decision = NULL) {
-  layout <- arrange_series(trace$keys, lang)
+  layout <- arrange_series(trace$keys)
   keys <- layout$keys
   points <- keyed_points(trace$points, keys)
   axes <- names(trace$points)[1:2]
@@ -12,12 +12,12 @@ plot_curves <- function(trace, lang, behind = NULL, steps = FALSE, area = NULL, 
   areas <- if (!is.null(trace$assessed)) {
     assessed_areas(trace$assessed, keys, area)
   } else if (!is.null(trace$area)) {
-    list(area = trace$area, text = area_text(trace$area, area, lang))
+    list(area = trace$area, text = area_text(trace$area, area))
   }
   marks <- if (!is.null(decision$tally)) decision_marks(decision$tally, keys, decision$axes)
   in_legend <- !anyDuplicated(keys$.series)
   text <- (if (in_legend) areas$text) %||% NA
-  labels <- labels_with_areas(keys$.series, text, lang, two_lines = !is.null(areas$caption))
+  labels <- labels_with_areas(keys$.series, text, two_lines = !is.null(areas$caption))
 
   ggplot2::ggplot(points, ggplot2::aes(
     .data[[axes[[1]]]], .data[[axes[[2]]]],
@@ -26,18 +26,18 @@ plot_curves <- function(trace, lang, behind = NULL, steps = FALSE, area = NULL, 
     behind +
     (if (band) band_layer(if (steps) stair_points(points, axes[[1]]) else points)) +
     line_layers(points, axes, steps, dashed = "linetype" %in% aesthetics) +
-    (if (!in_legend) area_layer(keys, areas$area, areas$text, area, lang)) +
+    (if (!in_legend) area_layer(keys, areas$area, areas$text, area)) +
     marks$layer +
     series_scales(keys$.series, layout$title, labels, c(aesthetics, if (band) "fill")) +
     panel_facets(keys$.panel) +
     plot_caption(
       caption, areas$caption, marks$caption,
-      if ("sd" %in% names(points)) say("plot.band_sd", lang = lang),
-      if (band && !all(is.na(points$conf.low))) say_at_level("plot.band_interval", points, lang),
-      undrawn_curves(points, axes, lang), caption_notes(trace$notes, lang),
-      unnamed_series(keys$.series, lang)
+      if ("sd" %in% names(points)) say("plot.band_sd"),
+      if (band && !all(is.na(points$conf.low))) say_at_level("plot.band_interval", points),
+      undrawn_curves(points, axes), caption_notes(trace$notes),
+      unnamed_series(keys$.series)
     ) +
-    plot_theme(lang)
+    plot_theme()
 }
 
 band_layer <- function(points) {

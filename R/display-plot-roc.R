@@ -42,12 +42,12 @@
 autoplot.hitmiss_roc <- function(object, ..., areas = NULL, decision = NULL, lang = NULL,
                                  terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   trace <- trace_or_average(object, c("fpr", "tpr"), trace_roc, areas)
   decision <- list(tally = decision, axes = c("fpr", "recall"))
-  plot_curves(trace, lang, guide_line(), area = "roc", decision = decision) +
+  plot_curves(trace, guide_line(), area = "roc", decision = decision) +
     unit_square() +
-    ggplot2::labs(x = say("plot.fpr", lang = lang), y = say("plot.tpr", lang = lang))
+    ggplot2::labs(x = say("plot.fpr"), y = say("plot.tpr"))
 }
 
 #' @rdname autoplot.hitmiss_roc
@@ -55,15 +55,15 @@ autoplot.hitmiss_roc <- function(object, ..., areas = NULL, decision = NULL, lan
 autoplot.hitmiss_pr <- function(object, ..., areas = NULL, decision = NULL, lang = NULL,
                                 terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   trace <- trace_or_average(object, c("recall", "precision"), trace_pr, areas)
   chance <- if ("prevalence" %in% names(trace$keys)) {
-    prevalence_lines(arrange_series(trace$keys, lang)$keys)
+    prevalence_lines(arrange_series(trace$keys)$keys)
   }
   decision <- list(tally = decision, axes = c("recall", "precision"))
-  plot_curves(trace, lang, chance, steps = TRUE, area = "pr", decision = decision) +
+  plot_curves(trace, chance, steps = TRUE, area = "pr", decision = decision) +
     unit_square() +
-    ggplot2::labs(x = metric_labels("recall", lang), y = metric_labels("precision", lang))
+    ggplot2::labs(x = metric_labels("recall"), y = metric_labels("precision"))
 }
 
 trace_or_average <- function(x, axes, trace_whole, areas) {
@@ -103,21 +103,21 @@ prevalence_lines <- function(keys) {
   line(keys, ggplot2::aes(yintercept = .data$prevalence), colour = guide_grey)
 }
 
-area_text <- function(area, view, lang) {
+area_text <- function(area, view) {
   text <- format_fixed(area, needed_digits(list(area), 3))
-  ifelse(is.na(area), NA, say(paste0("plot.area.", view), text, lang = lang))
+  ifelse(is.na(area), NA, say(paste0("plot.area.", view), text))
 }
 
 # The legend's labels, from a text (or NA) for each of `series`.
-labels_with_areas <- function(series, text, lang, two_lines = FALSE) {
+labels_with_areas <- function(series, text, two_lines = FALSE) {
   names <- levels(series)
   text <- text[match(names, series)]
-  both <- if (two_lines) paste0(names, "\n", text) else say("plot.aside", names, text, lang = lang)
+  both <- if (two_lines) paste0(names, "\n", text) else say("plot.aside", names, text)
   ifelse(is.na(text), names, both)
 }
 
 # Stacks each panel's areas in a corner: low curves leave the top one free, others the bottom one.
-area_layer <- function(keys, area, text, view, lang) {
+area_layer <- function(keys, area, text, view) {
   rows <- which(!is.na(area))
   panel <- vctrs::vec_group_id(keys$.panel[rows])
   counts <- tabulate(panel)
@@ -139,6 +139,6 @@ area_layer <- function(keys, area, text, view, lang) {
       label = .data$.label, colour = .data$.series, hjust = .data$.x, vjust = .data$.drop
     ),
     keys,
-    size = 2.9, family = plot_font(lang), inherit.aes = FALSE, show.legend = FALSE
+    size = 2.9, family = plot_font(match_lang()), inherit.aes = FALSE, show.legend = FALSE
   )
 }

@@ -29,7 +29,7 @@
 #' }
 autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   object <- check_tally(object)
   matrices <- matrices_shown(object)
   check_board_size(object, matrices)
@@ -37,7 +37,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
   views <- matrices + length(traces %||% metric_views(object))
   one_group <- nrow(object$groups) == 1
   has_room_beside <- all(one_group, views %in% 3:4 | matrices == 0)
-  board <- new_board(object, lang, columns = if (one_group) 2 + (views > 4) else views)
+  board <- new_board(object, columns = if (one_group) 2 + (views > 4) else views)
 
   parts <- c(
     if (!is.null(traces)) list(curve_views(object, traces, board)),
@@ -59,7 +59,7 @@ autoplot.hitmiss_tally <- function(object, ..., lang = NULL, terms = NULL) {
     ggplot2::facet_wrap(in_order, ncol = board$columns, scales = "free") +
     ggplot2::labs(x = NULL, y = NULL) +
     plot_caption(gather("caption"), board_caveats(object, matrices)) +
-    plot_theme(lang) +
+    plot_theme() +
     ggplot2::theme(
       aspect.ratio = if (shows_curves(object) || !has_scores(object)) 1,
       legend.position = if (has_room_beside) "right" else "bottom",
@@ -118,7 +118,7 @@ tally_traces <- function(x, with_gain) {
 }
 
 # What the views share: how keys become series and panels.
-new_board <- function(x, lang, columns) {
+new_board <- function(x, columns) {
   coloured <- c(
     if (outcome_of(x)$by_class && shows_curves(x)) "class" else "classifier",
     if (length(x$prevalence) > 1) "prevalence"
@@ -126,19 +126,19 @@ new_board <- function(x, lang, columns) {
   groups <- names(x$groups)
   keys <- new_result(c(x$groups, list(classifier = character(nrow(x$groups)))))
   list(
-    lang = lang, columns = columns, coloured = coloured,
+    columns = columns, coloured = coloured,
     group_of = \(keys) vctrs::vec_match(pick_columns(keys, groups), pick_columns(x$groups)),
-    headings = if (length(groups) > 0) paste0(key_factor(keys, groups, lang), "\n") else ""
+    headings = if (length(groups) > 0) paste0(key_factor(keys, groups), "\n") else ""
   )
 }
 
 # Adds `.panel` to `keys`. The strip is the only place for a panel's own axis titles.
 on_board <- function(keys, board, view, detail = NULL) {
-  title <- say(paste0("plot.view.", view), lang = board$lang)
+  title <- say(paste0("plot.view.", view))
   if (!is.null(detail)) {
-    title <- ifelse(detail == "", title, say("plot.key", title, detail, lang = board$lang))
+    title <- ifelse(detail == "", title, say("plot.key", title, detail))
   }
-  axes <- say(paste0("plot.axes.", view), lang = board$lang)
+  axes <- say(paste0("plot.axes.", view))
   keys$.panel <- paste0(board$headings[board$group_of(keys)], title, "\n", axes)
   keys
 }

@@ -2,18 +2,17 @@
 # `y_places` of names on its axes, and a `caption`.
 
 curve_views <- function(x, traces, board) {
-  lang <- board$lang
   keys <- Map(function(trace, view) {
     keys <- on_board(trace$keys, board, view)
-    keys$.series <- key_factor(keys, board$coloured, lang)
+    keys$.series <- key_factor(keys, board$coloured)
     keys
   }, traces, names(traces))
-  areas <- Map(area_text, lapply(traces[c("roc", "pr")], `[[`, "area"), c("roc", "pr"), lang)
+  areas <- Map(area_text, lapply(traces[c("roc", "pr")], `[[`, "area"), c("roc", "pr"))
   series <- keys$roc$.series
   in_legend <- nrow(x$groups) == 1
-  both <- join_notes(areas$roc, areas$pr, say("plot.separator", lang = lang))
-  labels <- labels_with_areas(series, if (in_legend) both else NA, lang, nlevels(series) <= 8)
-  title <- say(paste0("plot.key.", board$coloured[[1]]), lang = lang)
+  both <- join_notes(areas$roc, areas$pr, say("plot.separator"))
+  labels <- labels_with_areas(series, if (in_legend) both else NA, nlevels(series) <= 8)
+  title <- say(paste0("plot.key.", board$coloured[[1]]))
   rates <- if (has_decision(x)) operating_rates(x)
   marks <- if (has_decision(x)) operating_points(rates, board)
   panels <- vctrs::vec_rbind(!!!unname(lapply(keys, board_panels, board)))
@@ -24,8 +23,8 @@ curve_views <- function(x, traces, board) {
   list(
     panels = panels,
     caption = c(
-      if (!is.null(marks)) say("plot.operating_point", lang = lang), estimate_caveats(rates, lang),
-      undrawn_curves(traces$roc$points, c("fpr", "tpr"), lang), unnamed_series(series, lang)
+      if (!is.null(marks)) say("plot.operating_point"), estimate_caveats(rates),
+      undrawn_curves(traces$roc$points, c("fpr", "tpr")), unnamed_series(series)
     ),
     layers = c(
       list(
@@ -36,7 +35,7 @@ curve_views <- function(x, traces, board) {
       unname(Map(view_lines, traces, keys, names(traces))),
       if (!in_legend) {
         lapply(names(areas), function(view) {
-          area_layer(keys[[view]], traces[[view]]$area, areas[[view]], view, lang)
+          area_layer(keys[[view]], traces[[view]]$area, areas[[view]], view)
         })
       },
       list(marks, series_scales(series, title, labels))
@@ -68,18 +67,18 @@ operating_points <- function(rates, board) {
   keys <- vctrs::vec_slice(pick_columns(rates), rates$metric == "recall")
   points <- vctrs::data_frame(
     .panel = c(on_board(keys, board, "roc")$.panel, on_board(keys, board, "pr")$.panel),
-    .series = rep(key_factor(keys, board$coloured, board$lang), 2),
+    .series = rep(key_factor(keys, board$coloured), 2),
     x = c(rate$fpr, rate$recall), y = c(rate$recall, rate$precision)
   )
   ring_layer(points)
 }
 
 confusion_view <- function(x, board) {
-  all <- heat_map_cells(confusion_matrix(x), board$lang)
+  all <- heat_map_cells(confusion_matrix(x))
   cells <- worst_cells(all, 30)
-  classes <- if (outcome_of(x)$by_class) levels(cells$truth) else class_labels(x, board$lang)
+  classes <- if (outcome_of(x)$by_class) levels(cells$truth) else class_labels(x)
   telling <- telling_keys(cells, c("classifier", inner_keys(cells, decision_keys)), names(x$groups))
-  detail <- as.character(key_factor(cells, telling, board$lang))
+  detail <- as.character(key_factor(cells, telling))
   cells <- on_board(cells, board, "confusion", detail)
   origin <- 1e5
   shown <- vctrs::data_frame(
@@ -92,9 +91,9 @@ confusion_view <- function(x, board) {
   across <- length(answers) * board$columns * 1.5
   list(
     panels = board_panels(cells, board, origin + 1, origin - 1),
-    caption = heat_map_caption(all, cells, board$lang),
-    layers = list(cell_layers(shown, across, board$lang), ggplot2::guides(fill = "none")),
-    x_places = rlang::set_names(origin + columns, name_answers(answers[columns], board$lang)),
+    caption = heat_map_caption(all, cells),
+    layers = list(cell_layers(shown, across), ggplot2::guides(fill = "none")),
+    x_places = rlang::set_names(origin + columns, name_answers(answers[columns])),
     y_places = rlang::set_names(origin - named, classes[named])
   )
 }
@@ -104,13 +103,13 @@ metric_view <- function(x, board) {
   by_class <- outcome_of(x)$by_class
   views <- metric_views(x)
   rows <- estimate_rows(if (by_class) assess(x, !!!views, average = "none") else assess(x))
-  down <- key_factor(rows, if (by_class) "class" else "metric", board$lang)
+  down <- key_factor(rows, if (by_class) "class" else "metric")
   rows <- on_board(rows, board, if (by_class) rows$metric else views)
   origin <- 1e6
   shown <- rows[c(".panel", "estimate", ".low", ".high")]
   sets <- c(names(x$groups), "classifier", "class"[by_class])
   settings <- telling_keys(rows, inner_keys(rows, decision_keys), sets)
-  shown$.series <- key_factor(rows, union(board$coloured, settings), board$lang)
+  shown$.series <- key_factor(rows, union(board$coloured, settings))
   shown[c("x", "y")] <- list(rows$estimate, origin - as.integer(down))
   panels <- board_panels(rows, board, 0, origin - 1)
   corners <- diagonals(panels$.panel)
@@ -118,11 +117,11 @@ metric_view <- function(x, board) {
   named <- named_places(nlevels(down), 15)
   list(
     panels = panels, y_places = rlang::set_names(origin - named, levels(down)[named]),
-    caption = c(estimate_caveats(rows, board$lang), unnamed_series(shown$.series, board$lang)),
+    caption = c(estimate_caveats(rows), unnamed_series(shown$.series)),
     layers = list(
       ggplot2::geom_blank(data = corners), estimate_layer(shown, nlevels(shown$.series)),
       series_scales(
-        shown$.series, say("plot.key.classifier", lang = board$lang),
+        shown$.series, say("plot.key.classifier"),
         aesthetics = c("colour", "shape")
       )
     )

@@ -37,8 +37,8 @@ series_scales <- function(series, title, labels = levels(series),
   })
 }
 
-plot_theme <- function(lang) {
-  theme <- ggplot2::theme_bw(base_family = plot_font(lang)) +
+plot_theme <- function() {
+  theme <- ggplot2::theme_bw(base_family = plot_font(match_lang())) +
     ggplot2::theme(
       panel.grid.minor = ggplot2::element_blank(),
       panel.spacing = ggplot2::unit(0.9, "lines"),
@@ -47,7 +47,7 @@ plot_theme <- function(lang) {
       plot.caption = ggplot2::element_text(colour = "grey35", hjust = 0),
       plot.caption.position = "plot"
     )
-  list(theme, font_keeper(lang))
+  list(theme, font_keeper(match_lang()))
 }
 
 # What ggplot2 draws in about a minute; ?hitmiss-limits states them.

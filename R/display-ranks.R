@@ -16,14 +16,14 @@
 #'   autoplot()
 autoplot.hitmiss_ranks <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   check_drawable(object, "rank")
   rows <- estimate_rows(object)
-  subtitle <- constant_settings(rows, lang)
-  metrics <- unique(metric_labels(key_text(rows$metric), lang))
+  subtitle <- constant_settings(rows)
+  metrics <- unique(metric_labels(key_text(rows$metric)))
   apart <- c(group_columns(rows), telling_settings(rows, NULL), "metric"[length(metrics) > 1])
-  rows$.panel <- panel_factor(rows, Filter(\(name) !is_lone_average(rows, name), apart), lang)
-  title <- if (length(metrics) > 1) estimate_title(rows, lang) else ranked_title(rows, metrics)
+  rows$.panel <- panel_factor(rows, Filter(\(name) !is_lone_average(rows, name), apart))
+  title <- if (length(metrics) > 1) estimate_title(rows) else ranked_title(rows, metrics)
   rows <- with_log_panels(vctrs::vec_slice(rows, order(rows$.panel, rows$rank)))
   # A classifier has its own place in each panel.
   rows$.row <- factor(seq_len(nrow(rows)))
@@ -55,9 +55,9 @@ autoplot.hitmiss_ranks <- function(object, ..., lang = NULL, terms = NULL) {
     panel_facets(rows$.panel, scales = if (length(metrics) > 1) "free" else "free_y") +
     ggplot2::labs(x = title, y = NULL, subtitle = subtitle) +
     plot_caption(
-      describe_lines(rows, lang), if (has_limits) say("ranks.caption"), estimate_caveats(rows, lang)
+      describe_lines(rows), if (has_limits) say("ranks.caption"), estimate_caveats(rows)
     ) +
-    plot_theme(lang) +
+    plot_theme() +
     ggplot2::theme(legend.position = "bottom")
 }
 

@@ -15,16 +15,16 @@ format_sizes <- function(rows, digits, percent) {
 #' @export
 autoplot.hitmiss_size <- function(object, ..., lang = NULL, terms = NULL) {
   check_no_dots(...)
-  lang <- local_wording(lang, terms)
+  local_wording(lang, terms)
   check_columns(object, "n", "A plot of sizes")
   asked <- intersect(c("width", "power"), names(object))
   rows <- pick_columns(object, union(asked, setdiff(names(object), c("n", "metric_id"))))
   rows$estimate <- object$n
   # A size has neither its metric's ideal nor its scale, and no null.
-  rows$metric <- metric_labels(key_text(rows$metric), lang)
+  rows$metric <- metric_labels(key_text(rows$metric))
   rows <- estimate_rows(rows[names(rows) != "scale"])
   rows$.null <- NA_real_
-  plot_forest(rows, group_columns(rows), lang) +
+  plot_forest(rows, group_columns(rows)) +
     ggplot2::expand_limits(x = 0) +
-    ggplot2::labs(x = say("plot.size", lang = lang))
+    ggplot2::labs(x = say("plot.size"))
 }

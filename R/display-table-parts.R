@@ -23,7 +23,7 @@ format_parts <- function(result, part, digits, percent, lang) {
     cells$score_low <- ifelse(ends[[1]] == ends[[2]], ends[[1]], both) %|% ""
   }
   names(cells)[names(cells) == "score_low"] <- "scores"
-  if (part == "flagged_by") rows$flagged_by <- swap_labels(rows, lang)
+  if (part == "flagged_by") rows$flagged_by <- swap_labels(rows)
   notes <- table_row_notes(rows)
   columns <- c(rows[keys], cells, list(note = if (!all(is.na(notes))) notes))
   new_table(columns, known_cells(cells, cells[["observed"]], rows), part = part)

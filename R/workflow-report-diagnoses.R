@@ -32,12 +32,12 @@ read_diagnoses <- function(rows, truth, positive, design, within, na_rm, index) 
   has_unsure <- "indeterminate" %in% unlist(answers)
   study_of <- function(rows, verb, columns, ...) {
     tally <- function(rows, by) {
-      rlang::inject(verb(
+      check_tally(rlang::inject(verb(
         rows, !!rlang::sym(truth), tidyselect::all_of(!!columns), ...,
         positive = "positive", by = tidyselect::all_of(!!by), na_rm = TRUE,
         !!!lapply(design[c("cluster", "counts", "weights")], optional_column),
         labelled_within = !!if (!is.null(within)) rlang::expr(tidyselect::all_of(!!names(strata)))
-      ))
+      )))
     }
     new_study(rows, tally, design$reader, "report.column.readers", "t")
   }

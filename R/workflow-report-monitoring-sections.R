@@ -155,7 +155,7 @@ swap_page <- function(book, x, period) {
   }
   x <- if (has_weights(x)) at_top(x, prop = own[[2]], weighted = TRUE) else at_top(x, own[[1]])
   swaps <- swap_set(x)
-  swaps$band <- swap_labels(swaps, match_lang())
+  swaps$band <- swap_labels(swaps)
   swaps[c("n", "positives")] <- lapply(swaps[c("n", "positives")], round)
   table <- band_table(
     book, swaps, c(band_basics, band_limits), say("report.table.swaps", period),
@@ -230,7 +230,7 @@ plot_by_period <- function(rows, book, key = say("plot.key.classifier")) {
   rows <- rows[!rows$.period %in% book$part_period, !names(rows) %in% c("note", "note_id")]
   rows <- estimate_rows(name_periods(rows))
   levels(rows[[1]]) <- gsub(" (?=[0-9]{4})", "\n", levels(rows[[1]]), perl = TRUE)
-  plot_trend(rows, say("report.column.period"), match_lang()) +
+  plot_trend(rows, say("report.column.period")) +
     ggplot2::labs(x = NULL, y = NULL) + ggplot2::theme(legend.position = "bottom")
 }
 

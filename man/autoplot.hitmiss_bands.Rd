@@ -29,11 +29,11 @@ A ggplot.
 }
 \description{
 \itemize{
-\item \code{\link[=score_bands]{score_bands()}}: each band's share of positives with its interval, and a cross at its mean
-probability. Without the truth, each band's share of the cases.
+\item \code{\link[=score_bands]{score_bands()}}: each band's share of positives with its interval, and a cross at its
+\code{predicted} rate. Without the truth, each band's share of the cases.
 \item \code{\link[=swap_set]{swap_set()}}: the same for each of the four sets, with its number of cases.
 \item \code{\link[=assess_drift]{assess_drift()}}: \code{psi} and \code{ks} for each group, with their intervals. A point is filled where
-the change is more than noise, at the 5\% level.
+the change is more than noise, at the 5\% level. Dashed lines mark a \code{psi} of 0.1 and 0.25.
 }
 }
 \section{All plots}{

@@ -30,7 +30,8 @@ One ggplot with a panel per view, and a row of them per group.
    Scores \tab ROC, PR, calibration (of probabilities) and gain \cr
    Scores with a decision \tab ROC and PR with the operating point, calibration or gain, confusion \cr
    Labels or counts \tab Confusion, and the common metrics with their intervals \cr
-   Many classes \tab Confusion, and each class's curves or, from labels, its recall \cr
+   One model's scores for up to seven classes \tab Each class's curves, and confusion \cr
+   Other tallies of many classes \tab Confusion, and each class's recall and AUC \cr
 }
 
 

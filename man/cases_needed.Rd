@@ -87,8 +87,9 @@ For a tally that is \link[=hitmiss-labelling]{partly labelled}, the rows stay as
 them are labelled. The result has a row for each stratum: its \code{cases}, how many are \code{labelled},
 the \code{n} labels that it needs in all, and how many \code{more} that is. They are shared by Neyman's
 rule, as the stratum's size times its standard deviation for that metric, and no stratum gets
-fewer than it has. One that has shown no positive is taken to have shown half of one. This is for
-a \code{width}, and without clusters.
+fewer than it has. One that has shown no positive is taken to have shown half of one. The new
+labels are to be picked at random in each stratum, whatever their cluster, so they do nothing for
+what clusters add to the variance. Where labelling every row would not do, \code{n} is \code{NA}.
 }
 
 \section{Other tools}{

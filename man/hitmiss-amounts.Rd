@@ -15,7 +15,7 @@ A metric of counts that is called with an amount's name sums that amount in its 
 the defaults' loss that was. One with parameters takes it as \code{of}: \code{fbeta(2, of = loss)}.
 They work wherever expressions do, as in \code{profit = tn(gain) - fn(loss)}: in \code{\link[=assess]{assess()}},
 \code{\link[=assess_difference]{assess_difference()}}, \code{\link[=curve_metrics]{curve_metrics()}} and \code{\link[=threshold_best]{threshold_best()}}. \code{\link[=score_bands]{score_bands()}} and \code{\link[=swap_set]{swap_set()}}
-give each amount's sum.
+give each amount's sum, in all and for each class.
 \itemize{
 \item With weights, charge for each flag as in \code{tp(loss) - 150 * (tp + fp)}. \code{n_flagged} and \code{n}
 count rows, so mixing them with weighted sums is an error.

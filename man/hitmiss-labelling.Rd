@@ -31,7 +31,10 @@ precision, if the stratum has none of them; and likewise for the unflagged.
 \item \link[=c.hitmiss_tally]{c()} adds chunks, even those with no label, and finds the weights afresh.
 \code{\link[=tally_pool]{tally_pool()}} keeps each group's. A database returns totals for each stratum, or each
 distinct chance.
-\item \code{\link[=cases_needed]{cases_needed()}} says how many labels to buy in each stratum.
+\item \code{\link[=cases_needed]{cases_needed()}} says how many labels to buy in each stratum, for a \code{width} or a \code{power}.
+\item \code{\link[=at_prevalence]{at_prevalence()}} reweights the classes, and a case with no label has none. So the labelled
+cases then stand for the rest in everything, \code{\link[=at_top]{at_top()}} and \code{n_flagged} too, by their weights.
+\item \link[=hitmiss-rows]{as_tibble()} gives the rows back, with their strata and a missing truth.
 }
 }
 \section{Choosing the strata}{
@@ -57,12 +60,28 @@ for one more labelled case of either class, which weighs what those of its strat
 bootstrap finds the weights afresh in each resample.
 }
 
+\section{Many rows}{
+
+From 100,000 rows of scores, if under half have a label, the others are only sorted and counted,
+about as fast as in a plain tally. That changes no result. Most metrics need just their number on
+each side of the decision. What reads each of their scores must first weigh them all, which takes
+about half a second per million rows, at each call: curves, bands, searches, summaries, \code{\link[=c]{c()}},
+bootstraps, \code{mean_score}, \code{oe_ratio}, metrics at a best point, such as \code{ks}, and distances, such
+as \code{ece}. \code{digits} makes that quick.
+}
+
 \section{What it cannot do}{
 
-These are errors: \code{Surv()}, \code{\link[=at_prevalence]{at_prevalence()}}, \code{as_tibble()}, exact intervals and
-\code{ci_bootstrap(stratify = TRUE)}. With many classes, so are \code{auc_pairs}, \code{top_k_accuracy},
-\code{flag_rate} and, without clusters, pooling or comparing the classes of \code{\link[=tally_each_class]{tally_each_class()}}. A
-survey's finite-population correction is not used.
+These are errors:
+\itemize{
+\item \code{Surv()}, whose weights would have to be estimated together with these.
+\item Exact intervals and guarantees, which are for plain counts.
+\item \code{ndcg} and \code{reciprocal_rank}, which need the class at every place in the list.
+\item \code{ci_bootstrap(stratify = TRUE)}, and a bootstrap of \code{auc_pairs}. They keep the classes' sizes,
+which are unknown.
+}
+
+A survey's finite-population correction is not used.
 }
 
 \examples{

@@ -19,6 +19,7 @@ call that is past one of these limits is refused before it starts that work.
    Classes, for each one's own counts with clusters, strata or \code{std_error} \tab 4,000 \cr
    Values of \code{classifier}, with many classes or labels and no \code{id} \tab 2,000 \cr
    Cases times classes, to pool or compare the groups of \code{\link[=tally_each_class]{tally_each_class()}} \tab 100 million \cr
+   Clusters times classes, to compare each class's counts \tab 100 million \cr
    Values in one result \tab 100 million \cr
    Rows that \code{\link[=rebalance]{rebalance()}} adds \tab 50 million, or ten times those of \code{data} if that is more \cr
    One plot \tab 200 panels; 2,000 curves; 10,000 estimates; 1 million cells \cr
@@ -34,6 +35,10 @@ distinct score and prevalence, and may always be as long as its tally. An
 
 Resampled values are the resamples times the thresholds, classes and metrics, or times the
 points of a curve's band. Groups and classifiers take turns, so they add only time.
+
+With \code{.against = "rest"} in \code{\link[=assess_difference]{assess_difference()}}, each group reads all the others' rows, so a
+thousand groups of a hundred may take half a minute. Unweighted, independent cases are spared
+that for metrics of counts, and for the AUC if each class has some thousands.
 
 Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 300 bytes for each value of \code{\link[=assess]{assess()}}, and 10 for each resampled value.

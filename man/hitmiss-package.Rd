@@ -35,6 +35,7 @@ metric, curve, threshold and interval is read from it. Start with \code{\link[=h
    Pool folds or sites, or size a study \tab \code{\link[=average_over]{average_over()}}, \code{\link[=cases_needed]{cases_needed()}} \tab \code{comparing} \cr
    Judge many classes or labels \tab \code{\link[=tally_classes]{tally_classes()}}, \code{\link[=tally_multilabel]{tally_multilabel()}} \tab \code{many-classes} \cr
    Allow for clusters or a survey \tab \link{hitmiss-clusters} \tab \code{uncertainty} \cr
+   Judge rows that are only partly labelled \tab \link{hitmiss-labelling} \tab \code{partial-labels} \cr
    Work in chunks or in a database \tab \code{\link[=tally_scores]{tally_scores()}} \tab \code{large-data} \cr
 }
 }

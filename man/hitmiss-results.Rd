@@ -33,6 +33,7 @@ is left unsaid.\tabular{lll}{
    \code{conf.level} \tab With limits \tab Their confidence level \cr
    \code{.margin}, \code{.alternative} \tab If a test was given either \tab Those arguments \cr
    \code{.adjust} \tab If tests were adjusted \tab That argument \cr
+   \code{.against} \tab If groups were compared with the rest \tab That argument \cr
    \code{metric_id} \tab If \code{metric} does not name it, as with \code{fbeta(2)} \tab The \link[=metric_catalog]{metric} \cr
    \code{curve_rows} \tab ROC and PR curves \tab How many rows the whole curve has \cr
 }

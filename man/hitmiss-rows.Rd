@@ -25,7 +25,8 @@ are left out. It must keep the same classifiers in each group that it keeps.}
 column of scores or labels for each classifier; \code{n}; and, if the tally has them, \code{weight} and
 the amounts, each for one case. Several classifiers that are not paired come as long data, with
 the columns \code{classifier} and \code{score} or \code{predicted}. A decision is not part of the rows. No
-answer is \code{NA}, which \code{abstain = NA} reads back.
+answer is \code{NA}, which \code{abstain = NA} reads back. Rows that are
+\link[=hitmiss-labelling]{partly labelled} have their strata or \code{labelled_prob} too.
 
 Where a score's cases had unequal weights, the tally knows only their mean and variance, and
 one case gets a row of its own to keep both. Unequal amounts that \code{digits} or a database merged

@@ -77,6 +77,12 @@ In the formulas, \code{y} is 1 for a positive and 0 for a negative, \code{s} is 
 \item Range: 0 to 1; neither end is better.
 \item Caution: It says how much work a decision makes, and nothing of whether it is right. With \code{abstain} it counts positive answers only.
 }
+\item \code{pass_rate}: \strong{Pass rate}. The share that is not flagged.
+\itemize{
+\item Formula: \code{(fn + tn) / total}.
+\item Range: 0 to 1; neither end is better.
+\item Caution: It is 1 - \code{flag_rate}: in lending, the approval rate. Count every application, since those with an outcome were mostly approved. With \code{abstain}, a case with no answer passes.
+}
 \item \code{n}: \strong{Cases}. The number of cases, unweighted.
 \itemize{
 \item Formula: \code{length(y)}.

@@ -17,8 +17,9 @@ metric_value(
 \item{truth}{A vector of true classes.}
 
 \item{score}{A vector of scores or of predicted labels, or a matrix or data frame with a
-probability for each class. \code{\link[=hitmiss]{hitmiss()}} says how they are told apart, except that 0s and 1s
-are scores for a metric of scores, or with a \code{threshold}, if 1 is the positive class.}
+probability for each class. \code{\link[=hitmiss]{hitmiss()}} says how they are told apart, except that logicals,
+and 0s and 1s, are scores for a metric of scores, or with a \code{threshold}, if \code{TRUE} or 1 is the
+positive class.}
 
 \item{metric}{A string that names one metric, such as \code{"auc"} or \code{"fbeta(2)"}.}
 

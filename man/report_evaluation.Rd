@@ -17,7 +17,9 @@ report_evaluation(
   encoding = "UTF-8",
   sheet = NULL,
   lang = NULL,
-  terms = NULL
+  terms = NULL,
+  risks = NULL,
+  appendix = TRUE
 )
 }
 \arguments{
@@ -52,10 +54,16 @@ If the truth was sought for only some rows, use \code{labelled_within} instead.}
 sheet that has the columns. If several have them, hidden or not, that is an error.}
 
 \item{lang, terms}{Strings, as in \code{\link[=format_metrics]{format_metrics()}}.}
+
+\item{risks}{A logical, or \code{NULL}: are the scores probabilities? \code{FALSE} leaves out their
+calibration. \code{NULL} takes scores from 0 to 1 to be so.}
+
+\item{appendix}{A logical: end with the methods and their references?}
 }
 \value{
 A named list of sections, to print or knit whole or one by one: \code{summary}, \code{ranking},
-\code{thresholds}, \code{calibration}, \code{differences} and \code{subgroups}. One that does not apply is empty.
+\code{thresholds}, \code{calibration}, \code{differences}, \code{subgroups} and \code{methods}. One that does not apply
+is empty.
 }
 \description{
 The \link[=summary.hitmiss_tally]{summary} at a threshold, the ranking metrics with their curves, and
@@ -67,8 +75,8 @@ means that \code{direction} or \code{positive} is wrong.
 
 \code{rmarkdown::draft("report.Rmd", "validation", "hitmiss")} starts a document, as does
 File > New File > R Markdown > From Template in RStudio. The templates are \code{"validation"},
-\code{"monitoring"} and \code{"evaluation"}. Each runs on example data as it comes: change its \code{params} to
-point at your own file, and write between its sections.
+\code{"diagnostic"}, \code{"monitoring"} and \code{"evaluation"}. Each runs on example data as it comes: change
+its \code{params} to point at your own file, and write between its sections.
 
 They knit to HTML, Word and PDF, and draw with the ragg package. A report also knits in Quarto. A
 PDF needs XeLaTeX or LuaLaTeX. For Chinese it needs xeCJK or luatexja, and the font that
@@ -80,5 +88,6 @@ report <- report_evaluation(diabetes_scores, "diabetes", "tree", 0.5, positive =
 report$summary
 }
 \seealso{
-\code{\link[=report_validation]{report_validation()}} and \code{\link[=report_monitoring]{report_monitoring()}}.
+\code{\link[=report_monitoring]{report_monitoring()}}. This report follows no guideline: for a medical journal, use
+\code{\link[=report_validation]{report_validation()}} or \code{\link[=report_diagnostic]{report_diagnostic()}}.
 }

@@ -7,7 +7,7 @@
 report_title(template, lang = NULL, example = FALSE)
 }
 \arguments{
-\item{template}{A string: \code{"evaluation"}, \code{"validation"} or \code{"monitoring"}.}
+\item{template}{A string: \code{"evaluation"}, \code{"validation"}, \code{"diagnostic"} or \code{"monitoring"}.}
 
 \item{lang}{A string, as in \code{\link[=format_metrics]{format_metrics()}}.}
 

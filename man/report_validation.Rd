@@ -26,7 +26,10 @@ report_validation(
   competing = NULL,
   risks = NULL,
   sheet = NULL,
-  censoring = c("by_score", "marginal")
+  censoring = c("by_score", "marginal"),
+  outcome = NULL,
+  time_unit = NULL,
+  copies = NULL
 )
 }
 \arguments{
@@ -86,25 +89,60 @@ sheet that has the columns. If several have them, hidden or not, that is an erro
 \item{censoring}{A string, with \code{horizon}: \code{"by_score"} lets the chance of being censored depend
 on the classifiers' scores. \code{"marginal"} takes it to be the same for all the cases of a group,
 as most papers do, and is biased where it is not.}
+
+\item{outcome}{A string, or \code{NULL}: the outcome's name inside a sentence, such as
+\code{"recurrence"}. Tables and axes then speak of the "5-year risk of recurrence".}
+
+\item{time_unit}{A string, or \code{NULL}: the unit of \code{time} and \code{horizon}, which is \code{"days"},
+\code{"weeks"}, \code{"months"} or \code{"years"}. Days that make whole years, such as 1826, show as years.}
+
+\item{copies}{A string, or \code{NULL}: the column that numbers imputed copies of the same cases, such
+as mice's \code{".imp"}. Each case then counts once, and results are pooled by
+\link[=average_over]{Rubin's rules}. Copy 0 of mice's, SPSS's or Stata's own column is the rows
+before imputation, and is left out.}
 }
 \value{
 A named list of sections, to print or knit whole or one by one: \code{cases},
-\code{discrimination}, \code{calibration}, \code{benefit}, \code{subgroups}, \code{sites} and \code{methods}. One that does
-not apply is empty.
+\code{discrimination}, \code{calibration}, \code{benefit}, \code{differences}, \code{subgroups}, \code{sites} and \code{methods}.
+One that does not apply is empty.
 }
 \description{
-What the TRIPOD+AI statement asks of a model's performance: the cases and events, discrimination,
-calibration, net benefit, and results by subgroup and site. It ends with a paragraph on the
-methods that these rows called for, and their references. Calibration and net benefit are for
-predicted \code{risks}. It stops if an AUC is clearly under 0.5, which means that \code{direction} or
-\code{positive} is wrong.
+What the TRIPOD+AI statement asks of a model's performance: the cases, events and follow-up;
+discrimination; calibration, with a recalibration where the risks are off; net benefit; the
+differences between models; and results by subgroup and site. It ends with the methods that these
+rows called for, and their references. Calibration and net benefit are for predicted \code{risks}. It
+stops if an AUC is clearly under 0.5, which means that \code{direction} or \code{positive} is wrong.
 }
+\details{
+Risks are recalibrated by \code{\link[=calibration_map]{calibration_map()}} if the interval of their slope excludes 1, or in
+the intercept alone if that of the intercept or of \code{oe_ratio} excludes its ideal. These rows both
+make and judge that update, so it needs a validation of its own.
+}
+\section{TRIPOD+AI}{
+\tabular{lll}{
+   Item \tab The report gives \tab Left to you \cr
+   8a \tab The outcome's name and horizon \tab How and when it was assessed \cr
+   11 \tab The rows left out; the pooling of imputed copies \tab The reasons; the imputation model \cr
+   12d, 23b \tab Results by \code{site}, and their heterogeneity \tab  \cr
+   12e \tab The measures and plots, and how models were compared \tab Why these, and the thresholds \cr
+   12f, 24 \tab A recalibration, and its apparent performance \tab Any other updating \cr
+   14 \tab Results by \code{subgroups} \tab What they mean for fairness \cr
+   20a, 21 \tab Cases, events, competing events and follow-up \tab Who was screened and excluded \cr
+   23a \tab Performance with intervals and plots, also by subgroup \tab  \cr
+}
+
+
+The other items are yours, among them the study's size (10), how the predictions were calculated
+(12g), and the participants' characteristics (20b, 20c). With a \code{horizon}, the AUC is that of
+events by then. For a C-index over all the follow-up, see \code{survival::concordance()}.
+}
+
 \section{Templates}{
 
 \code{rmarkdown::draft("report.Rmd", "validation", "hitmiss")} starts a document, as does
 File > New File > R Markdown > From Template in RStudio. The templates are \code{"validation"},
-\code{"monitoring"} and \code{"evaluation"}. Each runs on example data as it comes: change its \code{params} to
-point at your own file, and write between its sections.
+\code{"diagnostic"}, \code{"monitoring"} and \code{"evaluation"}. Each runs on example data as it comes: change
+its \code{params} to point at your own file, and write between its sections.
 
 They knit to HTML, Word and PDF, and draw with the ragg package. A report also knits in Quarto. A
 PDF needs XeLaTeX or LuaLaTeX. For Chinese it needs xeCJK or luatexja, and the font that
@@ -112,9 +150,12 @@ PDF needs XeLaTeX or LuaLaTeX. For Chinese it needs xeCJK or luatexja, and the f
 }
 
 \examples{
-report <- report_validation(subset(wilms_scores, study == 4), "relapse", "logistic")
+report <- report_validation(
+  subset(wilms_scores, study == 4), "relapse", "logistic",
+  outcome = "relapse"
+)
 report$methods
 }
 \seealso{
-\code{\link[=report_monitoring]{report_monitoring()}}, and \code{vignette("validation")} for the calls behind each part.
+\code{\link[=report_diagnostic]{report_diagnostic()}}, and \code{vignette("validation")} for the calls behind each part.
 }

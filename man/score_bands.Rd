@@ -11,6 +11,7 @@ score_bands(
   bins = 10,
   breaks = NULL,
   labels = NULL,
+  predicted = NULL,
   test = c("binomial", "jeffreys"),
   ci = ci_analytic()
 )
@@ -28,8 +29,14 @@ score_bands(
 \item{breaks}{Instead of \code{bins}: a numeric vector (or an ordered score's levels), a list of
 rules, or a result of \code{score_bands()}.}
 
-\item{labels}{A character vector with a name for each band, from the most positive. By default
-they are numbered.}
+\item{labels}{A character vector with a name for each band, from the most positive. Or, in any
+order, a named score within each band: \code{c(A = 700, B = 620, C = 500)}. By default the bands
+take the names of \code{predicted}, from the highest rate down, or else are numbered.}
+
+\item{predicted}{What each band's share of positives is tested against, such as a grade's
+probability of default. A numeric vector with a rate for each band, named by its label or else
+from the most positive; or a \code{\link[=calibration_map]{calibration_map()}}, whose mean over the band is taken. It is an
+error if the last band's rate is above the first's. \code{NULL} takes the mean score.}
 
 \item{test}{A string. For \code{x} positives in \code{n} cases, \code{"binomial"} is the exact test,
 \code{pbeta(predicted, x, n - x + 1)}. \code{"jeffreys"}, which supervisors' templates ask for, is
@@ -55,12 +62,13 @@ its row. After the groups and \code{classifier} come:
 \itemize{
 \item \code{band}, a factor; \code{score_low} and \code{score_high}, as observed; and \code{n}, the number of cases.
 \item \code{positives}, their share \code{observed}, and its limits \code{conf.low} and \code{conf.high}.
-\item \code{predicted}, the mean score, and \code{p.value}, from the one-sided \code{test} that the true share is no
-higher. Both are \code{NA} unless the scores are probabilities.
+\item \code{predicted}, and \code{p.value}, from the one-sided \code{test} that the true share is no higher. Both
+are \code{NA} unless the scores are probabilities or you give \code{predicted}.
 \item \code{lift}, the share over the prevalence; \code{likelihood_ratio}, the band's share of the positives
 over its share of the negatives.
 \item \code{flag_rate}, \code{recall} and \code{ks}, if this band and all above it were flagged.
-\item The sum of each \link[=hitmiss-amounts]{amount}, over both classes.
+\item The sums of each \link[=hitmiss-amounts]{amount}: \code{loss} over all the cases, then \code{loss_positives}
+and \code{loss_negatives}. With censoring or partial labels those two are estimates.
 \item \code{threshold}, \code{strict}, \code{direction} and \code{digits}: the rule that flags this band and all above
 it.
 }
@@ -96,6 +104,12 @@ test |> score_bands(bins = 5) |> format_metrics()
 
 zones <- score_bands(test, breaks = c(0.7, 0.2), labels = c("treat", "retest", "discharge"))
 predict(zones, score = c(0.05, 0.2, 0.9))
+
+# Grades cut on points, each with its probability of default.
+loans <- transform(lending_scores, points = round(500 - 50 * qlogis(challenger)))
+tally_scores(loans, bad, points, direction = "lower") |>
+  score_bands(breaks = c(530, 580), predicted = c(A = 0.12, B = 0.25, C = 0.45)) |>
+  format_metrics(percent = TRUE)
 }
 \seealso{
 \code{\link[=assess_drift]{assess_drift()}}, \code{\link[=swap_set]{swap_set()}}

@@ -18,8 +18,8 @@ swap_set(x, ..., reference = NULL, ci = ci_analytic())
 \value{
 A tibble, which \code{autoplot()} draws and \code{\link[=format_metrics]{format_metrics()}} formats: the keys of
 \code{\link[=assess_difference]{assess_difference()}}; \code{flagged_by}, a factor of \code{both}, \code{classifier}, \code{reference} and
-\code{neither}; then \code{n}, \code{positives}, \code{observed}, \code{conf.low}, \code{conf.high} and each amount's sum, as
-in \code{\link[=score_bands]{score_bands()}}. The cases of a tie that \code{\link[=at_top]{at_top()}} cuts are shared among the rows.
+\code{neither}; then \code{n}, \code{positives}, \code{observed}, \code{conf.low}, \code{conf.high} and each amount's sums,
+as in \code{\link[=score_bands]{score_bands()}}. The cases of a tie that \code{\link[=at_top]{at_top()}} cuts are shared among the rows.
 }
 \description{
 Crosses each classifier's decision with the reference's, case by case. In lending, those that the

@@ -15,7 +15,7 @@ expect_as_merged <- function(rows, compare, groups = c("g01", "g10")) {
   for (own in groups) {
     merged <- transform(rows, g = ifelse(rows$g == own, own, "rest"))
     expected <- compare(merged, reference = "rest")
-    expect_equal(result[result$g == own, ], expected, tolerance = 1e-10)
+    expect_equal(result[result$g == own, names(expected)], expected, tolerance = 1e-10)
   }
 }
 

@@ -5,10 +5,12 @@
 #include <cstdint>
 
 // Loops are written once, in plain C++, and compiled twice: for any processor, and for one with
-// AVX2. Fused multiply-add stays off, so both give the same bits. GCC for Windows cannot align its
-// stack for AVX.
+// AVX2. Fused multiply-add stays off, so both give the same bits.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
-#define HITMISS_AVX2
+#define HITMISS_AVX2 "avx2,bmi2,popcnt"
+#elif defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
+// GCC for Windows cannot align its stack to 32 bytes (its bug 54412), so vectors there keep to 16.
+#define HITMISS_AVX2 "avx2,bmi2,popcnt,prefer-vector-width=128"
 #endif
 
 namespace hitmiss {
@@ -25,7 +27,7 @@ inline bool& wide_vectors() {
 
 #ifdef HITMISS_AVX2
 template <typename Body>
-__attribute__((target("avx2,bmi2,popcnt"), flatten)) auto run_wide(Body body) {
+__attribute__((target(HITMISS_AVX2), flatten)) auto run_wide(Body body) {
   return body();
 }
 #endif
