@@ -106,9 +106,18 @@ measure_slopes <- function(target, side) {
       change <- ends[[1]] - ends[[2]]
       replace(change, which(abs(change) < 1e-13 * abs(ends[[1]])), 0) / (step + back)
     }))
-    if (at %in% spent) slopes <- slopes - slide
+    if (at %in% spent) slopes <- without_flat_slopes(slopes - slide, target, side)
     replace(slopes, !is.finite(slopes), 0) * cell_scales(side)
   })
+}
+
+# Equal slopes in all four cells move nothing, unless the total is free. Their variance would be
+# rounding error, and so would the design effect that is found from it.
+without_flat_slopes <- function(slopes, target, side) {
+  gaps <- colSums(abs(slopes - rep(slopes[1, ], each = 4)))
+  flat <- which(gaps < 1e-6 * abs(slopes[1, ]))
+  if (length(flat) > 0 && !has_free_total(target, side)) slopes[, flat] <- 0
+  slopes
 }
 
 # Under a budget, a case that is flagged pushes out another at the cut. This is what a unit of

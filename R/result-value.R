@@ -63,6 +63,10 @@ given_value <- function(given, request, threshold, average, is_default) {
   as_scores <- as_scores && !are_only_labels(truth, score, positive, threshold)
   x <- value_tally(given, as_scores, average)
   if (!is.null(threshold)) x <- at_threshold(x, threshold)
+  # Only further arguments can give a tally rows to unpack, or weights to check.
+  if (length(given$rest) > 0) {
+    x <- check_tally(unpack_for(x, rlang::quos(!!request$outputs[[1]]$label), NULL))
+  }
   value <- tally_value(x, request, average, picked, is_default)
   if (all(outcome_of(x)$by_class, !has_scores(x))) warn_of_strays(x)
   value

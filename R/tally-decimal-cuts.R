@@ -48,13 +48,15 @@ decimal_cuts <- function(x, value) {
 
 # Puts `value` back in each group and classifier where it is one of the scores.
 spare_scores <- function(x, cut, value, size, suspects) {
-  rows <- lapply(unname(x$tables), \(table) which(table$score %in% suspects))
+  tables <- x$packed$tables %||% x$tables
+  rows <- lapply(unname(tables), \(table) which(table$score %in% suspects))
   owners <- which(lengths(rows) > 0)
   if (length(owners) == 0) {
     return(cut)
   }
-  found <- \(read) unlist(Map(read, x$tables[owners], rows[owners]), use.names = FALSE)
+  found <- \(read) unlist(Map(read, tables[owners], rows[owners]), use.names = FALSE)
   group <- found(\(table, at) findInterval(at - 1, table$starts))
+  if (is_packed(x)) group <- x$packed$groups$group[group]
   scores <- vctrs::data_frame(
     set = (group - 1) * length(x$tables) + rep(owners, lengths(rows[owners])),
     value = found(\(table, at) table$score[at])

@@ -283,6 +283,12 @@ test_that("strata with no unlabelled row say that those rows must be kept", {
   expect_false(grepl("Keep the unlabelled rows", note(rows)))
 })
 
+local_packing <- function(frame = parent.frame()) {
+  least <- least_packed_rows
+  withr::defer(utils::assignInNamespace("least_packed_rows", least, "hitmiss"), frame)
+  utils::assignInNamespace("least_packed_rows", 1, "hitmiss")
+}
+
 test_that("packing the rows with no label changes no result", {
   rows <- transform(audit_rows(900), exact = new + w / 1e4, w = replace(w, 1:3, 0))
   rows$exact[4:6] <- NA
@@ -296,9 +302,7 @@ test_that("packing the rows with no label changes no result", {
     assess(at_top(x, 40), precision), assess(x, oe_ratio), curve_roc(x), capture.output(x)
   )
   expected <- lapply(tallies, \(tally) results(tally()))
-  least <- least_packed_rows
-  withr::defer(utils::assignInNamespace("least_packed_rows", least, "hitmiss"))
-  utils::assignInNamespace("least_packed_rows", 1, "hitmiss")
+  local_packing()
   for (at in seq_along(tallies)) {
     x <- tallies[[at]]()
     expect_lt(length(ledgers_of(x)[[1]]$truth), 450)
@@ -388,4 +392,37 @@ test_that("labels are planned for a test's power, and for clustered rows", {
   # Shops that are all of one class leave an error that no labels remove.
   rows$shop <- ceiling(rank(rows$all, ties.method = "first") / 25)
   expect_equal(labels(cluster = shop), NA_real_)
+})
+
+test_that("metric_value() reads the packed rows, and checks the chances", {
+  rows <- audit_rows(600)
+  local_packing()
+  value <- \(...) metric_value(rows$y, rows$old, ..., labelled_within = rows$queue)
+  weight <- stratum_weights(rows, rows$queue)
+  expect_equal(value("auc"), metric_value(rows$all, rows$old, weights = weight))
+  expect_equal(value("mean_score"), mean(rows$old))
+  expect_equal(value("n_flagged", threshold = 0.1), sum(rows$old >= 0.1))
+  wrong <- ifelse(rows$queue, 0.01, 0.9)
+  expect_refused(metric_value(rows$y, rows$old, labelled_prob = wrong), "labels contradict")
+})
+
+test_that("a threshold a hair off a decimal stays put where a packed row has that score", {
+  rows <- audit_rows(600)
+  rows$old[which(is.na(rows$y) & rows$site == "b")[1:20]] <- 0.1 * 3
+  rows$old[which(is.na(rows$y))[101:130]] <- 0.3
+  local_packing()
+  x <- tally_scores(rows, y, old, labelled_within = queue, by = site)
+  expect_true(is_packed(x))
+  cut <- ifelse(rows$site == "b", 0.1 * 3, 0.3)
+  flagged <- as.vector(tapply(rows$old >= cut, rows$site, sum))
+  expect_equal(estimate_of(at_threshold(x, 0.1 * 3), n_flagged), flagged)
+})
+
+test_that("rounding error makes no design effect for the share that a budget flags", {
+  rows <- audit_rows(600)
+  limits <- function(scale) {
+    x <- tally_scores(rows, all, new, weights = w * !!scale, cluster = shop)
+    assess(at_top(x, c(20, 50, 100, 150)), flag_rate)[c("conf.low", "conf.high")]
+  }
+  for (scale in c(3, 0.7, 11)) expect_equal(limits(scale), limits(1))
 })
