@@ -42,8 +42,18 @@ worst_cases <- function(data, truth, score, ..., n = 10) {
   if (!is.null(given[["tally"]])) abort_no_cases(rlang::quo_get_expr(args[[1]]))
   check_known_cases(given)
   chosen <- choose_tally(given)
-  cases <- read_losses(chosen, make_tally(chosen))
+  x <- withCallingHandlers(make_tally(chosen), hitmiss_error_data = abort_without_refused_hints)
+  cases <- read_losses(chosen, x)
   show_cases(given, cases, worst_rows(cases, n))
+}
+
+unknown_class_arguments <- c("horizon", "labelled_within", "labelled_prob")
+
+# A tally's error may offer these as a way out.
+abort_without_refused_hints <- function(error) {
+  offers <- grepl(paste0("`", unknown_class_arguments, "`", collapse = "|"), error$body)
+  error$body <- error$body[!(offers & names(error$body) == "i")]
+  stop(error)
 }
 
 # `made` is the expression of a tally.
@@ -71,7 +81,7 @@ check_known_cases <- function(given) {
            own in {.code design$variables}."
     )
   }
-  refused <- intersect(names(given$rest), c("horizon", "labelled_within", "labelled_prob"))
+  refused <- intersect(names(given$rest), unknown_class_arguments)
   if (length(refused) > 0) {
     abort_call(c(
       "{.fn worst_cases} needs each case's class, so it takes no {.arg {refused}}.",

@@ -315,3 +315,8 @@ test_that("labels lose 1, and the cases that all classifiers miss come first", {
   expect_error(worst_cases(rows, y, p, n = 0), "whole number")
   expect_error(worst_cases(table(rows$y, rows$q), truth = "rows"), "these are counts")
 })
+
+test_that("worst_cases() offers no way out that it would refuse", {
+  error <- expect_error(worst_cases(c(NA, 0, 1), 1:3 / 4), "na_rm", class = "hitmiss_error_data")
+  expect_no_match(conditionMessage(error), "labelled_within|horizon")
+})
