@@ -31,8 +31,7 @@ summarise_classes <- function(x) {
   } else {
     brief <- names(rows) %in% c("accuracy", "f1", if (has_scores(x)) "auc" else "balanced_accuracy")
     tables <- brief_metrics(rows[brief], keys, labels[brief])
-    # Of many points, the one with the lowest recall of all stands for the rest.
-    points <- col(recall)[which.min(recall)]
+    points <- remarked_point(recall, rows$accuracy)
   }
   cells <- filled_cells(without_design(x), if (x$weighted) "weight" else "cases")
   findings <- lapply(points, function(point) {
@@ -46,6 +45,17 @@ summarise_classes <- function(x) {
   foot <- summary_foot(metrics, keys, c(unlist(findings), reading), cautions)
   page <- c(summary_head(x), tables, foot)
   list(metrics = metrics, cautions = caution_table(cautions, keys), page = page)
+}
+
+# Of many points, the one with the lowest recall stands for the rest. Where classifiers are ranked,
+# the reader will use the winner, so it is one of the winner's.
+remarked_point <- function(recall, accuracy) {
+  classifier <- vctrs::vec_group_id(accuracy$classifier)
+  if (max(classifier) > most_detailed_points) {
+    means <- tapply(accuracy$estimate, classifier, mean, na.rm = TRUE)
+    recall[, !classifier %in% which.max(means)] <- NA
+  }
+  col(recall)[which.min(recall)]
 }
 
 # Several labels per case. Its points are the groups, classifiers and thresholds.

@@ -171,3 +171,10 @@ test_that("scores that are rightly never under 0.5 are no slip", {
   classes <- tally_classes(truth = rep(c("a", "b"), 500), probs = cbind(a = risk, b = 1 - risk))
   expect_false("winning_class" %in% cautions_of(tally_top_class(classes)))
 })
+
+test_that("ranked classifiers of many classes get the remarks on the winner", {
+  y <- rep(c("a", "b", "c"), each = 20)
+  models <- lapply(c(p = 9, q = 2, r = 15, s = 6), \(wrong) replace(y, seq_len(wrong), "b"))
+  report <- summary(tally_classes(data.frame(y, models), y, p:s))
+  expect_printed(report, "q: Weakest class: a, with 90%")
+})
