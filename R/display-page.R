@@ -81,12 +81,16 @@ console_lines <- function(block) {
   )
 }
 
-# Columns that do not fit the console go on below, after the left-hand ones again.
+# Columns that do not fit the console go on below, after the left-hand ones again. A row is left
+# out of a part that has none of its cells.
 console_table <- function(block) {
   columns <- Map(pad_text, block$columns, block$left)
   widths <- vapply(columns, \(column) text_width(column[[1]]), 0) + 2
+  is_filled <- \(at) Reduce(`|`, lapply(block$columns[at[!block$left[at]]], nzchar), FALSE)
+  is_bare <- !is_filled(seq_along(columns))
   lines <- lapply(table_parts(widths, block$left, getOption("width") + 2), function(part) {
-    c("", do.call(paste, c(columns[part], sep = "  ")))
+    text <- do.call(paste, c(columns[part], sep = "  "))
+    c("", text[seq_along(text) == 1 | is_bare | is_filled(part)])
   })
   unlist(lines, use.names = FALSE)[-1]
 }

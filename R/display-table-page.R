@@ -10,12 +10,13 @@ new_table <- function(columns, known, ...) {
   with_column_labels(table)
 }
 
-# What a table keeps of its `columns` of cells: all their texts, those that have `intervals`, and
-# their `level`, or NA. So a cell that came from another table is never given this one's level.
-# `cells` has the text of each of the result's `rows`.
+# What a table keeps of its `columns` of cells: their `names`, all their texts, those that have
+# `intervals`, and their `level`, or NA. So a cell that came from another table is never given this
+# one's level. `cells` has the text of each of the result's `rows`.
 known_cells <- function(columns, cells, rows) {
   levels <- distinct_levels(rows)
   list(
+    names = names(columns),
     texts = setdiff(unlist(lapply(columns, format_key), use.names = FALSE), ""),
     intervals = unique(cells[!is.na(fact_of(rows, "conf.low"))]),
     level = if (length(levels) == 1) levels else NA
@@ -48,6 +49,8 @@ table_layout <- function(x) {
   known <- attr(x, "hitmiss_cells")
   is_long <- isTRUE(attr(x, "hitmiss_long"))
   is_own <- if (is_long) is_long_key(columns) else is_table_key(columns)
+  # A metric may share a key's name, as `prevalence` does.
+  is_own <- is_own & !names(columns) %in% known$names
   for (name in intersect(own_keys(columns)[-1], names(cells)[is_own])) {
     cells[[name]][is.na(columns[[name]])] <- ""
   }

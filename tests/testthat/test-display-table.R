@@ -218,3 +218,15 @@ test_that("every result names an ordered score's thresholds by their labels", {
   built <- ggplot2::ggplot_build(autoplot(curve_metrics(tally())))
   expect_equal(built$layout$panel_params[[1]]$x$get_labels(), grades)
 })
+
+test_that("a metric with a key's name does not name a row", {
+  x <- tally_counts(tp = 0, fp = 0, fn = 0, tn = 9, classifier = "m")
+  expect_printed(format_metrics(assess(x, prevalence, recall)), "* m. Recall: Undefined")
+})
+
+test_that("a part of a wrapped table has only the rows that have cells in it", {
+  x <- tally_classes(truth = rep(1:3, 9), predicted = c(2, rep(1:3, 9)[-1]))
+  lines <- printed_lines(format_metrics(assess(x, accuracy, recall, precision, f1)), width = 60)
+  expect_gt(sum(startsWith(lines, "Classifier")), 1)
+  expect_length(grep("Overall", lines), 1)
+})
