@@ -72,6 +72,7 @@ read_map <- function(map, levels = NULL) {
       "The map holds a value that no map has.", i = "Make it again with {.fn calibration_map}."
     ))
   }
+  check_map_edges(map$score_low[is_isotonic], map$score_high[is_isotonic])
   check_map_levels(map, levels)
   found <- find_rule_keys(map, if (any(is_isotonic)) "score_low", map_columns)
   keys <- pick_columns(map, unlist(found, use.names = FALSE))
@@ -85,6 +86,17 @@ read_map <- function(map, levels = NULL) {
   read
 }
 
+check_map_edges <- function(low, high) {
+  wrong <- which(is.na(low) | is.na(high) | low > high)[1]
+  if (!is.na(wrong)) {
+    abort_unreadable(c(
+      "A block of the map runs from {signif(low[[wrong]], 4)} to {signif(high[[wrong]], 4)}.",
+      i = "Each {.field score_low} must be at most its {.field score_high}. Mend that row, or make
+           the map again with {.fn calibration_map}."
+    ))
+  }
+}
+
 check_one_fit_each <- function(map) {
   later <- which(duplicated(map$fit))
   rows <- map$rows
@@ -93,7 +105,8 @@ check_one_fit_each <- function(map) {
   if (!all(is_block %in% TRUE)) {
     abort_data(c(
       "The map has more than one fit for a group and classifier.",
-      i = "Keep one method and one prevalence for each, as with {.fn subset}."
+      i = "Keep one method and one prevalence for each, as with {.fn subset}.",
+      i = if (all(rows$method == "isotonic")) "If you moved its edges, no two blocks may overlap."
     ))
   }
 }

@@ -112,3 +112,14 @@ test_that("each of many classes gets its own map and bands", {
   bands <- score_bands(each, bins = 3)
   expect_equal(score_bands(each, breaks = bands)$n, bands$n)
 })
+
+test_that("an isotonic map whose edges were put out of order is refused", {
+  map <- calibration_map(tally_scores(NULL, c(0, 0, 1, 0, 1, 1), 1:6 / 10), "isotonic")
+  edited <- function(high) {
+    map$score_high[[1]] <- high
+    predict(map, score = 0.35)
+  }
+  expect_refused(edited(0.05), "runs from 0.1 to 0.05")
+  expect_refused(edited(NA), "runs from 0.1 to NA")
+  expect_refused(edited(0.35), "no two blocks may overlap")
+})
