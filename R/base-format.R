@@ -17,7 +17,7 @@ needed_digits <- function(values, least = 2, apart = NULL) {
   repeat {
     short <- unique(unlist(Map(function(pair, gap) {
       at <- which(gap > 10^-most_digits & gap <= 10^-digits)
-      at[merges(pair, at)]
+      if (length(at) > 0) at[merges(pair, at)]
     }, pairs, gaps)))
     if (length(short) == 0) {
       return(digits)

@@ -47,7 +47,7 @@ say <- function(key, ..., lang = NULL) {
   own <- getOption("hitmiss.phrases")
   if (!is.null(own)) known <- c(own, known)
   text <- unname(known[match(key, names(known))])
-  stopifnot("Every key needs a line in inst/lang" = !anyNA(text[!is.na(key)]))
+  if (anyNA(text[!is.na(key)])) stop("Every key needs a line in inst/lang")
   if (...length() == 0) {
     return(text)
   }

@@ -7,7 +7,7 @@ format_fixed <- function(x, digits = needed_digits(list(x))) {
   if (length(long) > 0) {
     text[long] <- prettyNum(text[long], big.mark = ",", decimal.mark = ".", preserve.width = "none")
   }
-  text <- sub("^-(0[.]?0*)$", "\\1", text)
+  if (any(startsWith(text, "-0"))) text <- sub("^-(0[.]?0*)$", "\\1", text)
   sub(".", getOption("OutDec"), text, fixed = TRUE)
 }
 

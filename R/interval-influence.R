@@ -6,7 +6,8 @@
 # unseen case on each side.
 influence_interval <- function(target, contrast, ci, spread = find_spread(target, contrast)) {
   design <- contrast$plan$design
-  freedom <- if (has_clusters(design)) spread$freedom else case_freedom(target, contrast)
+  cases <- case_freedom(target, contrast)
+  freedom <- if (has_clusters(design)) spread$freedom else cases
   sides <- score_sides(spread, design)
   quantile <- t_quantile(ci$level, freedom)
   reaches <- lapply(sides, score_reach, quantile)
@@ -15,12 +16,10 @@ influence_interval <- function(target, contrast, ci, spread = find_spread(target
   }
   estimate <- target$estimate
   is_logged <- which(is_ratio(target) & estimate > 0)
-  limits <- Map(function(reach, side) {
-    logged <- estimate * exp(side * reach / estimate)
-    replace(estimate + side * reach, is_logged, logged[is_logged])
-  }, reaches, c(-1, 1))
+  moved <- \(by) replace(estimate + by, is_logged, (estimate * exp(by / estimate))[is_logged])
+  limits <- list(low = moved(-reaches$low), high = moved(reaches$high))
   limits <- open_for_certain_scores(limits, target, contrast)
-  why <- why_no_influence(target, contrast, reaches)
+  why <- why_no_influence(target, contrast, reaches, cases)
   limits$low[!is.na(why)] <- NA
   p_value <- if (is_difference(contrast)) influence_p_value(target, sides, freedom, is_logged)
   new_interval(limits, "influence", why %|% limits$note, p_value %||% NA_real_, tested = TRUE)
@@ -61,10 +60,10 @@ score_reach <- function(side, quantile) score_statistic(side, quantile, inverse 
 score_statistic <- function(side, values, inverse = FALSE) {
   # As in the posterior of counts, half an unseen case is there from the start.
   variance <- side$variance + side$unseen^2 / 2
-  in_core(core_score_statistic(
+  core_score_statistic(
     as.double(variance), as.double(side$growth), as.double(side$unseen),
     rep_len(values, length(variance)), inverse, thread_count()
-  ))
+  )
 }
 
 influence_p_value <- function(target, sides, freedom, is_logged) {
@@ -76,16 +75,15 @@ influence_p_value <- function(target, sides, freedom, is_logged) {
   claim_p_value(statistic, target, usable_freedom(freedom))
 }
 
-why_no_influence <- function(target, contrast, reaches) {
+why_no_influence <- function(target, contrast, reaches, case_freedom) {
   # A rounding error is no spread.
   is_flat <- !(reaches$low + reaches$high > 1e-12 * abs(target$estimate)) %in% TRUE
-  flat <- new_note(if (is_difference(contrast)) "interval.no_test" else "interval.no_spread")
-  why <- note_where(is_flat & is.finite(target$estimate), flat)
-  if (contrast$shape == "classes" || !is_by_class(target)) {
-    return(why)
-  }
+  flat <- if (is_difference(contrast)) "interval.no_test" else "interval.no_spread"
+  why <- note_where(is_flat & is.finite(target$estimate), new_note(flat))
   # A mean over each class needs the spread of each.
-  replace(why, case_freedom(target, contrast) == 0, new_note("interval.one_case"))
+  alone <- which(case_freedom == 0)
+  if (length(alone) > 0 && is_by_class(target)) why[alone] <- new_note("interval.one_case")
+  why
 }
 
 # A metric does not move in step with the weights of the cases, so it is found afresh on a sample
@@ -101,16 +99,15 @@ allow_for_bend <- function(reaches, sides, quantile, target, contrast) {
   firsts <- (units - 1L) * plan$decisions + 1L
   if (length(points) < length(is_bent)) plan <- slice_plan(plan, units)
   # The seen cases go as far as they would alone, and the unseen one goes the rest of the way.
-  seen <- lapply(sides, function(side) {
-    score_reach(set_field(side, "unseen", numeric(length(is_bent))), quantile)[firsts]
-  })
-  seen <- rbind(0, seen$low, seen$high)
+  alone <- \(side) score_reach(set_field(side, "unseen", numeric(length(is_bent))), quantile)
+  seen <- rbind(0, alone(sides$low)[firsts], alone(sides$high)[firsts])
   reach <- rbind(0, reaches$low[firsts], reaches$high[firsts])
   terms <- target$output$terms
   found <- in_core(core_tilt(
     with_any_threshold(plan), terms, term_slopes(target, plan), seen, reach - seen, thread_count()
   ))
-  values <- matrix(replicate_output(target$output, rlang::set_names(found, c(names(terms), ""))), 3)
+  names(found) <- c(names(terms), "")
+  values <- matrix(replicate_output(target$output, found), 3)
   expected <- matrix(found[[length(found)]], 3)
   for (side in 1:2) {
     moved <- (values[side + 1, ] - values[1, ]) * (2 * side - 3)

@@ -16,7 +16,7 @@ point_caveats <- function(output, values, plan) {
     }
   }
   if (!is.null(plan$mapped)) notes$mapped <- per_point(plan, map_notes(plan, output$terms))
-  Reduce(join_notes, notes)
+  if (length(notes) > 0) Reduce(join_notes, notes)
 }
 
 # A note per unit, or NULL, where its own rows made the map that these terms judge.
