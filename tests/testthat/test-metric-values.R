@@ -206,3 +206,10 @@ test_that("metric_value() refuses what assess() does", {
   expect_refused(metric_value(y, p, "ndcg", weights = 1:4), "weights")
   expect_refused(metric_value(y, p, "hamming_loss", threshold = 0.5), "tally_multilabel")
 })
+
+test_that("a perfect ranking has a weighted AUC of exactly 1", {
+  y <- rep(0:1, c(4000, 1000))
+  for (weights in list(rep(0.1, 5000), sqrt(1:5000))) {
+    expect_identical(metric_value(y, seq_along(y), weights = weights), 1)
+  }
+})

@@ -94,6 +94,14 @@ double doubled_wins(const Sample& sample) {
   });
 }
 
+// Whether every positive outranks every negative. Most tables are answered in a few rows.
+bool is_separated(const Sample& sample) {
+  std::size_t row = 0;
+  while (row < sample.size && sample.negative.weight_at(row) == 0) ++row;
+  while (row < sample.size && sample.positive.weight_at(row) == 0) ++row;
+  return row == sample.size;
+}
+
 // DeLong's placements, less the AUC, per unit of each class's weight and times `factor`.
 Carry write_placements(const Sample& sample, const RankedBlock& block, double factor,
                        const Influence& influence) {
@@ -182,6 +190,8 @@ struct PartialRoc {
 Value auc(const Sample& sample, const Parameters& /*parameters*/) {
   const double pairs =
       sample.totals.positive.observed.weight * sample.totals.negative.observed.weight;
+  // Weights summed in two orders would leave a perfect ranking just short of 1.
+  if (pairs > 0 && is_separated(sample)) return {1};
   return {std::min(doubled_wins(sample) / (2 * pairs), 1.0)};
 }
 
