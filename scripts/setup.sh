@@ -26,6 +26,10 @@ for job in "${@:-none}"; do
       system+=(libc++-dev libc++abi-dev)
       ;;
     processors) programs+=(aarch64-linux-gnu-g++:g++-aarch64-linux-gnu qemu-aarch64:qemu-user) ;;
+    windows)
+      programs+=(wine:wine x86_64-w64-mingw32-gfortran-posix:gfortran-mingw-w64-x86-64-posix)
+      system+=(wine64)
+      ;;
     engines) system+=(mariadb-server-core) ;; # conda-forge has no MariaDB server.
     lines) packages+=(covr) ;;
     layers) packages+=(codetools) ;;

@@ -6,8 +6,8 @@ local_threads <- function(threads, frame = parent.frame()) {
   withr::local_options(hitmiss.threads = threads, .local_envir = frame)
 }
 
-# There, a test is skipped where it first reaches for a package that is absent.
-if (on_cran) {
+# There, and under `make windows`, a test is skipped where it first reaches for an absent package.
+if (on_cran || identical(Sys.getenv("_R_CHECK_FORCE_SUGGESTS_"), "false")) {
   `::` <- function(package, name) {
     package <- as.character(substitute(package))
     skip_if_not_installed(package)
