@@ -18,6 +18,10 @@ plot_font <- function(lang) {
     stand_in <- grDevices::pdfFonts(say("language.font.pdf", lang = lang))
     do.call(grDevices::pdfFonts, rlang::set_names(stand_in, font))
   }
+  # Windows' own devices, png() among them, know a family only once it is listed.
+  if (font != "" && .Platform$OS.type == "windows" && !font %in% names(grDevices::windowsFonts())) {
+    do.call(grDevices::windowsFonts, rlang::set_names(list(grDevices::windowsFont(font)), font))
+  }
   font
 }
 

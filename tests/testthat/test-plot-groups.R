@@ -83,6 +83,13 @@ test_that("an ordered score's thresholds are shown by their labels", {
   expect_equal(format_metrics(stacked)$threshold, c(2, 3, 1, 1))
 })
 
+test_that("png() knows the Chinese font, which on Windows it must be told of", {
+  named <- tally_scores(truth = 0:1, score = list("\u6a21\u578b" = 1:2))
+  plots <- list(autoplot(curve_roc(named)), autoplot(curve_roc(diabetes_tally()), lang = "zh-TW"))
+  file <- withr::local_tempfile(fileext = ".png")
+  for (plot in plots) withr::with_png(file, expect_no_warning(print(plot)))
+})
+
 test_that("Chinese keeps its font under another theme, and pdf() gets a message", {
   family <- \(plot) ggplot2::ggplot_build(plot)$plot$theme$text$family
   withr::local_png(withr::local_tempfile())
