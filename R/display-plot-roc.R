@@ -104,6 +104,8 @@ prevalence_lines <- function(keys) {
 }
 
 area_text <- function(area, view) {
+  # A sum along the curve may miss a tie, such as 0.9735, by a bit, and round unlike `assess()`.
+  area <- round(area, 12)
   text <- format_fixed(area, needed_digits(list(area), 3))
   ifelse(is.na(area), NA, say(paste0("plot.area.", view), text))
 }
