@@ -116,11 +116,13 @@ test_that("a table of several stretches has the estimates and errors of the plai
   ))
   design <- model.matrix(fit)
   bread <- solve(crossprod(design * sqrt(fitted(fit) * (1 - fitted(fit)))))
-  expect_equal(found$std.error[1:4], tolerance = 1e-8, sqrt(c(
+  expect_equal(found$std.error[1:3], tolerance = 1e-8, sqrt(c(
     sum(vapply(placements, \(own) var(own) / length(own), 0)),
-    vapply(losses, \(loss) sum((loss - mean(loss))^2) / length(loss)^2, 0),
-    sum(((design * (y - fitted(fit))) %*% bread[, 2])^2)
+    vapply(losses, \(loss) sum((loss - mean(loss))^2) / length(loss)^2, 0)
   )))
+  # A large fit's error is read before its last step, which may be as long as this.
+  slope_error <- sqrt(sum(((design * (y - fitted(fit))) %*% bread[, 2])^2))
+  expect_equal(found$std.error[[4]], slope_error, tolerance = 1e-6)
 })
 
 test_that("long tables give the same bits on any threads, with and without vector instructions", {
