@@ -19,7 +19,7 @@ R_INCLUDES = -Isrc -isystem "$(shell Rscript -e 'cat(R.home("include"))')" \
 .PHONY: help demo install library test check lint lint-r lint-format lint-tidy tarball \
   format docs bench library-conda test-conda test-engines coverage procedures bench-large sanitize \
   sanitize-short readme check-conda routes line-coverage layers compilers processors \
-  check-bare lint-workflows examples sweep
+  check-bare lint-workflows examples sweep windows
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1: /p' Makefile
@@ -77,6 +77,10 @@ compilers: ## Compile the core and the bindings for Windows, and with clang and 
 processors: ## Fuzz the core for ARM under qemu, and with fused multiply-add; for x86-64 machines
 	scripts/setup.sh build processors
 	scripts/core.sh 54 aarch64 fma
+
+windows: ## Run the tests on R for Windows, under Wine; FILTER=pattern picks files; needs micromamba
+	scripts/setup.sh build windows
+	scripts/windows.sh "$(CACHE)/windows" scripts/test.R "$(FILTER)"
 
 coverage: library ## Measure how often intervals hold the truth; HALF=choosing, FAMILIES=pattern
 	$(WITH_PACKAGE) Rscript simulation/run.R $(or $(HALF),judging) "$(FAMILIES)"
