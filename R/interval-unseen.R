@@ -29,7 +29,11 @@ unseen_weights <- function(cells, plan, plans = list(plan)) {
     lapply(read, unanswered_negatives)
   )
   if (!is.null(known)) {
-    return(Map(\(sums, weight) pmax(typical_weight(sums), weight, na.rm = TRUE), cells, known))
+    weights <- Map(\(sums, weight) pmax(typical_weight(sums), weight, na.rm = TRUE), cells, known)
+    # Another sample may have a decision that no case has here.
+    seen <- lapply(unname(weights), \(own) replace(own, own == 0, NA))
+    lightest <- do.call(pmin, c(seen, na.rm = TRUE)) %|% 0
+    return(lapply(weights, pmax, lightest))
   }
   sides <- lapply(plans, function(own) {
     ratios <- in_core(core_weight_ratios(with_any_threshold(own), thread_count()))

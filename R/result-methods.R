@@ -31,7 +31,7 @@ method_names <- function() {
   sub("^method[.]", "", keys[startsWith(keys, "method.")])
 }
 
-# list(sources, text). The first line has the keys of the sources.
+# list(sources, text). The first line has the keys of the sources, the main one first.
 method_entry <- function(name) {
   file <- system.file("methods", paste0(name, ".md"), package = "hitmiss", mustWork = TRUE)
   lines <- readLines(file, encoding = "UTF-8")

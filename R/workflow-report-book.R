@@ -23,6 +23,7 @@ new_book <- function(rows, reference, given) {
   book$dropped <- sum(rows$.known) - cases_held(book$known) +
     sum(!rows$.known & is.na(rows[[given$score]]))
   check_direction(book)
+  check_scale(given$threshold, rows[given$score])
   book$spans <- lapply(book[book_parts], recent_spans, reference)
   book$grades <- rlang::inject(score_bands(
     in_span(book$known, reference), labels = given$labels, predicted = given$predicted,
@@ -129,6 +130,8 @@ recent_span <- function(book, part) book$spans[[part]][[length(book$spans[[part]
 in_span <- function(x, span) tally_pool(subset(x, .data$.period %in% !!span), ".period")
 
 in_recent <- function(pair, book, part) in_span(pair[[part]], recent_span(book, part))
+
+recent_rivals <- function(book) in_span(book$rivals, recent_span(book, "known"))
 
 # A tally of the reference, and of the span as one period.
 beside_reference <- function(x, span, reference) {

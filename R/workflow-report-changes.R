@@ -1,6 +1,7 @@
 # The opening of a monitoring report: its verdicts in words, and the table of changes.
 
-changes_section <- function(book, verdicts) {
+changes_part <- function(book, verdicts) {
+  local_signed_intervals()
   checks <- verdicts$checks
   changes <- checks[checks$measure %in% unlist(followed_measures(book)), ]
   cells <- vctrs::vec_rbind(!!!lapply(vctrs::vec_chop(changes), change_cells))
@@ -14,13 +15,18 @@ changes_section <- function(book, verdicts) {
   gather <- \(name) unlist(lapply(parts, `[[`, name))
   is_low <- checks$measure %in% c("prevalence", "predicted") & is.na(checks$group) &
     checks$verdict == "changed" & checks$estimate < 0
-  new_section(
-    "changes", text_block("title", paste(gather("headline"), collapse = say("note.separator"))),
+  methods <- c(
+    describe_test(checks_of(checks, "gini"), "report.methods.gini"),
+    describe_test(changes[!changes$measure %in% c("gini", "psi"), ], "report.methods.changes"),
+    say("report.methods.noise", verdicts$tests)
+  )
+  list(methods = methods, section = new_section(
+    "changes", text_block("title", as_paragraph(gather("headline"))),
     text_block("bullets", gather("findings")), if (any(is_low)) say("report.young"),
     changes_table(cells, changes$period, book$reference),
     footnote_block("text", describe_level(verdicts)), say("report.about.changes"),
     describe_book(book)
-  )
+  ))
 }
 
 checks_of <- function(checks, measure) checks[checks$measure == measure, ]
@@ -63,14 +69,14 @@ change_cells <- function(row) {
   ))
 }
 
-# The text of one check's `value` and `benchmark`, with the decimals that tell them apart.
+# The text of one check's `value` and `benchmark`, with the decimals that tell a finding's apart.
 format_pair <- function(row, is_share) {
   values <- lapply(row[c("value", "benchmark")], round, 6)
   least <- 2 + (is_share || row$measure == "psi")
-  digits <- min(needed_digits(values, least, values) - 2 * is_share, 3)
+  digits <- if (is_finding(row)) needed_digits(values, least, values) else least
+  digits <- min(digits - 2 * is_share, 3)
   lapply(values, function(value) {
-    text <- paste0(format_fixed(value * if (is_share) 100 else 1, digits), if (is_share) "%")
-    if (is.na(value)) "" else text
+    if (is_share || is.na(value)) as_percent(value, digits) else format_fixed(value, digits)
   })
 }
 
@@ -136,7 +142,7 @@ describe_challenger <- function(row) {
     )
     list(
       headline = if (is_finding(row)) verdict,
-      findings = paste(c(gini, if (!is_finding(row)) verdict), collapse = say("note.separator"))
+      findings = as_paragraph(gini, if (!is_finding(row)) verdict)
     )
   }
 }

@@ -7,9 +7,11 @@ result_levels <- c("positive", "negative", "indeterminate")
 # * truth, answers, cases, patient: for each kept row, whether it has the condition, its result of
 #   each test, the cases that it stands for, and any cluster.
 # * is_kept, dropped: which rows those are, and the cases in the others.
+# * threshold, cuts: each marker's threshold, as a number and as text.
 # * unmeasured: the kept cases that lack a marker, and so are in no ROC curve.
 read_diagnoses <- function(rows, truth, positive, design, within, na_rm, index) {
   classes <- reference_classes(rows, truth, positive)
+  check_uncoded(rows[index$markers], index$abstain)
   index$threshold <- marker_thresholds(index, rows)
   answers <- c(
     lapply(rlang::set_names(as.character(index$tests)), read_results, rows, classes, index),
@@ -55,6 +57,7 @@ read_diagnoses <- function(rows, truth, positive, design, within, na_rm, index) 
     truth = has_condition[is_kept], answers = answers, cases = cases[is_kept], patient = patient,
     is_kept = is_kept, dropped = sum(cases[!is_kept] %|% 1), threshold = index$threshold,
     unmeasured = sum(cases[is_kept][!vctrs::vec_detect_complete(kept[index$markers])]),
+    cuts = unlist(Map(name_threshold, index$threshold, rows[names(index$threshold)])),
     within = within, is_partial = !is.null(within),
     has_unsure = has_unsure, has_readers = !is.null(design$reader),
     has_lesions = !is.null(patient) &&
@@ -103,9 +106,33 @@ marker_thresholds <- function(index, rows) {
   if (!length(given) %in% c(1, length(index$markers))) {
     abort_argument("threshold", "one value, or one for each of `markers`", given)
   }
-  if (!is.null(names(given))) given <- match_thresholds(given, names(given), index$markers)
-  values <- read_thresholds(unname(given), levels(rows[[index$markers[[1]]]]))
-  rlang::set_names(rep_len(values, length(index$markers)), index$markers)
+  if (!is.null(names(given))) {
+    given <- given[match_thresholds(seq_along(given), names(given), index$markers)]
+  }
+  unlist(Map(function(name, threshold) {
+    threshold <- read_thresholds(threshold, levels(rows[[name]]))
+    check_scale(threshold, rows[name])
+    threshold
+  }, index$markers, unname(given)))
+}
+
+name_threshold <- function(threshold, values) {
+  if (threshold %in% seq_along(levels(values))) levels(values)[threshold] else format_key(threshold)
+}
+
+# A code such as 999 would pass for a measurement.
+check_uncoded <- function(markers, abstain) {
+  for (name in names(markers)) {
+    codes <- intersect(setdiff(abstain, NA), label_text(unique(markers[[name]])))
+    if (length(codes) > 0) {
+      abort_data(c(
+        "The marker {.field {name}} has {.val {codes}}, which {.arg abstain} lists.",
+        i = "If such values are indeterminate, leave them blank, and add {.code NA} to
+             {.arg abstain}.",
+        i = "If they are measurements, give the tests' indeterminate results another code."
+      ))
+    }
+  }
 }
 
 marker_results <- function(values, threshold, index) {

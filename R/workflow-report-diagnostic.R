@@ -26,7 +26,7 @@
 #' | 15 | How indeterminate test results were handled | Indeterminate reference results |
 #' | 16 | How missing results were handled | Why they are missing |
 #' | 17 | Results by `subgroups` and `reader` | Which of these were planned |
-#' | 19 | A flow diagram, from the rows on | Who was screened and excluded before |
+#' | 19 | The first test's flow diagram, from the rows on | Who was screened and excluded before |
 #' | 23 | The cross tabulation, or the markers' distribution | |
 #' | 24 | Accuracy, with 95% intervals | |
 #'
@@ -44,12 +44,13 @@
 #'   is needed unless they are coded as `truth` is, or as 1 or `TRUE`. A test may have one other
 #'   value, besides those of `abstain`.
 #' @param markers A character vector, or `NULL`: columns of measurements, scores or ratings.
-#' @param threshold A vector, or `NULL`: a threshold for each of `markers`, in their order or by
-#'   name, or one for all. A value that reaches it is a positive result. Without one, markers have
-#'   only their ROC curves. Choose it before you see these rows.
+#' @param threshold A vector or list, or `NULL`: a threshold for each of `markers`, in their order
+#'   or by name, or one for all. For an ordered factor it is a level, as text. A value that reaches
+#'   it is a positive result. Without one, markers have only their ROC curves. Choose it before you
+#'   see these rows.
 #' @param direction A string: does a `"higher"` or a `"lower"` marker mean the condition?
-#' @param abstain A vector, or `NULL`: the results that are indeterminate. `NA` stands for a missing
-#'   result or marker.
+#' @param abstain A vector, or `NULL`: the results of `tests` that are indeterminate. `NA` stands
+#'   for a missing result or marker.
 #' @param labelled_within A character vector, or `NULL`: columns within whose values the verified
 #'   cases are a random sample. A marker stands for its result at `threshold`.
 #' @param prevalence A numeric vector, or `NULL`: prevalences at which to restate the predictive
@@ -134,7 +135,8 @@ diagnostic_phrases <- function(condition, unit, found) {
     metric.answer_rate = "determinate", report.clustered = "one_patient",
     report.table.subgroups = "table.accuracy_by", report.figure.subgroups = "figure.accuracy_by",
     report.figure.scores = "figure.markers", report.heading.differences = "heading.tests",
-    report.table.differences = "table.tests"
+    report.table.differences = "table.tests", note.no_positives = "none_with",
+    note.no_negatives = "none_without"
   )
   c(
     rlang::set_names(say(paste0("report.", own)), names(own)),
@@ -258,8 +260,7 @@ readers_part <- function(x, marked, remark) {
 describe_diagnoses <- function(found) {
   x <- found$results$x %||% found$markers$x
   cuts <- if (!is.null(found$threshold)) {
-    names <- quoted(names(found$threshold))
-    cuts <- unlist(Map(describe_cut, found$threshold, names, MoreArgs = list(x = found$markers$x)))
+    cuts <- describe_cut(found$markers$x, found$cuts, quoted(names(found$cuts)))
     say("report.methods.cuts", paste(cuts, collapse = say("table.clauses")))
   }
   c(

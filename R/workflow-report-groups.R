@@ -80,7 +80,7 @@ group_notes <- function(rows) {
   rows <- rows[!is.na(rows$note), ]
   if (nrow(rows) > 0) {
     texts <- vapply(split(rows, rows$.group, drop = TRUE), function(own) {
-      paste(describe_notes(own$metric, own$note, identity, Inf), collapse = say("note.separator"))
+      as_paragraph(describe_notes(own$metric, own$note, identity, Inf))
     }, "")
     groups <- split(names(texts), factor(texts, unique(texts)))
     say("table.row_note", vapply(groups, paste, "", collapse = say("table.clauses")), names(groups))
@@ -126,7 +126,8 @@ sites_part <- function(x, metrics) {
   pooled <- assess(average_over(each, 1, method = method, na_rm = TRUE), !!!metrics)
   join_parts(groups_part(list(x), metrics, "sites"), list(
     methods = c(
-      say(paste0("report.methods.sites", "_shared"[method == "t"]), cite_method(method)),
+      if (method == "t") say("report.methods.sites_shared", cite("hillis")),
+      if (method != "t") say("report.methods.sites", cite("stijnen", "higgins")),
       if (!is.null(x$averaging)) say("report.methods.sites_copies")
     ),
     section = pooled_table(if (is.null(x$averaging)) pooled else pool_site_means(pooled))

@@ -1,4 +1,5 @@
-# The sections of a monitoring report after its opening. `checks` are those of `judge_book()`.
+# The parts of a monitoring report after its opening, as `study_report()` takes them. `checks` are
+# those of `judge_book()`.
 
 # A table's `.period` under the name that readers see.
 name_periods <- function(result) {
@@ -33,14 +34,14 @@ assess_trends <- function(book) {
   }, unlist(measures), rep(names(measures), lengths(measures)))))
 }
 
-ranking_section <- function(book, trends) {
+ranking_by_period <- function(book, trends) {
   rows <- trends[trends$metric %in% c("prevalence", "gini", "ks"), ]
   rows <- rows[order(rows$metric != "prevalence"), ]
   rows <- name_prevalence(vctrs::vec_rbind(count_rows(book$known), rows))
-  new_section(
+  list(results = list(trends), section = new_section(
     "ranking", say("report.about.ranking"),
     period_table(rows, book, say("report.table.ranking"), percent = TRUE)
-  )
+  ))
 }
 
 most_listed_periods <- 12
@@ -66,16 +67,16 @@ in_percent <- function(plot, axes = "y") {
 band_basics <- c("classifier", "band", "score_low", "score_high", "n", "positives", "observed")
 band_limits <- c("conf.low", "conf.high", "conf.level")
 
-gains_section <- function(book) {
+gains_part <- function(book) {
   span <- recent_span(book, "known")
   bands <- score_bands(in_span(book$known, span))
   shown <- c(band_basics, "flag_rate", "recall", "lift")
   curve <- curve_gain(beside_reference(book$known, span, book$reference))
-  new_section(
+  list(section = new_section(
     "gains", say("report.about.gains"),
     band_table(book, bands, shown, say("report.table.gains", span_name(span))),
     figure_block(in_percent(plot_periods(curve), c("x", "y")), say("report.figure.gains"), 3)
-  )
+  ))
 }
 
 # Small rates get a second decimal. `name` heads the bands.
@@ -99,7 +100,7 @@ plot_periods <- function(result) {
   autoplot(result)
 }
 
-grades_section <- function(book, checks, are_ours) {
+grades_part <- function(book, checks, given) {
   latest <- span_name(recent_span(book, "known"))
   fit <- checks_of(checks, "predicted")
   is_tested <- any(fit$verdict != "unknown")
@@ -111,19 +112,26 @@ grades_section <- function(book, checks, are_ours) {
   }
   shown <- c(band_basics, band_limits, "predicted", "p.value")
   caption <- say("report.table.grades", latest)
-  new_section(
-    "grades", c(say(if (are_ours) "report.about.fifths" else "report.about.grades"), finding),
+  about <- say(if (is.null(given$breaks)) "report.about.fifths" else "report.about.grades")
+  methods <- c(
+    if (!is.null(book$predicted)) say("report.methods.stated"),
+    if (is_tested) {
+      say("report.methods.fit", cite("clopper"), say(paste0("report.test.", given$test)))
+    }
+  )
+  list(methods = methods, section = new_section(
+    "grades", c(about, finding),
     band_table(book, book$graded, shown, caption, say("report.column.grade")),
     footnote_block("text", if (is_tested) say("report.grade_p")),
     report_figure(over_grades(autoplot(book$graded)), say("report.figure.grades", latest), 2.5)
-  )
+  ))
 }
 
 over_grades <- function(plot) in_percent(plot) + ggplot2::labs(x = say("report.column.grade"))
 
-challenger_section <- function(book, verdicts) {
+challenger_part <- function(book, verdicts) {
   row <- checks_of(verdicts$checks, "challenger")
-  x <- in_span(book$rivals, recent_span(book, "known"))
+  x <- recent_rivals(book)
   both <- vctrs::vec_rbind(count_rows(x), pick_columns(assess(x, "gini", "ks")))
   lead <- new_result(list(
     metric = "gini", estimate = -row$estimate, conf.low = -row$conf.high, conf.high = -row$conf.low
@@ -139,11 +147,11 @@ challenger_section <- function(book, verdicts) {
     say("report.about.challenger", quoted(row$group)),
     if (unscored > 0) say("report.unscored", format_count(unscored))
   )
-  new_section(
+  list(methods = describe_test(row, "report.methods.challenger"), section = new_section(
     "challenger", c(about, finding),
     report_table(both, say("report.table.challenger", row$period)),
     if (!is.null(book$threshold)) swap_page(book, x, row$period)
-  )
+  ))
 }
 
 # The challenger flags as many cases as the score in use does, whatever its own scale.
@@ -164,29 +172,28 @@ swap_page <- function(book, x, period) {
   c(list(text_block("text", say("report.about.swaps"))), table)
 }
 
-segments_section <- function(book, verdicts) {
+segments_part <- function(book, verdicts) {
   rows <- vctrs::vec_rbind(!!!lapply(book$segments, function(own) {
     x <- in_recent(own, book, "known")
     risks <- if (!is.null(own$risks)) assess(in_recent(own$risks, book, "known"), "oe_ratio")
     vctrs::vec_rbind(assess(x, "n", "prevalence", "gini"), risks)
   }))
-  rows <- pick_columns(rows)
-  names(rows)[names(rows) == ".group"] <- say("report.column.segment")
   caption <- say("report.table.segments", span_name(recent_span(book, "known")))
-  new_section(
+  methods <- describe_test(checks_of(verdicts$checks, "pass_ratio"), "report.methods.ratios")
+  list(methods = methods, section = new_section(
     "segments", if (is.null(book$threshold)) say("report.no_ratios"),
     if (!is.null(book$threshold)) ratios_page(book, verdicts), say("report.about.segments"),
-    report_table(name_prevalence(rows), caption, percent = TRUE)
-  )
+    group_table(name_prevalence(pick_columns(rows)), "segment", caption)
+  ))
 }
 
 ratios_page <- function(book, verdicts) {
   ratios <- checks_of(verdicts$checks, "pass_ratio")
   sizes <- lapply(book$segments, \(own) colSums(class_totals(in_recent(own, book, "scored"))))
-  rate <- \(share) replace(paste0(format_fixed(100 * share, 1), "%"), is.na(share), "")
   estimates <- set_field(ratios[c("estimate", "conf.low", "conf.high")], "metric", "ratio")
   columns <- list(
-    ratios$group, format_count(unlist(sizes)), rate(ratios$value), rate(ratios$benchmark),
+    ratios$group, format_count(unlist(sizes)), as_percent(ratios$value),
+    as_percent(ratios$benchmark),
     replace(format_estimates(estimates, 2), is.na(ratios$estimate), say("report.undefined")),
     say(paste0("report.ratio_", ratios$verdict))
   )
@@ -201,7 +208,7 @@ ratios_page <- function(book, verdicts) {
   )
 }
 
-trends_section <- function(book, trends, checks) {
+trends_part <- function(book, trends, checks) {
   if (!is.null(book$rivals)) {
     rival <- pick_columns(assess(book$rivals, "gini"))
     trends <- vctrs::vec_rbind(trends, rival[rival$classifier != book$known$classifiers, ])
@@ -215,23 +222,21 @@ trends_section <- function(book, trends, checks) {
   panels <- count_distinct(trends, "metric")
   height <- 1.3 + 1.3 * if (panels > 3) ceiling(panels / 2) else panels
   found <- checks[is_finding(checks) & !is.na(checks$group), ]
-  new_section(
+  list(section = new_section(
     "trends", if (!is.null(book$part_period)) say("report.part_period", book$part_period),
     report_figure(plot_by_period(trends, book), say("report.figure.trends"), height),
     grade_trends(book, checks_of(found, "predicted")$group),
     segment_trends(book, checks_of(found, "pass_ratio")$group)
-  )
+  ))
 }
 
 # `key` names what `classifier` holds.
 plot_by_period <- function(rows, book, key = say("plot.key.classifier")) {
   local_phrases(c(plot.key.classifier = key))
   # The tables have the notes.
-  rows <- rows[!rows$.period %in% book$part_period, !names(rows) %in% c("note", "note_id")]
-  rows <- estimate_rows(name_periods(rows))
+  rows <- estimate_rows(name_periods(without_notes(rows[!rows$.period %in% book$part_period, ])))
   levels(rows[[1]]) <- gsub(" (?=[0-9]{4})", "\n", levels(rows[[1]]), perl = TRUE)
-  plot_trend(rows, say("report.column.period")) +
-    ggplot2::labs(x = NULL, y = NULL) + ggplot2::theme(legend.position = "bottom")
+  plot_trend(rows, say("report.column.period")) + ggplot2::labs(x = NULL, y = NULL) + legend_below()
 }
 
 grade_trends <- function(book, failed) {
@@ -265,7 +270,7 @@ segment_trends <- function(book, failed) {
   }
 }
 
-drift_section <- function(book) {
+drift_part <- function(book) {
   drift <- assess_drift(book$scored, ".period", reference = book$reference)
   psi <- drift[drift$metric == "psi", ]
   counts <- count_rows(book$scored)
@@ -275,37 +280,16 @@ drift_section <- function(book) {
   plot <- autoplot(drawn) + ggplot2::labs(x = NULL, y = NULL)
   compared <- beside_reference(book$scored, recent_span(book, "scored"), book$reference)
   mix <- over_grades(plot_periods(score_bands(compared, breaks = book$grades)))
-  new_section(
+  list(section = new_section(
     "drift", say("report.about.drift"),
     period_table(rows, book, say("report.table.drift", book$reference), digits = c(psi = 3)),
     report_figure(plot, say("report.figure.drift"), 2.5),
     figure_block(mix, say("report.figure.mix"), 2.2)
-  )
+  ))
 }
 
-monitoring_methods <- function(book, trends, verdicts, test) {
-  checks <- verdicts$checks
-  changes <- checks[checks$measure %in% unlist(followed_measures(book)), ]
-  changes$metric <- changes$measure
-  tested <- function(measure, key) {
-    methods <- stats::na.omit(unique(checks_of(checks, measure)$method))
-    procedures <- unique(vapply(method_parts(methods), utils::tail, "", 1))
-    if (length(methods) > 0) say(key, paste(cited_clauses(procedures), collapse = say("note.list")))
-  }
-  methods_section(
-    c(
-      say("report.methods.measures", cite("siddiqi")), describe_sampling(book$known),
-      describe_methods(list(trends), "report.methods.intervals"), describe_prefixes(list(trends))
-    ),
-    c(
-      describe_methods(list(changes), "report.methods.changes"),
-      if (!is.null(book$predicted)) say("report.methods.stated"),
-      if (!is.null(book$risks)) {
-        say("report.methods.fit", cite("clopper"), say(paste0("report.test.", test)))
-      },
-      tested("challenger", "report.methods.challenger"),
-      tested("pass_ratio", "report.methods.ratios"), say("report.methods.noise", verdicts$tests)
-    ),
-    .appendix = TRUE
-  )
+# A sentence on the procedure behind these `checks`, if any was tested.
+describe_test <- function(checks, key) {
+  methods <- checks$method[!is.na(checks$method)]
+  if (length(methods) > 0) say(key, name_procedures(methods))
 }

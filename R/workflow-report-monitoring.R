@@ -34,9 +34,9 @@
 #' | `pass_ratio`: the approval rate | The other segments' | `"worse"` if under 0.8 times that |
 #'
 #' `group` names the grade, challenger or segment. A check within noise is `"steady"`. But it is
-#' `"unknown"` if there can be no test, as with no outcomes since the reference; if the cases are
-#' too few to rule out that Gini or KS has fallen to 0; or if a ratio is under 0.8 by no more than
-#' noise.
+#' `"unknown"` if there can be no test, as with no outcomes since the reference, or no declined
+#' case for the ratios; if the cases are too few to rule out that Gini or KS has fallen to 0; or if
+#' a ratio is under 0.8 by no more than noise.
 #'
 #' `estimate` is the value less the benchmark; for `pass_ratio`, over it; and for `psi`, the index,
 #' which has no limits here. `p.value` is two-sided, and multiplied by the number of tests
@@ -60,7 +60,7 @@
 #' @param reference A vector, or `NULL` for the first period: the periods to compare with, named as
 #'   the report names them, such as `"2024-01"`. Several are pooled.
 #' @param threshold A number, or `NULL`: the cut-off, whose approval rate is then followed. A score
-#'   on it is declined.
+#'   on it is declined. For an ordered factor, give the level as text.
 #' @param breaks,labels The grades' edges and names, as in [score_bands()]. By default there are
 #'   five grades, of equal size in the reference period.
 #' @param predicted For a score that is not itself the risk, such as a scorecard's points: a numeric
@@ -112,7 +112,7 @@ report_monitoring <- function(data, truth, score, period, ..., positive = NULL,
   check_flag(na_rm)
   check_flag(appendix)
   if (!is.null(risks)) check_flag(risks)
-  if (!is.null(threshold) && !is_number(threshold)) {
+  if (!is.null(threshold) && !is_number(threshold) && !rlang::is_string(threshold)) {
     abort_argument("threshold", "a number", threshold)
   }
   if (identical(challenger, score)) abort_call("{.arg challenger} and {.arg score} are one column.")
@@ -175,15 +175,15 @@ monitoring_report <- function(book, given, appendix) {
   verdicts <- judge_book(book)
   book$part_period <- part_period(book, verdicts$checks)
   trends <- assess_trends(book)
-  report <- new_report(list(
-    changes = changes_section(book, verdicts), ranking = ranking_section(book, trends),
-    gains = gains_section(book),
-    grades = grades_section(book, verdicts$checks, is.null(given$breaks)),
-    challenger = if (!is.null(book$rivals)) challenger_section(book, verdicts),
-    segments = if (length(book$segments) > 0) segments_section(book, verdicts),
-    trends = trends_section(book, trends, verdicts$checks), drift = drift_section(book),
-    methods = if (appendix) monitoring_methods(book, trends, verdicts, given$test)
-  ))
+  parts <- list(
+    changes = changes_part(book, verdicts), ranking = ranking_by_period(book, trends),
+    gains = gains_part(book), grades = grades_part(book, verdicts$checks, given),
+    challenger = if (!is.null(book$rivals)) challenger_part(book, verdicts),
+    segments = if (length(book$segments) > 0) segments_part(book, verdicts),
+    trends = trends_part(book, trends, verdicts$checks), drift = drift_part(book)
+  )
+  opening <- c(say("report.methods.measures", cite("siddiqi")), describe_sampling(book$known))
+  report <- study_report(parts, opening, if (appendix) "appendix" else "none")
   structure(
     report, hitmiss_verdicts = verdicts$checks[verdict_columns],
     class = c("hitmiss_monitoring", class(report))

@@ -95,6 +95,7 @@ outcome_phrases <- function(outcome, clock, are_risks) {
     plot.risk_threshold = trimws(say("report.risk_threshold", risk)),
     plot.positives = classes[[1]], plot.negatives = classes[[2]],
     plot.histograms = say("report.histograms"), column.metric = say("report.column.metric"),
+    note.no_positives = say("report.no_events"), note.no_negatives = say("report.all_events"),
     if (are_risks) c(plot.score = predicted, report.score = say("report.predicted_risk"))
   )
 }
@@ -118,7 +119,7 @@ cases_part <- function(study, times, clock) {
       )
     )
   }
-  shares <- paste0(format_fixed(100 * counts / sum(cases), 1), "%")
+  shares <- as_percent(counts / sum(cases))
   counts[] <- say("table.with_interval", format_count(round(counts)), shares)
   clusters <- active_design(x)
   facts <- c(

@@ -8,7 +8,7 @@ ranking_part <- function(x, areas, heading, decided = NULL, ...) {
   roc <- curve_roc(if (is_panel) average_over(each_repeat(x), 1) else stack_repeats(x))
   rings <- if (!is.null(decided) && !is_panel) stack_repeats(decided)
   legend <- c("roc", "roc_rings"[!is.null(rings)], "roc_readers"[is_panel])
-  plot <- autoplot(roc, areas = areas, decision = rings) + ggplot2::labs(caption = NULL)
+  plot <- curve_plot(roc, areas = areas, decision = rings)
   layout <- if (count_distinct(areas, "metric") > 1) "long" else "wide"
   list(
     results = list(areas), methods = say("report.methods.auc", cite("hanley")),
@@ -122,11 +122,16 @@ differences_part <- function(..., remark = NULL) {
   cut <- ifelse(cuts[[1]] == cuts[[2]], cuts[[1]], say("report.against", cuts[[1]], cuts[[2]]))
   labels <- column_labels(rows$metric)
   rows$metric <- ifelse(cut == "NA", labels, say("report.at_threshold", labels, cut))
-  table <- report_table(
-    rows[setdiff(names(rows), c("threshold", "reference_threshold"))],
-    join_sentences(say("report.table.differences", quoted(rows$reference[[1]])), remark),
-    percent = unique(rows$metric[is_share]), layout = "long", .constant = "reference"
-  )
-  points <- if (any(is_share)) footnote_block("text", say("report.points"))
-  list(differences = results, section = new_section("differences", table, points))
+  rows <- rows[setdiff(names(rows), c("threshold", "reference_threshold"))]
+  local_signed_intervals()
+  # The first of the tests need not be the first of the markers.
+  tables <- lapply(vctrs::vec_group_loc(rows$reference)$loc, function(at) {
+    caption <- say("report.table.differences", quoted(rows$reference[[at[[1]]]]))
+    table <- report_table(
+      rows[at, ], join_sentences(caption, remark),
+      percent = unique(rows$metric[at][is_share[at]]), layout = "long", .constant = "reference"
+    )
+    c(table, new_page(footnote_block("text", if (any(is_share[at])) say("report.points"))))
+  })
+  list(differences = results, section = rlang::inject(new_section("differences", !!!tables)))
 }

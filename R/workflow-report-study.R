@@ -74,15 +74,15 @@ assess_study <- function(x, metrics, counts = FALSE) {
 # and tests the methods describe, and its own sentences for them. `opening` are those on the data.
 # The methods' `place` is "section", "appendix" or "none".
 study_report <- function(parts, opening, place = "section") {
-  gather <- \(field) Filter(length, unlist(lapply(unname(parts), `[[`, field), recursive = FALSE))
-  results <- gather("results")
-  differences <- gather("differences")
+  whole <- rlang::inject(join_parts(!!!unname(parts)))
+  prefixes <- describe_prefixes(whole$results)
   methods <- methods_section(
-    opening, unique(unlist(gather("methods"))),
+    opening, unique(whole$methods),
     c(
-      describe_methods(results, "report.methods.intervals"),
-      if (length(differences) > 0) describe_methods(differences, "report.methods.paired"),
-      describe_prefixes(results)
+      describe_methods(whole$results, "report.methods.intervals", prefixes),
+      if (length(whole$differences) > 0) {
+        describe_methods(whole$differences, "report.methods.paired")
+      }
     ),
     .appendix = place == "appendix"
   )

@@ -126,6 +126,7 @@ report_validation <- function(data, truth, scores, ..., positive = NULL,
   auc <- assess_study(x, "auc")
   check_not_reversed(auc, x)
   check_risks(risks, x, rows[scores])
+  check_scale(threshold, rows[scores])
   if (is.null(risks) && has_probabilities(x)) check_like_risks(keep_groups(each_repeat(x), 1))
 
   local_phrases(outcome_phrases(outcome, clock, has_probabilities(x)))

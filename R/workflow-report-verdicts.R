@@ -131,7 +131,7 @@ check_predictions <- function(book, ci) {
 
 check_challenger <- function(book, ci) {
   if (!is.null(book$rivals)) {
-    x <- in_span(book$rivals, recent_span(book, "known"))
+    x <- recent_rivals(book)
     values <- assess(x, "gini", ci = NULL)$estimate
     gap <- assess_difference(x, "gini", reference = x$classifiers[[2]], ci = ci)
     new_checks(
@@ -148,7 +148,10 @@ check_segments <- function(segments, book, ci) {
   rates <- assess(x, "pass_rate", "total", ci = NULL)
   own <- matrix(rates$estimate, 2)
   others <- (sum(own[1, ] * own[2, ]) - own[1, ] * own[2, ]) / (sum(own[2, ]) - own[2, ])
-  ratios <- if (ncol(own) > 1) pass_ratios(x, ci = ci, .margin = four_fifths, .alternative = "less")
+  # If no one is declined, the rows are likely those of the approved alone.
+  ratios <- if (ncol(own) > 1 && any(own[1, ] < 1, na.rm = TRUE)) {
+    pass_ratios(x, ci = ci, .margin = four_fifths, .alternative = "less")
+  }
   if (!is.null(ratios)) ratios$p.value <- 2 * ratios$p.value
   new_checks(
     "pass_ratio", recent_span(book, "scored"), own[1, ], nan_as_na(others), ratios,

@@ -54,6 +54,25 @@ check_risks <- function(risks, x, scores) {
   }
 }
 
+# A threshold on another scale, as 20 is for a risk of 20%, would flag all the cases or none.
+# `scores` are columns, and a number stands for an ordered level by its position.
+check_scale <- function(threshold, scores) {
+  for (name in if (is.numeric(threshold)) names(scores)) {
+    values <- scores[[name]]
+    is_ordered <- is.ordered(values)
+    ends <- if (is_ordered) c(1, nlevels(values)) else range(values, na.rm = TRUE)
+    is_unlike <- if (all(ends >= 0 & ends <= 1)) threshold > 1 else threshold > 0 & threshold < 1
+    stray <- threshold[(is_ordered | is_unlike) & (threshold < ends[[1]] | threshold > ends[[2]])]
+    if (length(stray) > 0) {
+      abort_data(c(
+        "The {.arg threshold} {stray[[1]]} is not on the scale of {.field {name}}, which runs from
+         {signif(ends[[1]], 3)} to {signif(ends[[2]], 3)}.",
+        i = if (is_ordered) "Give the level as text." else "Give it in that column's own units."
+      ))
+    }
+  }
+}
+
 # The usual least for an external validation, of events and of cases without.
 enough_events <- 100
 
@@ -69,6 +88,17 @@ list_all <- function(items) {
 }
 
 join_sentences <- function(...) paste(c(...), collapse = say("report.caption_gap"))
+
+as_paragraph <- function(...) paste(c(...), collapse = say("note.separator"))
+
+as_percent <- function(share, digits = 1) {
+  replace(paste0(format_fixed(100 * share, digits), "%"), is.na(share), "")
+}
+
+# Differences may be negative, so a table of them writes every interval with "to".
+local_signed_intervals <- function(.frame = parent.frame()) {
+  local_phrases(c(table.interval = say("table.signed_interval")), .frame)
+}
 
 # A result as a captioned table, without those of the keys `.constant` that are the same in every
 # row. Each metric has one number of decimals, which `digits` may give by name.
@@ -108,6 +138,9 @@ shared_digits <- function(rows, percent = FALSE) {
   max(min(-floor(log10(typical / 3)), 8), least) - 2 * is_percent
 }
 
+# The report's caption stands for the plot's own.
+curve_plot <- function(curve, ...) autoplot(curve, ...) + ggplot2::labs(caption = NULL)
+
 # A report names a lone classifier once, and not in each plot.
 report_figure <- function(plot, caption, height = 3.3) {
   if (nlevels(plot$data[[".series"]]) == 1) {
@@ -127,39 +160,32 @@ count_rows <- function(x) {
 # Stands for a reference's number until the paragraph is whole.
 cite <- function(...) paste0("\002", c(...), "\003", collapse = "", recycle0 = TRUE)
 
-# A sentence that gives each procedure in `results` with the metrics that it served. The one with
-# the longest list comes last, and stands for the rest.
-describe_methods <- function(results, key) {
+# The methods name the procedures of these, and leave the rest to the manual.
+main_metrics <- c("auc", "gini", "recall", "specificity")
+
+# A sentence on the procedures that gave the main metrics in `results`. `more` ends it.
+describe_methods <- function(results, key, more = NULL) {
   rows <- method_rows(results)
-  if (nrow(rows) == 0) {
-    return(NULL)
+  rows <- rows[rows$metric %in% main_metrics, ]
+  if (nrow(rows) > 0) {
+    metrics <- factor(rows$metric, intersect(main_metrics, rows$metric))
+    procedures <- vapply(split(rows$method, metrics), name_procedures, "")
+    served <- split(names(procedures), factor(procedures, unique(procedures)))
+    labels <- vapply(served, \(own) list_all(uncapitalise(column_labels(own))), "")
+    say(key, paste0(list_all(say("report.methods.served", labels, names(served))), more))
   }
-  procedure <- vapply(method_parts(rows$method), utils::tail, "", 1)
-  metrics <- lapply(split(rows$metric, factor(procedure, unique(procedure))), unique)
-  labels <- vapply(metrics, name_metrics, "")
-  labels <- labels[order(nchar(labels))]
-  clauses <- cited_clauses(names(labels))
-  last <- length(clauses)
-  clauses <- c(
-    say("report.methods.served", labels[-last], clauses[-last]),
-    if (last > 1) say("report.methods.otherwise", clauses[[last]]) else clauses
-  )
-  say(key, paste(clauses, collapse = say("table.clauses")))
 }
 
-name_metrics <- function(metrics) {
-  is_share <- vapply(catalog[metrics], \(entry) isTRUE(entry$is_share), NA)
-  if (sum(is_share) < 3) is_share[] <- FALSE
-  labels <- uncapitalise(column_labels(metrics[!is_share]))
-  list_all(c(if (any(is_share)) say("report.proportions"), labels))
+name_procedures <- function(methods) {
+  names <- unique(vapply(method_parts(unique(methods)), utils::tail, "", 1))
+  clauses <- paste0(method_clauses(names), vapply(names, cite_method, ""))
+  paste(clauses, collapse = say("report.or"))
 }
 
-# A sentence on what a design or censoring adds to every procedure in `results`.
+# A clause on what a design or censoring adds to the procedures in `results`.
 describe_prefixes <- function(results) {
   prefixes <- unique(unlist(lapply(method_parts(method_rows(results)$method), utils::head, -1)))
-  if (length(prefixes) > 0) {
-    say("report.methods.prefixes", paste(cited_clauses(prefixes), collapse = say("table.clauses")))
-  }
+  if (length(prefixes) > 0) say("report.methods.prefixes", list_all(method_clauses(prefixes)))
 }
 
 method_rows <- function(results) {
@@ -167,13 +193,13 @@ method_rows <- function(results) {
   rows[!is.na(rows$method), ]
 }
 
-cite_method <- function(name) cite(method_entry(name)$sources)
+# An entry's first source is its main one.
+cite_method <- function(name) cite(method_entry(name)$sources[[1]])
 
 # A report has a shorter name than the help's for some methods.
-cited_clauses <- function(names) {
+method_clauses <- function(names) {
   keys <- paste0("report.method.", names)
-  keys <- ifelse(keys %in% names(phrases("en")), keys, paste0("method.", names))
-  paste0(say(keys), vapply(names, cite_method, ""))
+  say(ifelse(keys %in% names(phrases("en")), keys, paste0("method.", names)))
 }
 
 # How the rows of `x` were taken.
@@ -193,7 +219,7 @@ methods_section <- function(..., .appendix = FALSE) {
   last <- length(paragraphs)
   versions <- c(format(utils::packageVersion("hitmiss")), format(getRversion()))
   paragraphs[[last]] <- c(paragraphs[[last]], say("report.software", versions[[1]], versions[[2]]))
-  text <- vapply(paragraphs, paste, "", collapse = say("note.separator"))
+  text <- vapply(paragraphs, as_paragraph, "")
   runs <- gregexpr("(\002[a-z0-9_]+\003)+", text)
   cited <- lapply(regmatches(text, runs), \(own) strsplit(gsub("\002", "", own), "\003"))
   keys <- unique(unlist(cited))

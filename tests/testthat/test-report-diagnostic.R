@@ -84,6 +84,35 @@ test_that("indeterminate results count as wrong, and a marker is a test at its t
   expect_words(report$methods, "cluster-robust")
 })
 
+test_that("each marker keeps its own scale, and each difference names what it is from", {
+  rows <- transform(lesions, grade = ordered(10 * findInterval(level, 3:6)), mri = mri == "1")
+  diagnose <- function(threshold, ...) {
+    report_diagnostic(
+      rows, "ill", "mri", markers = c("level", "grade"), threshold = threshold,
+      direction = "lower", ...
+    )
+  }
+  report <- diagnose(list(grade = "10", level = 4.2))
+  found <- with(rows, c(sum(ill & level <= 4.2), sum(ill & level < 4)))
+  expect_starts(unlist(table_of(report$accuracy, 2)[2, 3:4]), paste0(found, "/"))
+  expect_words(report$methods, "“grade” of 10 or less")
+  captions <- vapply(blocks_of(report$differences, "table"), `[[`, "", "caption")
+  expect_identical(sub(".* minus ", "", captions), c("“mri”.", "“level”."))
+  expect_refused(diagnose(c(4.2, 10)), "not on the scale of grade")
+  rows$level[[1]] <- 999
+  expect_refused(diagnose(list(4.2, "10"), abstain = 999), "leave them blank")
+})
+
+test_that("a test with no indeterminate result is not certain to have none", {
+  rows <- transform(lesions, ct = level < 4.2, ill = replace(ill, which(mri == "0")[1:40], NA))
+  report <- report_diagnostic(
+    rows, "ill", c("mri", "ct"), abstain = "unclear", labelled_within = "mri"
+  )
+  cell <- cells_of(report$accuracy, 2, "ct")[[1]]
+  low <- as.double(sub(".*[(](.*)–.*", "\\1", cell))
+  expect_lt(abs(low - 100 * stats::binom.test(200, 200)$conf.int[[1]]), 1)
+})
+
 test_that("a marker with no threshold has only its curve", {
   report <- report_diagnostic(lesions, "ill", markers = "level", direction = "lower")
   expect_named(Filter(length, report), c("flow", "markers", "methods"))

@@ -230,6 +230,19 @@ test_that("a challenger and segments are judged on the recent cases", {
   expect_no_match(words_of(whole_report(report)), "筆|吉尼")
 })
 
+test_that("segments do not pass for want of declines", {
+  loans <- transform(steady_loans(2, 400), points = 600 - 100 * pd, channel = c("a", "b"))
+  monitor <- function(threshold) {
+    report_monitoring(
+      loans, "bad", "points", "month", direction = "lower", threshold = threshold,
+      segments = "channel"
+    )
+  }
+  expect_refused(monitor(0.1), "not on the scale of points")
+  verdicts <- as_tibble(monitor(450))
+  expect_identical(verdicts$verdict[verdicts$measure == "pass_ratio"], rep("unknown", 2))
+})
+
 test_that("the first table's intervals agree with its verdicts, and its columns name periods", {
   loans <- steady_loans(2)
   # The usual 95% interval of this rise leaves out 0.

@@ -37,6 +37,9 @@ test_that("the methods are those that were used, and every citation has its refe
   for (text in c("Brier score", "Vickers", "Hillis", "“pair” form a cluster", "are paired")) {
     expect_words(full, text)
   }
+  intervals <- utils::tail(blocks_of(full, "text"), 1)[[1]]$text
+  expect_length(strsplit(intervals, ". ", fixed = TRUE)[[1]], 3)
+  expect_refused(methods("logistic", threshold = 15), "not on the scale of logistic")
   for (section in list(plain, full)) {
     text <- words_of(blocks_of(section, "text"))
     marks <- unlist(regmatches(text, gregexpr("(?<=\\[)[0-9, –]+(?=])", text, perl = TRUE)))
