@@ -29,9 +29,13 @@
 #' Resampled values are the resamples times the thresholds, classes and metrics, or times the
 #' points of a curve's band. Groups and classifiers take turns, so they add only time.
 #'
-#' With `.against = "rest"` in [assess_difference()], each group reads all the others' rows, so a
-#' thousand groups of a hundred may take half a minute. Unweighted, independent cases are spared
-#' that for metrics of counts, and for the AUC if each class has some thousands.
+#' With `.against = "rest"` in [assess_difference()], the time grows with the rows, and hardly with
+#' the groups, for the AUC and metrics of counts of two classes. A group that holds over a fiftieth
+#' of some cell of the confusion matrix may read all the others' rows. Every group does so for other
+#' metrics of scores, the bootstrap, amounts, censored or partly labelled rows, tuned thresholds,
+#' and the AUC with `digits` or with strata but no clusters. With clusters, it does so too for many
+#' classes, totals, `std_error = TRUE` and [average_over()], or if a class is worth at most two
+#' clusters. A thousand groups of a hundred may then take half a minute.
 #'
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.

@@ -76,6 +76,10 @@ count_clusters <- function(contrast) {
     class_cluster_spreads(contrast)
   } else {
     lapply(if (contrast$shape == "between") contrast$sides else list(contrast), function(side) {
+      if (has_bare_rests(side)) {
+        whole <- count_clusters(single_contrast(side$plan$rests$whole, NULL))
+        return(lapply(whole, `[`, rest_families(side$plan)))
+      }
       unit_spread(numeric(4 * unit_count(side$plan)), without_decisions(side$plan))
     })
   }

@@ -108,12 +108,14 @@ unpaired_test <- function(target, contrast, ci) {
   variance <- spreads[[1]]$variance + spreads[[2]]$variance
   freedom <- variance^2 / Reduce(`+`, unsteadiness)
   test <- variance_test(target, variance, freedom, ci$level)
-  at <- which(!has_normal_errors(contrast) | is_lopsided(contrast) | is.na(test$method))
+  at <- which(!suits_delong(contrast) | is.na(test$method))
   if (length(at) == 0) {
     return(test)
   }
   replace_interval(test, at, slice_interval(mover_test(target, contrast, ci), at))
 }
+
+suits_delong <- function(contrast) has_normal_errors(contrast) & !is_lopsided(contrast)
 
 # An AUC's errors are skewed. Between groups of like size the skews cancel; against a much larger
 # group, a small one's makes a symmetric test err up to three times too often at 1%.
@@ -136,7 +138,7 @@ mover_test <- function(target, contrast, ci, correlation = side_correlation(targ
   if (!is.null(contrast$spread)) target$sides <- Map(keep_spread, target$sides, contrast$sides)
   at_level <- function(level) {
     Map(function(side, side_target) {
-      own <- analytic_interval(side_target, side, set_field(ci, "level", level))
+      own <- side_interval(side_target, side, set_field(ci, "level", level))
       c(own, limits_of(own), list(value = side_target$estimate))
     }, contrast$sides, target$sides)
   }

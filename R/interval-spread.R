@@ -10,6 +10,9 @@ find_spread <- function(target, contrast) {
         (is.null(target$term) && target$of_scores && !is_smooth(target, contrast))) {
     return(known)
   }
+  if (has_clusters(contrast$plan$design) && has_bare_rests(contrast)) {
+    return(clustered_rest_spread(target, contrast))
+  }
   find <- if (contrast$shape == "classes") class_spread else sides_spread
   copy_clusters(find(target, contrast), contrast$plan$design)
 }

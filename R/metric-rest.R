@@ -1,28 +1,11 @@
 # The AUC of each group's rest, and DeLong's variance of it, without the rest's own table. An
 # abridged table carries these as `areas`: list(auc, variance), which are NA for a group that is no
-# rest.
+# rest. The variance is that of independent cases.
 
 # The metrics that are a line in the AUC, through (1, 1).
 area_slopes <- c(auc = 1, gini = 2)
 
-# `kSlightTail`, of src/core/intervals/contrast.cpp.
-slight_tail <- 0.05
-
-# For each table of an unweighted tally, the areas of the rest of each group. NULL unless the cases
-# are independent, no tie comes of rounding, and every rest is too large for one case to matter.
-rest_areas <- function(x, family) {
-  if (!is.null(active_design(x)) || !is.null(x$digits)) {
-    return(NULL)
-  }
-  check_contents(x)
-  areas <- lapply(x$tables, table_rest_areas, family, x$direction)
-  has_rest <- tabulate(family)[family] > 1
-  is_normal <- \(own) isTRUE(all((own$heaviest < slight_tail * sqrt(own$variance))[has_rest]))
-  if (all(vapply(areas, is_normal, NA))) lapply(areas, `[`, c("auc", "variance"))
-}
-
-# `heaviest` is the most influence that any case could have.
-table_rest_areas <- function(table, family, direction) {
+rest_areas <- function(table, family, direction) {
   in_family <- group_of_rows(table$starts, family)
   score <- if (direction == "lower") table$score else -table$score
   place <- vctrs::vec_rank(vctrs::data_frame(family = in_family, score = score), ties = "dense")
@@ -32,20 +15,25 @@ table_rest_areas <- function(table, family, direction) {
   )
   sorted <- order(place)
   last <- cumsum(tabulate(place))
+  # A power of two brings the families to one scale, so that their running sums lose no digits.
+  scale_of <- \(sums) 2^floor(log2(sum_runs(sums[sorted], c(0, last)[rows$pooled_starts + 1])))
+  pool <- \(own) list(own = own, pooled = diff(c(0, cumsum(own[sorted])[last])))
   classes <- lapply(table[c("positive", "negative")], function(sums) {
-    own <- as.double(sums$cases)
-    list(own = own, pooled = diff(c(0, cumsum(own[sorted])[last])))
+    weight <- as.double(sums$weight %||% sums$cases)
+    scale <- scale_of(weight)
+    scale <- replace(scale, scale == 0, 1)[in_family]
+    list(weight = pool(weight / scale), square = pool((sums$square %||% weight) / scale^2))
   })
-  positive <- rest_placements(classes$positive, classes$negative, rows)
-  negative <- rest_placements(classes$negative, classes$positive, rows)
-  pairs <- positive$cases * negative$cases
-  auc <- nan_as_na(negative$sum / pairs)
-  variances <- lapply(list(positive, negative), function(own) {
-    (own$squares - own$sum^2 / own$cases) * own$cases / (own$cases - 1) / pairs^2
-  })
+  sides <- Map(function(own, other) {
+    found <- lapply(own, rest_placements, other$weight, rows)
+    mean <- found$weight$sum / found$weight$cases
+    squares <- found$square$squares - mean * (2 * found$square$sum - mean * found$square$cases)
+    c(found$weight, list(gaps = squares / (1 - found$square$cases / found$weight$cases^2)))
+  }, classes, rev(classes))
+  pairs <- sides$positive$sum + sides$negative$sum
   list(
-    auc = auc, variance = pmax(variances[[1]] + variances[[2]], 0),
-    heaviest = pmax(auc, 1 - auc) / pmin(positive$cases, negative$cases)
+    auc = nan_as_na(sides$negative$sum / pairs),
+    variance = pmax(sides$positive$gaps + sides$negative$gaps, 0) / pairs^2
   )
 }
 
@@ -86,13 +74,6 @@ sums_above <- function(values, starts) {
 sums_below <- function(values, starts) {
   running <- c(0, cumsum(values))
   group_of_rows(starts, running[starts[-1] + 1]) - running[-1]
-}
-
-# The last groups of `x` are the rests of `groups`.
-with_rest_areas <- function(x, areas, groups) {
-  rests <- c(rep(NA, nrow(x$groups) - length(groups)), groups)
-  for (place in seq_along(areas)) x$tables[[place]]$areas <- lapply(areas[[place]], `[`, rests)
-  x
 }
 
 has_rest_areas <- function(plan) !is.null(plan$tables[[1]][["areas"]])

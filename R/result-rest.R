@@ -15,12 +15,21 @@ compare_rests <- function(pairs, request, ci, average, claim) {
     ))
   }
   brief <- abridge_for_rests(x, family, request, ci)
+  # The groups of one `value` go together, since `average_over()` sums over them.
+  is_bare <- !pairs$value %in% pairs$value[!brief$is_bare]
   compare <- function(groups, ci, claim) {
-    both <- with_rest_areas(with_rests(x, brief$x, family, groups), brief$areas, groups)
+    both <- if (is_bare[[groups[[1]]]]) {
+      with_bare_rests(x, brief, family, groups)
+    } else {
+      with_rests(x, brief$x, family, groups)
+    }
     pairs <- paired_groups(both, groups, length(family) + seq_along(groups), "rest")
     compare_sets(pairs, request, ci, average, claim)
   }
-  turns <- rest_turns(brief$x, family, pairs$value)
+  turns <- c(
+    rest_turns(brief$x, family, pairs$value, which(!is_bare)),
+    rest_turns(brief$bare, family, pairs$value, which(is_bare))
+  )
   if (length(turns) == 1) {
     return(compare(turns[[1]], ci, claim))
   }
@@ -34,16 +43,17 @@ compare_rests <- function(pairs, request, ci, average, claim) {
   with_ordinal(new_result(rows, class = "hitmiss_assessment"), request$ordinal)
 }
 
-# The groups of each turn. Those of one `value` go together, since `average_over()` sums over them.
-rest_turns <- function(x, family, value) {
+# Deals `groups` into turns, each of whole values.
+rest_turns <- function(x, family, value, groups = seq_along(value)) {
+  value <- vctrs::vec_rank(value[groups], ties = "dense")
   # Each turn also reads the whole tally, which is no small part of a shorter one.
   values <- 4
-  if (max(value) > values) {
+  if (any(value > values)) {
     pool <- fields_of(add_keyed(list(x), family))
     numbers <- sum(rapply(pool[c("tables", "ledger", "matrices", "pairing")], length))
     values <- max(values, numbers_per_turn %/% numbers)
   }
-  vctrs::vec_group_loc((value - 1) %/% values)$loc
+  unname(split(groups, (value - 1) %/% values))
 }
 
 # Groups are not compared case by case, and the metrics of a matrix need no scores.
@@ -55,26 +65,88 @@ only_for_terms <- function(x, terms) {
   x
 }
 
-# list(x, areas): a tally with as few scores as give each rest the same results, and what
-# `rest_areas()` keeps of the others. Resamples, weights, maps and searches all read the scores.
+# `x` is a tally with as few scores as give each rest the same results. The rests that are `is_bare`
+# need only their cells, from the tally that is `bare`, with their `areas` and what their families
+# lend them as `rests` (interval-rest.R). Resamples, maps and searches all read the scores.
 abridge_for_rests <- function(x, family, request, ci) {
-  reads_all <- any(
-    outcome_of(x)$by_class, !takes_decision(x), identical(ci$method, "bootstrap"), x$weighted,
-    length(c(x$amounts, x$mapped, x$decision$searches)) > 0
-  )
   ranked <- Filter(\(output) any(reads_scores(output$terms)), request$outputs)
   is_area <- vapply(ranked, \(output) any(output_term(output)$name == names(area_slopes)), NA)
-  areas <- if (!reads_all && length(ranked) > 0 && all(is_area)) rest_areas(x, family)
-  if (reads_all || (length(ranked) > 0 && is.null(areas))) {
-    return(list(x = x))
+  reads_all <- any(
+    outcome_of(x)$by_class, identical(ci$method, "bootstrap"), observation_of(x)$estimates_weights,
+    length(c(x$amounts, x$mapped, x$decision$searches)) > 0, !is_area
+  )
+  brief <- list(x = x, is_bare = FALSE)
+  if (reads_all) {
+    return(brief)
   }
-  list(x = with_scores_at_cuts(x), areas = areas)
+  bare <- with_scores_at_cuts(x)
+  is_clustered <- has_clusters(active_design(x))
+  is_counted <- !x$weighted && length(ranked) == 0
+  if (is_counted) brief$x <- bare
+  if ((is_counted && !is_clustered) || !can_be_bare(x, ci, length(ranked) > 0)) {
+    return(brief)
+  }
+  rests <- list(
+    own = new_plan(brief$x), whole = new_plan(pool_families(brief$x, family)), family = family
+  )
+  if (is_clustered) {
+    bare <- change_ledgers(bare, \(ledger) set_field(ledger, "cluster", pmin(ledger$cluster, 1L)))
+  }
+  areas <- if (length(ranked) > 0) lapply(x$tables, rest_areas, family, x$direction)
+  list(x = brief$x, bare = bare, rests = rests, areas = areas, is_bare = are_bare(rests, request))
+}
+
+# What a family cannot lend: ties of rounding, an AUC's variance within strata of single cases, and
+# a clustered comparison's plain standard error.
+can_be_bare <- function(x, ci, has_areas) {
+  design <- active_design(x)
+  is_clustered <- has_clusters(design)
+  !any(
+    abstains(x), is_answered(x), !is.null(design$copies), is_clustered && isTRUE(ci$std_error),
+    has_areas && (!is.null(x$digits) || (!is.null(design) && !is_clustered))
+  )
+}
+
+# A group is small if it holds at most this share of each of its family's cells.
+small_share <- 1 / 50
+
+# For each group, whether it is small, or else its test reads only its rest's variance.
+are_bare <- function(rests, request) {
+  plan <- rests$own
+  found <- point_estimates(plan, request)
+  if (any(vapply(found$targets, has_free_total, NA, found$contrast))) {
+    return(FALSE)
+  }
+  own <- found$contrast$cells
+  units <- family_units(plan, rests$family, rests$whole)
+  whole <- slice_cells(estimate_points(rests$whole, list())$cells, points_of_units(plan, units))
+  is_small <- Map(\(own, all) own <= small_share * all, do.call(c, own), do.call(c, whole))
+  is_bare <- Reduce(`&`, is_small)
+  if (has_clusters(plan$design)) {
+    # Beside a cluster that holds most of a class, no group is small.
+    evenly <- count_clusters(single_contrast(rests$whole, NULL))$evenly
+    is_bare <- is_bare & per_point(plan, (evenly > 2)[units] %in% TRUE)
+  } else if (!plan$weighted) {
+    rest <- Map(\(all, own) Map(`-`, all, own), whole, own)
+    sides <- lapply(list(own, rest), single_contrast, plan = plan)
+    is_bare <- is_bare | suits_delong(difference_contrast("between", sides))
+  }
+  colSums(matrix(!is_bare, ncol = plan$groups)) == 0
+}
+
+with_bare_rests <- function(x, brief, family, groups) {
+  both <- with_rests(x, brief$bare, family, groups)
+  source <- c(rep(NA, length(family)), groups)
+  for (place in seq_along(brief$areas)) {
+    both$tables[[place]]$areas <- lapply(brief$areas[[place]], `[`, source)
+  }
+  set_field(both, "rests", c(brief$rests, list(source = source)))
 }
 
 # One score stands for all those that lie between the same two cuts.
 with_scores_at_cuts <- function(x) {
   check_contents(x)
-  cuts <- sort(unique(c(numeric(), x$decision$value, x$decision$cut)))
+  cuts <- sort(unique(c(numeric(), tally_decision(x)$value, x$decision$cut)))
   recount_tally(x, into = x, function(entries, places) {
     entries$scores <- lapply(entries$scores, function(score) {
       stretch <- findInterval(score, cuts) + findInterval(score, cuts, left.open = TRUE) + 1L

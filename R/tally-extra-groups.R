@@ -32,6 +32,13 @@ with_rests <- function(x, parts, family, groups) {
   copy_group_fields(sum, x, groups)
 }
 
+# The tally with one group for each `family`.
+pool_families <- function(x, family) {
+  pool <- add_keyed(list(x), family)
+  pool[c("design", "prevalence")] <- list(x$design, x$prevalence)
+  if (is.null(x$decision)) pool else take_decision(pool, x, example_rows(family))
+}
+
 # The sum has no settings, since those are for the old groups.
 add_keyed <- function(tallies, keys) {
   tallies <- lapply(tallies, replace, c("decision", "prevalence"), list(NULL))

@@ -32,6 +32,7 @@ new_plan <- function(x, decided = TRUE, tables = x$tables) {
   )
   plan$searches <- decision$searches
   plan$abstain <- x$abstain
+  plan$rests <- x$rests
   if (!is.null(x$mapped)) plan$mapped <- mapped_sets(x)
   for (field in observation_of(x)$field) plan[[field]] <- x[[field]]
   plan

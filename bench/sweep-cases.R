@@ -155,8 +155,8 @@ squares <- list(
   time = c(
     `classifiers / ranks` = "tests every pair",
     `thresholds / (swaps|paired|standard errors)` = "reads the rows at each threshold",
-    `(clustered|labels /) groups / rest` = "reads each group's rest",
-    `scores / groups / rest, of the AUC` = "reads each rest until its classes have thousands"
+    `labels / groups / rest` = "reads each group's rest",
+    `scores / (clustered )?groups / rest` = "reads the rest of each group over a fiftieth of a cell"
   ),
   memory = c(
     `classes / confusion` = "has a row for each two classes",

@@ -9,14 +9,27 @@ many_groups <- function(groups, each) {
   transform(rows, w = rexp(size), n = rpois(size, 2) + 1)
 }
 
-# Checks some groups against a tally that has only that group and its rest.
-expect_as_merged <- function(rows, compare, groups = c("g01", "g10")) {
+# Checks some groups against a tally that has only that group and its rest. Limits may differ
+# by `within` of the interval's width.
+expect_as_merged <- function(rows, compare, groups = c("g01", "g10"), within = 1e-10) {
   result <- compare(rows, .against = "rest")
   for (own in groups) {
     merged <- transform(rows, g = ifelse(rows$g == own, own, "rest"))
     expected <- compare(merged, reference = "rest")
-    expect_equal(result[result$g == own, names(expected)], expected, tolerance = 1e-10)
+    found <- result[result$g == own, names(expected)]
+    limits <- c("conf.low", "conf.high")
+    errors <- abs(found[limits] - expected[limits]) / (expected$conf.high - expected$conf.low)
+    expect_lt(max(errors, na.rm = TRUE), within)
+    expect_equal(found[c(limits, "p.value")], expected[c(limits, "p.value")], tolerance = 50 * within)
+    exact <- setdiff(names(expected), c(limits, "p.value"))
+    expect_equal(found[exact], expected[exact], tolerance = 1e-10)
   }
+}
+
+# Whether each group's rest does without a table of its own.
+are_spared <- function(x, ...) {
+  request <- request_for(x, rlang::quos(...))
+  abridge_for_rests(x, rep(1L, nrow(x$groups)), request, ci_analytic())$is_bare
 }
 
 test_that("the rest is right through several levels of blocks", {
@@ -32,8 +45,8 @@ test_that("the rest is right through several levels of blocks", {
 test_that("a large rest's AUC needs no table of its own", {
   rows <- many_groups(10, 1500)
   tally <- \(data, ...) tally_scores(data, y, c(s, tied), by = g, counts = n, ...)
-  expect_length(rest_areas(tally(rows), rep(1L, 10)), 2)
-  expect_null(rest_areas(tally(rows[1:2000, ]), rep(1L, 10)))
+  expect_true(all(are_spared(tally(rows), auc)))
+  expect_false(any(are_spared(tally(rows[1:300, ]), auc)))
   ci <- ci_analytic(std_error = TRUE)
   expect_as_merged(rows, function(data, ...) {
     assess_difference(at_threshold(tally(data)), auc, gini, recall, between = g, ci = ci, ...)
@@ -42,6 +55,28 @@ test_that("a large rest's AUC needs no table of its own", {
     x <- tally(data, direction = "lower")
     assess_difference(x, auc, between = g, ci = ci, .scale = "ratio", ...)
   })
+})
+
+test_that("a small group's rest is found from its family, whatever the design", {
+  rows <- many_groups(200, 25)
+  rows$nested <- paste(rows$g, sample(4, 5000, TRUE))
+  rows$spanning <- sample(60, 5000, TRUE)
+  rows$s <- plogis(qlogis(rows$s) + rows$y * rnorm(60, sd = 0.5)[rows$spanning])
+  rows$stratum <- rows$spanning %% 3
+  rows$g[rows$g %in% paste0("g", 150:200)] <- "large"
+  designs <- list(
+    list(weights = "w"), list(cluster = "nested"), list(cluster = "spanning", direction = "lower"),
+    list(cluster = "spanning", strata = "stratum", weights = "w")
+  )
+  for (design in designs) {
+    tally <- \(data) at_threshold(rlang::inject(tally_scores(data, y, s, by = g, !!!design)))
+    x <- tally(rows)
+    expect_equal(are_spared(x, auc, f1)[match(c("g01", "large"), x$groups$g)], c(TRUE, FALSE))
+    scale <- if (is.null(design$strata)) "difference" else "ratio"
+    expect_as_merged(rows, groups = c("g01", "large"), within = 3e-4, function(data, ...) {
+      assess_difference(tally(data), auc, recall, f1, between = g, .scale = scale, ...)
+    })
+  }
 })
 
 test_that("the rest can be restated at several prevalences", {
