@@ -34,8 +34,8 @@
 #' of some cell of the confusion matrix may read all the others' rows. Every group does so for other
 #' metrics of scores, the bootstrap, amounts, censored or partly labelled rows, tuned thresholds,
 #' and the AUC with `digits` or with strata but no clusters. With clusters, it does so too for many
-#' classes, totals, `std_error = TRUE` and [average_over()], or if a class is worth at most two
-#' clusters. A thousand groups of a hundred may then take half a minute.
+#' classes, abstentions, totals, `std_error = TRUE` and [average_over()], or if a class is worth at
+#' most two clusters. A thousand groups of a hundred may then take half a minute.
 #'
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.

@@ -25,14 +25,13 @@ side_interval <- function(target, side, ci) {
   if (!has_bare_rests(side) || !any(target$of_scores, plan$weighted, has_clusters(plan$design))) {
     return(analytic_interval(target, side, ci))
   }
-  found <- point_estimates(plan$rests$whole, list(
-    terms = target$output$terms, outputs = list(target$output)
-  ))
-  whole <- keep_spread(found$targets[[1]], found$contrast)
+  points <- estimate_points(plan$rests$whole, target$output$terms)
+  family <- single_contrast(plan$rests$whole, points$cells)
+  whole <- keep_spread(unit_target(target, estimate_output(target$output, points$values)), family)
   at <- points_of_units(plan, rest_families(plan))
   stretch <- sqrt(find_spread(target, side)$variance / whole$spread$variance[at])
   stretch[!is.finite(stretch)] <- 1
-  interval <- slice_interval(analytic_interval(whole, found$contrast, ci), at) |>
+  interval <- slice_interval(analytic_interval(whole, family, ci), at) |>
     map_limits(\(limit) (target$estimate + (limit - whole$estimate[at]) * stretch) %|% limit)
   bound_interval(interval, target, FALSE)
 }

@@ -10,9 +10,6 @@ find_spread <- function(target, contrast) {
         (is.null(target$term) && target$of_scores && !is_smooth(target, contrast))) {
     return(known)
   }
-  if (has_clusters(contrast$plan$design) && has_bare_rests(contrast)) {
-    return(clustered_rest_spread(target, contrast))
-  }
   find <- if (contrast$shape == "classes") class_spread else sides_spread
   copy_clusters(find(target, contrast), contrast$plan$design)
 }
@@ -31,6 +28,9 @@ copy_clusters <- function(spread, design) {
 }
 
 sides_spread <- function(target, contrast) {
+  if (has_clusters(contrast$plan$design) && has_bare_rests(contrast)) {
+    return(clustered_rest_spread(target, contrast))
+  }
   sides <- sides_of(contrast)
   plan <- if (is_difference(contrast)) interleave_sides(contrast) else contrast$plan
   factors <- side_factors(target)

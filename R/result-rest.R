@@ -73,7 +73,7 @@ abridge_for_rests <- function(x, family, request, ci) {
   is_area <- vapply(ranked, \(output) any(output_term(output)$name == names(area_slopes)), NA)
   reads_all <- any(
     outcome_of(x)$by_class, identical(ci$method, "bootstrap"), observation_of(x)$estimates_weights,
-    length(c(x$amounts, x$mapped, x$decision$searches)) > 0, !is_area
+    length(c(x$amounts, x$mapped, x$decision$searches)) > 0, !is_area, abstains(x), is_answered(x)
   )
   brief <- list(x = x, is_bare = FALSE)
   if (reads_all) {
@@ -102,7 +102,7 @@ can_be_bare <- function(x, ci, has_areas) {
   design <- active_design(x)
   is_clustered <- has_clusters(design)
   !any(
-    abstains(x), is_answered(x), !is.null(design$copies), is_clustered && isTRUE(ci$std_error),
+    !is.null(design$copies), is_clustered && isTRUE(ci$std_error),
     has_areas && (!is.null(x$digits) || (!is.null(design) && !is_clustered))
   )
 }

@@ -155,8 +155,7 @@ squares <- list(
   time = c(
     `classifiers / ranks` = "tests every pair",
     `thresholds / (swaps|paired|standard errors)` = "reads the rows at each threshold",
-    `labels / groups / rest` = "reads each group's rest",
-    `scores / (clustered )?groups / rest` = "reads the rest of each group over a fiftieth of a cell"
+    `labels / groups / rest` = "reads each group's rest"
   ),
   memory = c(
     `classes / confusion` = "has a row for each two classes",

@@ -20,8 +20,9 @@ expect_as_merged <- function(rows, compare, groups = c("g01", "g10"), within = 1
     limits <- c("conf.low", "conf.high")
     errors <- abs(found[limits] - expected[limits]) / (expected$conf.high - expected$conf.low)
     expect_lt(max(errors, na.rm = TRUE), within)
-    expect_equal(found[c(limits, "p.value")], expected[c(limits, "p.value")], tolerance = 50 * within)
-    exact <- setdiff(names(expected), c(limits, "p.value"))
+    near <- c(limits, "p.value")
+    expect_equal(found[near], expected[near], tolerance = 50 * within)
+    exact <- setdiff(names(expected), near)
     expect_equal(found[exact], expected[exact], tolerance = 1e-10)
   }
 }
