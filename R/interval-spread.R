@@ -28,6 +28,9 @@ copy_clusters <- function(spread, design) {
 }
 
 sides_spread <- function(target, contrast) {
+  if (has_clusters(contrast$plan$design) && has_bare_rests(contrast)) {
+    return(clustered_rest_spread(target, contrast))
+  }
   sides <- sides_of(contrast)
   plan <- if (is_difference(contrast)) interleave_sides(contrast) else contrast$plan
   factors <- side_factors(target)
