@@ -41,6 +41,7 @@ format_interval <- function(low, high, digits) {
 
 # The cells for the rows of one metric, from whichever columns they have.
 format_estimates <- function(rows, given = NULL, percent = FALSE) {
+  class(rows) <- "data.frame" # A tibble's columns are slow to read.
   more <- c("pred.low", "pred.high")[has_prediction(rows)]
   shown <- intersect(c("estimate", "conf.low", "conf.high", "sd", more), names(rows))
   rows$estimate <- without_fit_error(rows)
@@ -175,12 +176,12 @@ is_table_key <- function(columns) names(columns) %in% table_keys(columns)
 
 # A name for each row of key columns, such as "site = A, logistic, threshold = 0.5".
 name_rows <- function(keys) {
-  parts <- Map(function(values, name, label) {
-    if (name %in% c("classifier", "metric")) {
-      return(format_key(values))
-    }
-    paste(if (label == name) name else tolower(label), "=", format_key(values))
-  }, keys, valid_text(names(keys)), key_labels(keys))
+  parts <- lapply(keys, format_key)
+  for (at in which(!names(keys) %in% c("classifier", "metric"))) {
+    label <- key_labels(keys)[[at]]
+    if (label != valid_text(names(keys)[[at]])) label <- tolower(label)
+    parts[[at]] <- paste(label, "=", parts[[at]])
+  }
   do.call(paste, c(unname(parts), sep = say("note.list")))
 }
 

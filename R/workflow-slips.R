@@ -10,12 +10,12 @@ scale_slips <- function(x, set, rows, shifted) {
   spans <- vapply(x$tables, \(own) score_range(set_field(x, "tables", list(own))), c(0, 0))
   low <- spans[1, table]
   high <- spans[2, table]
-  share <- prop.table(class_totals(x, "weight"), 2)[1, set]
+  is_upper <- are_probabilities(x)[table] & low >= 0.5 & high > low & !isTRUE(x$top_class)
+  share <- if (any(is_upper, na.rm = TRUE)) prop.table(class_totals(x, "weight"), 2)[1, set] else NA
   is_too_high <- if (is.null(rows$oe_ratio)) FALSE else rows$oe_ratio$estimate < 1
   # A true probability may stay above 0.5 too, but it then fits the share of positives, and has no
   # reason to stop just there.
-  is_winner <- are_probabilities(x)[table] & low >= 0.5 & high > low & !isTRUE(x$top_class) &
-    (low < 0.51 | share < 0.5 | seq_along(set) %in% shifted & is_too_high)
+  is_winner <- is_upper & (low < 0.51 | share < 0.5 | seq_along(set) %in% shifted & is_too_high)
   c(
     new_caution("winning_class", is_winner, x$positive),
     if (is_plain_threshold(x$decision)) threshold_slips(x, rows, low, high)
@@ -34,8 +34,10 @@ threshold_slips <- function(x, rows, low, high) {
   # Probabilities may well stop short of a threshold that is one.
   is_outside <- (threshold < low | threshold > high) & is.finite(threshold) &
     !(low >= 0 & high <= 1 & threshold >= 0 & threshold <= 1)
-  shown <- lapply(list(threshold, low, high), \(values) short_numbers(signif(values, 3)))
-  slip <- \(name, holds, ...) new_caution(name, holds, shown[[1]], shown[[2]], shown[[3]], ...)
+  shown <- \(values) short_numbers(signif(values, 3))
+  slip <- \(name, holds, ...) {
+    new_caution(name, holds, shown(threshold), shown(low), shown(high), ...)
+  }
   c(
     slip("log_odds", is_log_odds, format_fixed(stats::plogis(threshold))),
     slip("percentages", is_percent, short_numbers(100 * threshold)),

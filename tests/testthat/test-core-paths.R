@@ -116,13 +116,40 @@ test_that("a table of several stretches has the estimates and errors of the plai
   ))
   design <- model.matrix(fit)
   bread <- solve(crossprod(design * sqrt(fitted(fit) * (1 - fitted(fit)))))
-  expect_equal(found$std.error[1:3], tolerance = 1e-8, sqrt(c(
+  expect_equal(found$std.error[1:4], tolerance = 1e-8, sqrt(c(
     sum(vapply(placements, \(own) var(own) / length(own), 0)),
-    vapply(losses, \(loss) sum((loss - mean(loss))^2) / length(loss)^2, 0)
+    vapply(losses, \(loss) sum((loss - mean(loss))^2) / length(loss)^2, 0),
+    sum(((design * (y - fitted(fit))) %*% bread[, 2])^2)
   )))
-  # A large fit's error is read before its last step, which may be as long as this.
-  slope_error <- sqrt(sum(((design * (y - fitted(fit))) %*% bread[, 2])^2))
-  expect_equal(found$std.error[[4]], slope_error, tolerance = 1e-6)
+})
+
+test_that("a long table's fit is glm's, however its scores and weights lie", {
+  set.seed(5)
+  size <- 4e4
+  normal <- rnorm(size)
+  shapes <- list(
+    piled = list(logit = 8 * normal - 40 * (normal < 0) * normal^2, slope = 0.1),
+    gapped = list(logit = normal / 100 + sample(c(-6, 0, 3), size, TRUE), slope = 1),
+    sharp = list(logit = normal, slope = 800),
+    rare = list(logit = normal - 7, slope = 1),
+    weighted = list(logit = normal, slope = 0.7, w = rlnorm(size, sdlog = 4))
+  )
+  for (shape in shapes) {
+    s <- pmin(pmax(plogis(shape$logit), 1e-200), 1 - 1e-14)
+    y <- rbinom(size, 1, plogis(shape$slope * qlogis(s)))
+    w <- shape$w %||% rep(1, size)
+    x <- tally_scores(truth = y, score = s, weights = !!shape$w)
+    found <- assess(x, calibration_slope, ci = ci_analytic(std_error = TRUE))
+    fit <- glm(
+      y ~ qlogis(s), quasibinomial, weights = w / mean(w), start = c(0, shape$slope),
+      control = list(epsilon = 1e-14)
+    )
+    design <- model.matrix(fit)
+    bread <- solve(crossprod(design * sqrt(w * fitted(fit) * (1 - fitted(fit)))))
+    expect_equal(found$estimate, coef(fit)[[2]], tolerance = 1e-8)
+    error <- sqrt(sum(((design * w * (y - fitted(fit))) %*% bread[, 2])^2))
+    expect_equal(found$std.error, error, tolerance = 1e-6)
+  }
 })
 
 test_that("long tables give the same bits on any threads, with and without vector instructions", {

@@ -180,11 +180,6 @@ Probabilities Probabilities::mended(const Sample& sample) {
   return scores;
 }
 
-double Probabilities::odds(double score) const {
-  score = std::min(std::max(score, lowest), highest);
-  return score / (1 - score);
-}
-
 double Probabilities::logit(double score) const { return std::log(odds(score)); }
 
 Reason why_no_slope(const Sample& sample, Rows rows) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/metrics/logistic.h"
 #include "core/metrics/metric.h"
 
@@ -25,7 +27,10 @@ struct Probabilities {
   static Probabilities mended(const Sample& sample);
 
   bool moved() const { return lowest > 0 || highest < 1; }
-  double odds(double score) const;
+  double odds(double score) const {
+    score = std::min(std::max(score, lowest), highest);
+    return score / (1 - score);
+  }
   double logit(double score) const;
 };
 

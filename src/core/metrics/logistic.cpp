@@ -4,20 +4,19 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 #include "core/base/elementary.h"
+#include "core/metrics/quadrature.h"
 
 namespace hitmiss {
 namespace {
 
 constexpr int kMostIterations = 200;
 constexpr double kConverged = 1e-8;
-// Each of Newton's steps squares the error. A large fit's next pass is dear, and would gain little.
-constexpr double kConvergedIfLarge = 1e-6;
+// Where the two quadratures agree to this, the finer is good to about its square.
+constexpr double kAgreed = 1e-5;
 // A step that moves no log-odds by more than this always climbs.
 constexpr double kSafeStep = 0.2;
-constexpr std::size_t kCoarseRows = 4096;
 
 double dot(const Terms& first, const Terms& second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
@@ -37,24 +36,10 @@ void in_blocks(Rows all, Body body) {
   }
 }
 
-// The same for a whole table, on its threads.
-template <typename Body>
-void in_shared_blocks(const Table& table, Body body) {
-  table.by_stretches(
-      [&](std::size_t begin, std::size_t end) {
-        in_blocks({begin, end}, body);
-        return 0;
-      },
-      [](int) {});
-}
-
 }  // namespace
 
 LogisticFit::LogisticFit(const Sample& sample, Rows rows, LogisticModel model)
-    : sample_(sample),
-      rows_(rows),
-      model_(std::move(model)),
-      predictors_(rows.size() * (model_.terms - 1)) {
+    : sample_(sample), rows_(rows), model_(std::move(model)) {
   static_cast<Table&>(sample_) = sample.slice(rows.begin, rows.end);
   const std::size_t width = model_.terms - 1;
   centre_ = predictors(sample_.score[sample_.size / 2]);
@@ -65,24 +50,23 @@ LogisticFit::LogisticFit(const Sample& sample, Rows rows, LogisticModel model)
     scale_[term] =
         std::max(std::abs(best[term] - centre_[term]), std::abs(worst[term] - centre_[term]));
   }
-  in_shared_blocks(sample_, [&](Rows block) {
-    TermColumns columns;  // NOLINT: filled before it is read
-    model_.write_predictors(sample_.score + block.begin, block.size(), columns);
-    for (std::size_t term = 1; term <= width; ++term) {
-      with_vectors([&own = columns[term - 1], centre = centre_[term], scale = scale_[term],
-                    kept = &predictors_[(term - 1) * sample_.size + block.begin], block] {
-        for_each_lane(0, block.size(),
-                      [&](std::size_t row) { kept[row] = (own[row] - centre) / scale; });
-      });
-    }
-  });
+  converged_ = find_top();
+}
 
-  const Terms start{std::log(sample.totals.positive.weight() / sample.totals.negative.weight()),
+// A long table is fitted by quadrature, and row by row only if that is too coarse for it.
+bool LogisticFit::find_top() {
+  const Terms start{std::log(sample_.totals.positive.weight() / sample_.totals.negative.weight()),
                     model_.fixed_slope ? 1.0 : 0.0};
   coefficients_ = start;
-  const bool is_near = sample_.size > 8 * kCoarseRows && climb_coarsely();
+  if (sample_.size <= 32 * Quadrature::kRuns) return climb(sample_, false);
+  Quadrature quadrature(sample_);
+  bool is_near = climb(quadrature.with(Quadrature::Nodes::one), false);
+  Terms gap = coefficients_;
+  is_near = is_near && climb(quadrature.with(Quadrature::Nodes::two), true);
+  for (std::size_t term = 0; term < gap.size(); ++term) gap[term] -= coefficients_[term];
+  if (is_near && length(gap) <= kAgreed * (1 + length(coefficients_))) return true;
   if (!is_near) coefficients_ = start;
-  converged_ = climb(points(), is_near);
+  return climb(sample_, is_near);
 }
 
 Terms LogisticFit::predictors(double score) const {
@@ -93,86 +77,49 @@ Terms LogisticFit::predictors(double score) const {
   return own;
 }
 
-// Runs of rows, with each class at its mean predictors, bring a large fit within a step of its top.
-bool LogisticFit::climb_coarsely() {
-  std::vector<std::size_t> starts{0};
-  while (starts.back() < sample_.size) {
-    // The scores at either end lie far apart.
-    const std::size_t from_end = std::min(starts.back(), sample_.size - starts.back());
-    starts.push_back(starts.back() +
-                     std::clamp<std::size_t>(from_end / 32, 1, sample_.size / kCoarseRows));
-  }
-  // The positives' runs, then the negatives'. The classes' weights share the zeros between them.
-  const std::size_t runs = starts.size() - 1;
-  std::vector<double> weights(3 * runs);
-  std::vector<double> columns(2 * runs * (model_.terms - 1));
-  for (std::size_t run = 0; run < runs; ++run) {
-    for_each_block(sample_, starts[run], starts[run + 1], [&](const Block& block) {
-      const auto add = [&](double* sums, std::size_t apart, auto x) {
-        const auto own = sum_lanes(block.size, [&](std::size_t row) {
-          return std::array{block.positive[row] * x(row), block.negative[row] * x(row)};
-        });
-        sums[run] += own[0];
-        sums[run + apart] += own[1];
-      };
-      add(weights.data(), 2 * runs, [](std::size_t) { return 1.0; });
-      for (std::size_t term = 1; term < model_.terms; ++term) {
-        add(&columns[(term - 1) * 2 * runs], runs,
-            [x = points().column(term, block.begin)](std::size_t row) { return x[row]; });
-      }
+void LogisticFit::write_columns(const double* scores, std::size_t size,
+                                TermColumns& columns) const {
+  model_.write_predictors(scores, size, columns);
+  for (std::size_t term = 1; term < model_.terms; ++term) {
+    with_vectors([&own = columns[term - 1], centre = centre_[term], scale = scale_[term], size] {
+      for_each_lane(0, size, [&](std::size_t row) { own[row] = (own[row] - centre) / scale; });
     });
-    checkpoint();
   }
-  Sample coarse;
-  coarse.size = 2 * runs;
-  coarse.positive.cases.reals = weights.data();
-  coarse.negative.cases.reals = weights.data() + runs;
-  coarse.totals = sample_.totals;
-  for (std::size_t at = 0; at < columns.size(); ++at) {
-    const double weight = weights[at % coarse.size] + weights[runs + at % coarse.size];
-    if (weight > 0) columns[at] /= weight;
-  }
-  return climb({coarse, columns.data()}, false);
 }
 
 // The sum of each row's predictors times the coefficients.
-void LogisticFit::write_sums(const Points& points, const Terms& coefficients, Rows rows,
-                             BlockColumn& sums) const {
-  for_each_lane(0, rows.size(),
-                [&, first = coefficients[0]](std::size_t row) { sums[row] = first; });
+void LogisticFit::write_sums(const TermColumns& columns, const Terms& coefficients,
+                             std::size_t size, BlockColumn& sums) const {
+  for_each_lane(0, size, [&, first = coefficients[0]](std::size_t row) { sums[row] = first; });
   for (std::size_t term = 1; term < model_.terms; ++term) {
-    for_each_lane(
-        0, rows.size(),
-        [&, x = points.column(term, rows.begin), factor = coefficients[term]](std::size_t row) {
-          sums[row] += factor * x[row];
-        },
-        points.column(term, rows.begin));
+    for_each_lane(0, size,
+                  [&, x = columns[term - 1].data(), factor = coefficients[term]](std::size_t row) {
+                    sums[row] += factor * x[row];
+                  });
   }
 }
 
 // Calls body(index from 0, its chances), with vector instructions.
 template <typename Body>
-void LogisticFit::for_each_chance(const Points& points, const Terms& coefficients, Rows rows,
-                                  Body body) const {
+void LogisticFit::for_each_chance(const TermColumns& columns, const Terms& coefficients,
+                                  std::size_t size, Body body) const {
   with_vectors([&] {
     BlockColumn log_odds;  // NOLINT: filled before it is read
-    write_sums(points, coefficients, rows, log_odds);
-    for_each_lane(0, rows.size(), [&](std::size_t row) {
+    write_sums(columns, coefficients, size, log_odds);
+    for_each_lane(0, size, [&](std::size_t row) {
       log_odds[row] = std::min(std::max(log_odds[row], -kMostLogOdds), kMostLogOdds);
     });
-    for_each_lane(0, rows.size(),
-                  [&, body](std::size_t row) { body(row, chances_of(log_odds[row])); });
+    for_each_lane(0, size, [&, body](std::size_t row) { body(row, chances_of(log_odds[row])); });
   });
 }
 
 // Adds to the derivatives.
-void LogisticFit::add_block(const Points& points, const Terms& coefficients, const Block& block,
-                            Surface& surface) const {
-  const Totals& totals = points.sample.totals;
-  const ByClass scale{totals.positive.weight_scale, totals.negative.weight_scale};
+void LogisticFit::add_block(const TermColumns& columns, const Terms& coefficients,
+                            const Block& block, Surface& surface) const {
+  const ByClass scale{sample_.totals.positive.weight_scale, sample_.totals.negative.weight_scale};
   BlockColumn residual;  // NOLINT: these two are filled before they are read
   BlockColumn curve;
-  for_each_chance(points, coefficients, {block.begin, block.begin + block.size},
+  for_each_chance(columns, coefficients, block.size,
                   [&, block, scale](std::size_t row, Chances chances) {
                     const double positive = block.positive[row] * scale.positive;
                     const double negative = block.negative[row] * scale.negative;
@@ -188,40 +135,42 @@ void LogisticFit::add_block(const Points& points, const Terms& coefficients, con
   };
   add(0, [](std::size_t) { return 1.0; });
   for (std::size_t term = 1; term < model_.terms; ++term) {
-    const double* x = points.column(term, block.begin);
+    const double* x = columns[term - 1].data();
     add(term, [x](std::size_t row) { return x[row]; });
     for (std::size_t other = 1; other <= term; ++other) {
       surface.curve[term][other] +=
-          sum_lanes(block.size, [&, y = points.column(other, block.begin)](std::size_t row) {
+          sum_lanes(block.size, [&, y = columns[other - 1].data()](std::size_t row) {
             return std::array{curve[row] * x[row] * y[row]};
           })[0];
     }
   }
 }
 
-double LogisticFit::height_of(const Points& points, const Terms& coefficients,
+double LogisticFit::height_of(const TermColumns& columns, const Terms& coefficients,
                               const Block& block) const {
   BlockColumn log_odds;  // NOLINT: filled before it is read
-  write_sums(points, coefficients, {block.begin, block.begin + block.size}, log_odds);
+  write_sums(columns, coefficients, block.size, log_odds);
   double height = 0;
   for (std::size_t row = 0; row < block.size; ++row) {
-    const double positive = points.sample.positive_weight(block.begin + row);
-    const double negative = points.sample.negative_weight(block.begin + row);
+    const double positive = block.positive[row] * sample_.totals.positive.weight_scale;
+    const double negative = block.negative[row] * sample_.totals.negative.weight_scale;
     height -= (positive + negative) * std::log1p(std::exp(-std::abs(log_odds[row]))) +
               (log_odds[row] > 0 ? negative : -positive) * log_odds[row];
   }
   return height;
 }
 
-LogisticFit::Surface LogisticFit::surface_at(const Points& points, const Terms& coefficients,
+LogisticFit::Surface LogisticFit::surface_at(const Table& points, const Terms& coefficients,
                                              bool with_height) const {
   Surface total;
-  points.sample.by_stretches(
+  points.by_stretches(
       [&](std::size_t begin, std::size_t end) {
         Surface part;
-        for_each_block(points.sample, begin, end, [&](const Block& block) {
-          add_block(points, coefficients, block, part);
-          if (with_height) part.height += height_of(points, coefficients, block);
+        TermColumns columns;  // NOLINT: filled before it is read
+        for_each_block(points, begin, end, [&](const Block& block) {
+          write_columns(points.score + block.begin, block.size, columns);
+          add_block(columns, coefficients, block, part);
+          if (with_height) part.height += height_of(columns, coefficients, block);
         });
         return part;
       },
@@ -266,7 +215,7 @@ Terms LogisticFit::solve(const Terms& slope) const {
   return move;
 }
 
-bool LogisticFit::climb(const Points& points, bool is_near) {
+bool LogisticFit::climb(const Table& points, bool is_near) {
   surface_ = surface_at(points, coefficients_, !is_near);
   double stride = 1;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
@@ -274,7 +223,7 @@ bool LogisticFit::climb(const Points& points, bool is_near) {
     if (!std::isfinite(length(move))) return false;
     Terms next = coefficients_;
     for (std::size_t term = 0; term < next.size(); ++term) next[term] += stride * move[term];
-    if (length(move) <= (is_near ? kConvergedIfLarge : kConverged) * (1 + length(coefficients_))) {
+    if (length(move) <= kConverged * (1 + length(coefficients_))) {
       coefficients_ = next;
       return true;
     }
@@ -311,12 +260,18 @@ double LogisticFit::model_variance(const Terms& weights) const {
 const double* LogisticFit::fitted() {
   if (fitted_.data() == nullptr) {
     fitted_.reserve(sample_.size);
-    in_shared_blocks(sample_, [&](Rows block) {
-      for_each_chance(points(), coefficients_, block,
-                      [own = &fitted_[block.begin]](std::size_t row, Chances chances) {
-                        own[row] = chances.of;
-                      });
-    });
+    const auto write = [&](std::size_t begin, std::size_t end) {
+      in_blocks({begin, end}, [&](Rows block) {
+        TermColumns columns;  // NOLINT: filled before it is read
+        write_columns(sample_.score + block.begin, block.size(), columns);
+        for_each_chance(columns, coefficients_, block.size(),
+                        [own = &fitted_[block.begin]](std::size_t row, Chances chances) {
+                          own[row] = chances.of;
+                        });
+      });
+      return 0;
+    };
+    sample_.by_stretches(write, [](int) {});
   }
   return fitted_.data();
 }
@@ -330,11 +285,12 @@ void LogisticFit::write_influence(const Terms& weights, Rows rows,
   const Terms move = solve(scaled(weights));
   for_each_stretch(last - first, [&](std::size_t begin, std::size_t end) {
     in_blocks({first + begin, first + end}, [&](Rows block) {
-      const Rows own{block.begin - rows_.begin, block.end - rows_.begin};
-      BlockColumn leverage;  // NOLINT: filled before it is read
-      with_vectors([&] { write_sums(points(), move, own, leverage); });
+      TermColumns columns;  // NOLINT: these two are filled before they are read
+      BlockColumn leverage;
+      write_columns(sample_.score + (block.begin - rows_.begin), block.size(), columns);
+      with_vectors([&] { write_sums(columns, move, block.size(), leverage); });
       for_each_chance(
-          points(), coefficients_, own,
+          columns, coefficients_, block.size(),
           [&, to = influence.from(block.begin - rows.begin)](std::size_t row, Chances chances) {
             to.positive[row] = leverage[row] * chances.against;
             to.negative[row] = -leverage[row] * chances.of;

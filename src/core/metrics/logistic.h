@@ -25,7 +25,7 @@ struct Rows {
 // The predictors after the first, for the rows of a block.
 using TermColumns = std::array<BlockColumn, kMostTerms - 1>;
 
-// Each predictor after the first moves one way with the score.
+// Each predictor after the first moves smoothly, and one way, with the score.
 struct LogisticModel {
   std::size_t terms;
   std::function<void(const double* scores, std::size_t size, TermColumns&)> write_predictors;
@@ -79,30 +79,22 @@ class LogisticFit {
     std::array<Terms, kMostTerms> curve{};
   };
 
-  // Rows to fit: each class's weight, and a column for each scaled predictor after the first.
-  struct Points {
-    const Sample& sample;
-    const double* predictors;
-
-    const double* column(std::size_t term, std::size_t begin) const {
-      return predictors + (term - 1) * sample.size + begin;
-    }
-  };
-
-  Points points() const { return {sample_, predictors_.data()}; }
   Terms scaled(const Terms& weights) const;
-  // These two are for at most a block of rows.
-  void write_sums(const Points& points, const Terms& coefficients, Rows rows,
+  // These are for at most a block of rows, whose scaled predictors are `columns`.
+  void write_columns(const double* scores, std::size_t size, TermColumns& columns) const;
+  void write_sums(const TermColumns& columns, const Terms& coefficients, std::size_t size,
                   BlockColumn& sums) const;
   template <typename Body>
-  void for_each_chance(const Points& points, const Terms& coefficients, Rows rows, Body body) const;
-  void add_block(const Points& points, const Terms& coefficients, const Block& block,
+  void for_each_chance(const TermColumns& columns, const Terms& coefficients, std::size_t size,
+                       Body body) const;
+  void add_block(const TermColumns& columns, const Terms& coefficients, const Block& block,
                  Surface& surface) const;
-  double height_of(const Points& points, const Terms& coefficients, const Block& block) const;
-  Surface surface_at(const Points& points, const Terms& coefficients, bool with_height) const;
+  double height_of(const TermColumns& columns, const Terms& coefficients, const Block& block) const;
+
+  Surface surface_at(const Table& points, const Terms& coefficients, bool with_height) const;
   Terms solve(const Terms& slope) const;
-  bool climb(const Points& points, bool is_near);
-  bool climb_coarsely();
+  bool climb(const Table& points, bool is_near);
+  bool find_top();
 
   Sample sample_;  // Of the rows alone.
   Rows rows_;
@@ -110,7 +102,6 @@ class LogisticFit {
   // Scaled predictors are 0 at the middle row, and within 1 of that.
   Terms centre_{};
   Terms scale_{1, 1};
-  Buffer<double> predictors_;
   Buffer<double> fitted_;
   Terms coefficients_{};
   Surface surface_;

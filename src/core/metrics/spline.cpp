@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/base/elementary.h"
 #include "core/counting/radix_sort.h"
 
 namespace hitmiss {
@@ -41,7 +42,10 @@ std::vector<double> quantiles_of_cases(std::size_t size, double total,
 // across three knots in a row, which keeps many of them apart. No knots give a line.
 LogisticModel spline_model(const Probabilities& scores, const std::vector<double>& knots) {
   const auto write = [scores, knots](const double* score, std::size_t size, TermColumns& columns) {
-    for (std::size_t row = 0; row < size; ++row) columns[0][row] = scores.logit(score[row]);
+    with_vectors([&, own = scores] {
+      for_each_lane(0, size,
+                    [&](std::size_t row) { columns[0][row] = finite_log(own.odds(score[row])); });
+    });
     for (std::size_t at = 0; at + 2 < knots.size(); ++at) {
       with_vectors([&, first = knots[at], inner = knots[at + 1], outer = knots[at + 2]] {
         const double ratio = (outer - first) / (outer - inner);
