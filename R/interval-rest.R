@@ -30,7 +30,7 @@ side_interval <- function(target, side, ci) {
   whole <- keep_spread(unit_target(target, estimate_output(target$output, points$values)), family)
   at <- points_of_units(plan, rest_families(plan))
   stretch <- sqrt(find_spread(target, side)$variance / whole$spread$variance[at])
-  stretch[!is.finite(stretch)] <- 1
+  stretch[!is.finite(stretch) | stretch == 0] <- 1
   interval <- slice_interval(analytic_interval(whole, family, ci), at) |>
     map_limits(\(limit) (target$estimate + (limit - whole$estimate[at]) * stretch) %|% limit)
   bound_interval(interval, target, FALSE)

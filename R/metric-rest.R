@@ -1,6 +1,7 @@
 # The AUC of each group's rest, and DeLong's variance of it, without the rest's own table. An
-# abridged table carries these as `areas`: list(auc, variance), which are NA for a group that is no
-# rest. The variance is that of independent cases.
+# abridged table carries these as `areas`: list(auc, variance, kept), which are NA for a group that
+# is no rest. The variance is that of independent cases. `kept` is the rest's share of its family's
+# pairs that are ranked rightly, or of those ranked wrongly if that is less.
 
 # The metrics that are a line in the AUC, through (1, 1).
 area_slopes <- c(auc = 1, gini = 2)
@@ -28,12 +29,14 @@ rest_areas <- function(table, family, direction) {
     found <- lapply(own, rest_placements, other$weight, rows)
     mean <- found$weight$sum / found$weight$cases
     squares <- found$square$squares - mean * (2 * found$square$sum - mean * found$square$cases)
-    c(found$weight, list(gaps = squares / (1 - found$square$cases / found$weight$cases^2)))
+    gaps <- squares / (1 - found$square$cases / found$weight$cases^2)
+    c(found$weight[c("sum", "kept")], list(gaps = gaps, rounding = found$square$rounding))
   }, classes, rev(classes))
-  pairs <- sides$positive$sum + sides$negative$sum
+  both <- Map(`+`, sides$positive, sides$negative)
   list(
-    auc = nan_as_na(sides$negative$sum / pairs),
-    variance = pmax(sides$positive$gaps + sides$negative$gaps, 0) / pairs^2
+    auc = nan_as_na(sides$negative$sum / both$sum),
+    variance = both$gaps * (both$gaps > both$rounding) / both$sum^2,
+    kept = pmin(sides$positive$kept, sides$negative$kept)
   )
 }
 
@@ -51,10 +54,13 @@ rest_placements <- function(class, other, rows) {
   own_above <- sums_above(step, rows$starts) + step / 2
   left <- above[at] - own_above
   squared_steps <- 2 * step * own_above * cases_below - class$pooled[at] * step^2 / 4
+  sum <- by_family(class$pooled * above)
+  squares <- by_family(class$pooled * above^2)
+  lost <- by_group(step * cases_below + class$own * left)
   list(
-    cases = by_family(class$pooled) - by_group(class$own),
-    sum = by_family(class$pooled * above) - by_group(step * cases_below + class$own * left),
-    squares = by_family(class$pooled * above^2) +
+    cases = by_family(class$pooled) - by_group(class$own), sum = sum - lost,
+    kept = 1 - ifelse(sum > 0, lost / sum, 0), rounding = 1e-14 * squares,
+    squares = squares +
       by_group(squared_steps - 2 * step * below(class$pooled * above) - class$own * left^2)
   )
 }

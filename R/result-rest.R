@@ -93,7 +93,8 @@ abridge_for_rests <- function(x, family, request, ci) {
     bare <- change_ledgers(bare, \(ledger) set_field(ledger, "cluster", pmin(ledger$cluster, 1L)))
   }
   areas <- if (length(ranked) > 0) lapply(x$tables, rest_areas, family, x$direction)
-  list(x = brief$x, bare = bare, rests = rests, areas = areas, is_bare = are_bare(rests, request))
+  is_bare <- are_bare(rests, areas, request)
+  list(x = brief$x, bare = bare, rests = rests, areas = areas, is_bare = is_bare)
 }
 
 # What a family cannot lend: ties of rounding, an AUC's variance within strata of single cases, and
@@ -107,11 +108,12 @@ can_be_bare <- function(x, ci, has_areas) {
   )
 }
 
-# A group is small if it holds at most this share of each of its family's cells.
+# A group is small if it holds at most this share of each of its family's cells and, for the AUC, no
+# more of the pairs than goes with that share.
 small_share <- 1 / 50
 
 # For each group, whether it is small, or else its test reads only its rest's variance.
-are_bare <- function(rests, request) {
+are_bare <- function(rests, areas, request) {
   plan <- rests$own
   found <- point_estimates(plan, request)
   if (any(vapply(found$targets, has_free_total, NA, found$contrast))) {
@@ -121,7 +123,10 @@ are_bare <- function(rests, request) {
   units <- family_units(plan, rests$family, rests$whole)
   whole <- slice_cells(estimate_points(rests$whole, list())$cells, points_of_units(plan, units))
   is_small <- Map(\(own, all) own <= small_share * all, do.call(c, own), do.call(c, whole))
+  plan$tables <- lapply(areas, \(own) list(areas = own))
+  area <- \(name) per_point(plan, rest_area_values(plan, name))
   is_bare <- Reduce(`&`, is_small)
+  if (!is.null(areas)) is_bare <- is_bare & area("kept") >= (1 - small_share)^2
   if (has_clusters(plan$design)) {
     # Beside a cluster that holds most of a class, no group is small.
     evenly <- count_clusters(single_contrast(rests$whole, NULL))$evenly
@@ -129,7 +134,9 @@ are_bare <- function(rests, request) {
   } else if (!plan$weighted) {
     rest <- Map(\(all, own) Map(`-`, all, own), whole, own)
     sides <- lapply(list(own, rest), single_contrast, plan = plan)
-    is_bare <- is_bare | suits_delong(difference_contrast("between", sides))
+    # A rest that is little of its family is lost in the subtraction, and DeLong needs a variance.
+    is_known <- area("kept") > small_share & area("variance") > 0
+    is_bare <- is_bare | (suits_delong(difference_contrast("between", sides)) & is_known %in% TRUE)
   }
   colSums(matrix(!is_bare, ncol = plan$groups)) == 0
 }
