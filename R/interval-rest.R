@@ -29,11 +29,15 @@ side_interval <- function(target, side, ci) {
   family <- single_contrast(plan$rests$whole, points$cells)
   whole <- keep_spread(unit_target(target, estimate_output(target$output, points$values)), family)
   at <- points_of_units(plan, rest_families(plan))
-  stretch <- sqrt(find_spread(target, side)$variance / whole$spread$variance[at])
-  stretch[!is.finite(stretch) | stretch == 0] <- 1
-  interval <- slice_interval(analytic_interval(whole, family, ci), at) |>
-    map_limits(\(limit) (target$estimate + (limit - whole$estimate[at]) * stretch) %|% limit)
-  bound_interval(interval, target, FALSE)
+  interval <- analytic_interval(whole, family, ci)
+  # Where cases hardly vary, the width is that of the unseen case, which no variance stretches.
+  error <- (interval$conf.high - interval$conf.low) / 2 / t_quantile(ci$level, whole$spread$freedom)
+  change <- find_spread(target, side)$variance - whole$spread$variance[at]
+  stretch <- sqrt(1 + change / pmax(whole$spread$variance, error^2)[at])
+  stretch[!is.finite(stretch)] <- 1
+  slice_interval(interval, at) |>
+    map_limits(\(limit) (target$estimate + (limit - whole$estimate[at]) * stretch) %|% limit) |>
+    bound_interval(target, FALSE)
 }
 
 # list(variance) of clustered rests, or of their comparison with their groups.

@@ -15,8 +15,7 @@ compare_rests <- function(pairs, request, ci, average, claim) {
     ))
   }
   brief <- abridge_for_rests(x, family, request, ci)
-  # The groups of one `value` go together, since `average_over()` sums over them.
-  is_bare <- !pairs$value %in% pairs$value[!brief$is_bare]
+  is_bare <- rep_len(brief$is_bare, length(family))
   compare <- function(groups, ci, claim) {
     both <- if (is_bare[[groups[[1]]]]) {
       with_bare_rests(x, brief, family, groups)
@@ -43,7 +42,8 @@ compare_rests <- function(pairs, request, ci, average, claim) {
   with_ordinal(new_result(rows, class = "hitmiss_assessment"), request$ordinal)
 }
 
-# Deals `groups` into turns, each of whole values.
+# Deals `groups` into turns. Those of one `value` go together, since `average_over()` sums over them
+# where they share clusters.
 rest_turns <- function(x, family, value, groups = seq_along(value)) {
   value <- vctrs::vec_rank(value[groups], ties = "dense")
   # Each turn also reads the whole tally, which is no small part of a shorter one.

@@ -80,6 +80,39 @@ test_that("a small group's rest is found from its family, whatever the design", 
   }
 })
 
+compare_areas <- function(...) {
+  options <- list(...)
+  function(data, ...) {
+    x <- rlang::inject(tally_scores(data, "y", "s", by = "g", !!!options))
+    assess_difference(x, "auc", between = "g", ...)
+  }
+}
+
+test_that("a rest's AUC is not lost beside a vast group", {
+  rows <- many_groups(2, 400)
+  rows$n <- ifelse(rows$g == "g01", 1e7 + 1, 1)
+  expect_as_merged(rows, compare_areas(counts = "n"), groups = "g01")
+})
+
+test_that("a perfect rest keeps the width of its own interval", {
+  rows <- transform(many_groups(3, 400), s = s + y)
+  expect_as_merged(rows, compare_areas(), groups = "g01")
+  expect_as_merged(transform(rows, s = s + 2 * (g == "g01")), compare_areas(), groups = "g01")
+  # A small group holds the only case that is ranked wrongly.
+  rows <- transform(many_groups(150, 20), s = s + y, unit = sample(40, 3000, TRUE))
+  rows$s[which(rows$g == "g01" & rows$y == 1)[[1]]] <- 0
+  expect_as_merged(rows, compare_areas(cluster = "unit"), groups = "g01")
+  expect_as_merged(rows, compare_areas(weights = "w"), groups = "g01")
+})
+
+test_that("a rest's limits are not stretched by a variance that does not set them", {
+  rows <- transform(many_groups(150, 30), unit = sample(40, 4500, TRUE))
+  expect_as_merged(rows, groups = c("g06", "g32"), within = 3e-3, function(data, ...) {
+    x <- at_threshold(tally_scores(data, y, s, by = g, cluster = unit, weights = w), 0)
+    assess_difference(x, f1, between = g, ...)
+  })
+})
+
 test_that("the rest can be restated at several prevalences", {
   expect_as_merged(many_groups(10, 20), function(data, ...) {
     x <- at_prevalence(at_threshold(tally_scores(data, y, s, by = g)), c(0.1, 0.2))
