@@ -30,12 +30,15 @@
 #' points of a curve's band. Groups and classifiers take turns, so they add only time.
 #'
 #' With `.against = "rest"` in [assess_difference()], the time grows with the rows, and hardly with
-#' the groups, for the AUC and metrics of counts of two classes. A group that holds over a fiftieth
-#' of some cell of the confusion matrix may read all the others' rows. Every group does so for other
-#' metrics of scores, the bootstrap, amounts, censored or partly labelled rows, tuned thresholds,
-#' and the AUC with `digits` or with strata but no clusters. With clusters, it does so too for many
-#' classes, abstentions, totals, `std_error = TRUE` and [average_over()], or if a class is worth at
-#' most two clusters. A thousand groups of a hundred may then take half a minute.
+#' the groups, for the AUC and metrics of counts of two classes. With strata but no clusters, that
+#' of counts grows with the groups times the strata. A group may read all the others' rows if it
+#' holds over a fiftieth of some cell of the confusion matrix or, for the AUC, a 25th of the pairs
+#' that are ranked wrongly, or rightly. Every group does so for other metrics and expressions of
+#' scores, several labels, the bootstrap, amounts, censored or partly labelled rows, calibration
+#' maps, tuned thresholds, and the AUC with `digits` or with strata but no clusters. With clusters,
+#' it does so too for many classes, abstentions, totals, `std_error = TRUE` and [average_over()], or
+#' if a class is worth at most two clusters. A thousand groups of a hundred may then take half a
+#' minute.
 #'
 #' Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 #' 300 bytes for each value of [assess()], and 10 for each resampled value.

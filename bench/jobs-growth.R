@@ -2,9 +2,10 @@
 
 rest_ways <- function(y, p, class) {
   by <- list(site = (seq_along(y) - 1) %/% 100)
-  plain <- at_threshold(tally_scores(truth = y, score = p, by = by))
-  unit <- (seq_along(y) - 1) %/% 10
-  clustered <- at_threshold(tally_scores(truth = y, score = p, by = by, cluster = unit))
+  tally <- \(unit) at_threshold(tally_scores(truth = y, score = p, by = by, cluster = unit))
+  plain <- tally(NULL)
+  clustered <- tally((seq_along(y) - 1) %/% 10)
+  spanning <- tally(seq_along(y) %% 40)
   compare <- function(x, metric, against = "rest") {
     way(\() assess_difference(x, !!metric, between = "site", .against = against), NULL)
   }
@@ -13,7 +14,8 @@ rest_ways <- function(y, p, class) {
     `hitmiss against one group` = compare(plain, "recall", "reference"),
     `hitmiss AUC` = compare(plain, "auc"),
     `hitmiss with clusters` = compare(clustered, "recall"),
-    `hitmiss AUC with clusters` = compare(clustered, "auc")
+    `hitmiss AUC with clusters` = compare(clustered, "auc"),
+    `hitmiss with clusters across groups` = compare(spanning, "recall")
   )
 }
 
