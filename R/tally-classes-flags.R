@@ -34,9 +34,13 @@ flag_classes <- function(entries, groups, kept) {
 }
 
 # Numbers the entries that may be merged, in order of appearance: those of one group and cluster.
+# Weights far apart in size are kept apart, since the subtraction would lose the smaller squares.
 lots_of <- function(entries) {
   if (length(entries[["extras"]]) > 0) {
     return(seq_along(entries$truth))
   }
-  vctrs::vec_group_id(vctrs::data_frame(group = entries$group, cluster = entries$cluster))
+  weight <- entries$sums$weight
+  size <- if (!is.null(weight)) round(log2(weight / entries$sums$cases) / 20)
+  vctrs::data_frame(group = entries$group, cluster = entries$cluster, size = size) |>
+    vctrs::vec_group_id()
 }

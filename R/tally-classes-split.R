@@ -101,7 +101,8 @@ split_classes <- function(x, of_scores, by_case = FALSE, kept = seq_along(x$clas
     without_unknown(stack_classes(entries, length(x$classes), groups, kept))
   })
   each <- derive_tally(x, parts, if (of_scores) "scores" else "labels", groups = groups)
-  each <- with_design(each, design)
+  # Each class holds the same cases, so counting them again would multiply the strata's sizes.
+  if (by_case) each <- with_design(each, design)
   each["decision"] <- list(swap_decision(x$decision, classes, length(x$classifiers), x$groups))
   is_awake <- by_case && !is.null(x$design) && !observation_of(x)$estimates_weights
   if (is_awake) cluster_by_case(each) else each

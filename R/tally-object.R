@@ -14,7 +14,7 @@
 # * design: absent, or as tally-design.R says; only then has a ledger a `cluster`. With a design or
 #   amounts, each table of classifiers that are not paired has a `ledger` of its own.
 # * amounts, censoring: absent, or as tally-extras.R and tally-observation-censored.R say.
-# * labelling, packed: absent, or as tally-observation-labelled.R says.
+# * labelling, packed: absent, or as tally-observation-labelled.R and tally-labelled-packed.R say.
 # * missing_by_score: absent, or as input-labelling.R says.
 # * assumed: absent, or TRUE for a population from `tally_assumed()`, whose cases are fractions.
 # * unlabelled: absent, or TRUE if the cases have no truth. They are then counted as negatives.

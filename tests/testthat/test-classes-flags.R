@@ -2,9 +2,14 @@ test_that("each class against the rest is the tally of its own flags", {
   set.seed(34)
   rows <- data.frame(
     truth = sample(6, 90, TRUE), a = sample(7, 90, TRUE), b = sample(5, 90, TRUE), g = 1:2,
-    w = rexp(90), unit = sample(25, 90, TRUE)
+    w = rexp(90), unit = sample(25, 90, TRUE), stratum = 1:3
   )
-  for (design in list(list(), list(weights = "w"), list(cluster = "unit"))) {
+  rows$far <- replace(rows$w, match(1, rows$truth), 1e9)
+  designs <- list(
+    list(), list(weights = "w"), list(weights = "far"), list(cluster = "unit"),
+    list(strata = "stratum")
+  )
+  for (design in designs) {
     x <- rlang::inject(tally_classes(rows, truth, c(a, b), by = g, !!!design))
     result <- assess_difference(x, recall, specificity, f1, average = "none")
     for (class in c(1, 6)) {
