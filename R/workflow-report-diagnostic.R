@@ -16,7 +16,8 @@
 #'   per lesion. For results per patient, give a row to each patient in a second report.
 #' * **Readers.** Give a row to each reading, with its `reader`, and the patient as `cluster`.
 #'   Results are [means over the readers][average_over], who are a sample too. An algorithm is
-#'   another of `tests` or `markers`, whose results repeat in each reader's rows.
+#'   another of `tests` or `markers`, whose results repeat in each reader's rows. Likelihood
+#'   ratios, and predictive values at a `prevalence`, are given for each reader and not averaged.
 #'
 #' @section STARD 2015:
 #' | Item | The report gives | Left to you |
@@ -194,28 +195,36 @@ diagnosis_part <- function(found, prevalence) {
   answered <- if (abstains(x)) set_field(at_answered(x), "asked", NULL) else x
   caption <- function(name, ...) {
     join_sentences(
-      say(paste0("report.table.", name)), ..., if (found$has_readers) say("report.reader_means"),
-      if (found$is_partial) say("report.corrected")
+      say(paste0("report.table.", name)), ..., if (found$is_partial) say("report.corrected")
     )
+  }
+  means <- if (found$has_readers) say("report.reader_means")
+  determinate <- if (abstains(x)) say("report.determinate_only")
+  # One very specific reader would rule a mean of likelihood ratios, or of predictive values at a
+  # low prevalence. So each reader has their own.
+  ratios <- c("lr_positive", "lr_negative")
+  main <- setdiff(c("prevalence", accuracy_metrics), if (found$has_readers) c("prevalence", ratios))
+  own_part <- function(tally, metrics, name) {
+    result <- (if (found$has_readers) reader_rows else assess_study)(tally, metrics)
+    if (name == "restated") result$prevalence <- format_percent(result$prevalence)
+    text <- caption(name, determinate)
+    list(results = list(result), section = if (found$has_readers) {
+      group_table(shared_once(result), "readers", text)
+    } else {
+      report_table(result, text, percent = TRUE)
+    })
   }
   join_parts(
     list(section = new_section("accuracy", if (!found$has_readers) cross_table(found))),
     if (abstains(x)) {
-      accuracy_part(x, c("answer_rate", "recall", "specificity"), caption("intention"))
+      accuracy_part(x, c("answer_rate", "recall", "specificity"), caption("intention", means))
     },
-    accuracy_part(
-      answered, c(if (!found$has_readers) "prevalence", accuracy_metrics),
-      caption(if (abstains(x)) "determinate" else "accuracy")
-    ),
+    accuracy_part(answered, main, caption(if (abstains(x)) "determinate" else "accuracy", means)),
+    if (found$has_readers) own_part(answered, ratios, "reader_ratios"),
     if (!is.null(prevalence)) {
-      result <- assess_study(at_prevalence(answered, unique(prevalence)), c("precision", "npv"))
-      result$prevalence <- format_percent(result$prevalence)
-      text <- caption("restated", if (abstains(x)) say("report.determinate_only"))
-      list(
-        results = list(result), methods = say("report.methods.restated", cite("altman")),
-        section = report_table(result, text, percent = TRUE)
-      )
-    }
+      own_part(at_prevalence(answered, unique(prevalence)), c("precision", "npv"), "restated")
+    },
+    if (!is.null(prevalence)) list(methods = say("report.methods.restated", cite("altman")))
   )
 }
 
@@ -230,26 +239,29 @@ diagnostic_subgroups <- function(found, columns, remark) {
   )
 }
 
-# Each reader's results. Those that are the same for all, as an algorithm's are, are given once.
-readers_part <- function(x, marked, remark) {
-  rows_of <- function(tally, metrics) {
-    tally <- each_repeat(tally)
-    names(tally$groups) <- ".group"
-    pick_columns(assess_study(tally, metrics, counts = TRUE))
-  }
-  result <- vctrs::vec_rbind(
-    if (!is.null(x)) rows_of(x, c("recall", "specificity", if (abstains(x)) "answer_rate")),
-    if (!is.null(marked)) rows_of(marked, "auc")
-  )
-  values <- result[intersect(names(result), c("classifier", "metric", "estimate", count_columns))]
-  values <- vctrs::vec_unique(values)
-  varying <- values$classifier[duplicated(values[c("classifier", "metric")])]
-  is_shared <- !result$classifier %in% varying
+reader_rows <- function(x, metrics, counts = FALSE) {
+  x <- each_repeat(x)
+  names(x$groups) <- ".group"
+  pick_columns(assess_study(x, metrics, counts))
+}
+
+# Results that are the same for all the readers, as an algorithm's are, are given once.
+shared_once <- function(result) {
+  keys <- intersect(names(result), c("classifier", "prevalence", "metric"))
+  values <- vctrs::vec_unique(result[intersect(names(result), c(keys, "estimate", count_columns))])
+  is_shared <- !result$classifier %in% values$classifier[duplicated(values[keys])]
   labels <- make.unique(c(levels(result$.group), say("report.all_readers")))
   result$.group <- factor(replace(as.integer(result$.group), is_shared, length(labels)))
   levels(result$.group) <- labels[as.integer(levels(result$.group))]
   result <- result[order(result$.group), ]
-  result <- result[!duplicated(result[c(".group", "classifier", "metric")]), ]
+  result[!duplicated(result[c(".group", keys)]), ]
+}
+
+readers_part <- function(x, marked, remark) {
+  result <- shared_once(vctrs::vec_rbind(
+    if (!is.null(x)) reader_rows(x, c("recall", "specificity", "answer_rate"[abstains(x)]), TRUE),
+    if (!is.null(marked)) reader_rows(marked, "auc")
+  ))
   caption <- join_sentences(say("report.table.readers"), remark)
   list(results = list(result), section = new_section(
     "readers", group_table(result, "readers", caption),

@@ -146,6 +146,20 @@ test_that("readers are averaged as by Obuchowski and Rockette, and an algorithm 
   expect_lt(max(abs(shown - limits)), 0.5)
 })
 
+test_that("one very specific reader does not rule the ratios or the restated values", {
+  rows <- expand.grid(case = 1:200, reader = 1:3)
+  rows <- transform(rows, ill = case <= 100, doctor = case %in% 1:80 | case > 210 - 10 * reader)
+  rows$algorithm <- rows$case %in% 11:105
+  report <- report_diagnostic(
+    rows, "ill", c("doctor", "algorithm"), reader = "reader", cluster = "case",
+    prevalence = c(0.01, 0.1)
+  )
+  expect_identical(table_of(report$accuracy)[[1]], c("Sensitivity", "Specificity", "PPV", "NPV"))
+  expect_starts(table_of(report$accuracy, 2)[[3]], c("∞", "8.00", "4.00", "18.00"))
+  odds <- outer(c(1 / 99, 1 / 9), c(Inf, 8, 4, 18))
+  expect_starts(table_of(report$accuracy, 3)$PPV, percent_of(1 - 1 / (1 + c(odds))))
+})
+
 test_that("the template renders as it comes, in Chinese", {
   for (package in c("ragg", "xml2")) skip_if_not_installed(package)
   file <- draft_report(withr::local_tempdir(), "diagnostic")
