@@ -145,7 +145,8 @@ challenger_part <- function(book, verdicts) {
   unscored <- cases_held(in_recent(book, book, "known")) - cases_held(x)
   about <- c(
     say("report.about.challenger", quoted(row$group)),
-    if (unscored > 0) say("report.unscored", format_count(unscored))
+    if (unscored > 0) say("report.unscored", format_count(unscored)),
+    if (is_truncated(book)) say("report.truncated")
   )
   list(methods = describe_test(row, "report.methods.challenger"), section = new_section(
     "challenger", c(about, finding),

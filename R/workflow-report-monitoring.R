@@ -36,7 +36,9 @@
 #' `group` names the grade, challenger or segment. A check within noise is `"steady"`. But it is
 #' `"unknown"` if there can be no test, as with no outcomes since the reference, or no declined
 #' case for the ratios; if the cases are too few to rule out that Gini or KS has fallen to 0; or if
-#' a ratio is under 0.8 by no more than noise.
+#' a ratio is under 0.8 by no more than noise. So is a challenger's lead, if the declined cases
+#' mostly lack an outcome: among those that a score approved, an equal challenger ranks better. Give
+#' the `threshold`, without which the report cannot see that.
 #'
 #' `estimate` is the value less the benchmark; for `pass_ratio`, over it; and for `psi`, the index,
 #' which has no limits here. `p.value` is two-sided, and multiplied by the number of tests

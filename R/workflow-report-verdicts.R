@@ -33,6 +33,8 @@ judge_book <- function(book) {
   rows <- order(id, rank, -seq_along(rank))
   checks <- checks[rows[!duplicated(id[rows])], ]
   checks$verdict <- judge_checks(checks)
+  is_beaten <- checks$measure == "challenger" & checks$verdict == "worse"
+  if (any(is_beaten) && is_truncated(book)) checks$verdict[is_beaten] <- "unknown"
   checks$conf.level <- ci$level
   list(checks = checks, tests = tests, level = ci$level)
 }
@@ -138,6 +140,16 @@ check_challenger <- function(book, ci) {
       "challenger", recent_span(book, "known"), values[[1]], values[[2]], gap, x$classifiers[[2]]
     )
   }
+}
+
+# Do the cases that the score flags mostly lack an outcome? Losing its own worst cases lowers its
+# Gini, and so an equal challenger leads.
+is_truncated <- function(book) {
+  rate <- function(x) {
+    x <- at_threshold(in_span(x, recent_span(book, "known")), book$threshold)
+    assess(x, "flag_rate", ci = NULL)$estimate
+  }
+  !is.null(book$threshold) && isTRUE(rate(book$known) <= rate(book$scored) / 2)
 }
 
 check_segments <- function(segments, book, ci) {

@@ -195,6 +195,25 @@ test_that("points are tested against each grade's stated risk, as binom.test() d
   expect_refused(report_monitoring(loans, "bad", "points", "month", predicted = stated), "breaks")
 })
 
+test_that("an equal challenger does not win on the cases that the score in use approved", {
+  loans <- withr::with_seed(1, {
+    rows <- data.frame(month = 1:2, old = stats::rnorm(12000), new = stats::rnorm(12000))
+    transform(rows, bad = stats::runif(12000) < stats::plogis(old + new - 1))
+  })
+  judge <- function(rows) {
+    report <- report_monitoring(
+      rows, "bad", "old", "month", threshold = 0, challenger = "new", na_rm = TRUE
+    )
+    as.list(subset(as_tibble(report), measure == "challenger"))
+  }
+  booked <- judge(loans[loans$old < 0, ])
+  expect_lt(booked$conf.high, 0)
+  expect_identical(booked$verdict, "unknown")
+  # A few were approved against the score.
+  loans$bad[which(loans$old >= 0)[-(1:100)]] <- NA
+  expect_identical(judge(loans)$verdict, "unknown")
+})
+
 test_that("a challenger and segments are judged on the recent cases", {
   loans <- scorecard_loans()
   loans$pd[loans$month == 1] <- NA
