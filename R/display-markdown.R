@@ -37,7 +37,11 @@ latex_room <- function(page) {
   }, 0)
   lines[types == "heading"] <- first + 6
   lines[types == "title"] <- 6
-  test <- "\\penalty0\\ifdim\\dimexpr\\pagegoal-\\pagetotal<%.0f\\baselineskip\\newpage\\fi"
+  # An overfull page is about to break anyway, and its last lines would get a page to themselves.
+  test <- paste0(
+    "\\penalty0\\ifdim\\pagetotal<\\pagegoal",
+    "\\ifdim\\dimexpr\\pagegoal-\\pagetotal<%.0f\\baselineskip\\newpage\\fi\\fi"
+  )
   tests <- paste0(raw_latex(sprintf(test, lines)), "\n\n")
   ifelse(lines > 0 & types != "figure", tests, "")
 }
@@ -110,8 +114,12 @@ markdown_block <- function(block) {
     # A style that stays on the page of what follows.
     "docx title" = word_paragraph(markdown_lines(block), "Definition Term"),
     "html table" = c(table_style, "", "::: hitmiss", markdown_lines(block), ":::"),
-    "latex footnote" = ,
-    "latex table" = c("\\begingroup\\small", "", markdown_lines(block), "", "\\endgroup"),
+    "latex footnote" = c("\\begingroup\\small", "", markdown_lines(block), "", "\\endgroup"),
+    # Or a table's footnotes would lie nearer to the next one.
+    "latex table" = c(
+      raw_latex("\\begingroup\\small\\setlength{\\LTpost}{0pt}"), "", markdown_lines(block), "",
+      raw_latex("\\endgroup")
+    ),
     markdown_lines(block)
   )
 }
@@ -167,8 +175,9 @@ markdown_table <- function(block) {
 # them by each column's longest text, so a long name makes the numbers wrap. A narrow table keeps
 # its own width, or its numbers would stand a page away from their names.
 pipe_table <- function(columns, left, widths) {
-  stretch <- if (sum(widths) < 66) 1 else max(1, 200 / sum(widths))
-  dashes <- strrep("-", round(widths * stretch))
+  # The shares are of what the margins leave.
+  if (sum(widths) >= 66) widths <- (widths - 2) * max(1, 400 / sum(widths))
+  dashes <- strrep("-", round(widths))
   rules <- ifelse(left, paste0(":", dashes), paste0(dashes, ":"))
   columns <- Map(\(text, rule) append(escape_markdown(text), rule, 1), columns, rules)
   paste0("|", do.call(paste, c(columns, sep = "|")), "|")
