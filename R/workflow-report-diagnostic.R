@@ -127,7 +127,8 @@ check_diagnostic <- function(tests, markers, threshold, prevalence, design) {
 }
 
 diagnostic_phrases <- function(condition, unit, found) {
-  classes <- say(c("report.with", "report.without"), condition %||% say("report.the_condition"))
+  condition <- condition %||% say("report.the_condition")
+  classes <- say(c("report.with", "report.without", "report.verified_with"), condition)
   if (found$has_lesions) unit <- unit %||% say("report.observations")
   markers <- found$markers$x$classifiers
   own <- c(
@@ -142,7 +143,7 @@ diagnostic_phrases <- function(condition, unit, found) {
   c(
     rlang::set_names(say(paste0("report.", own)), names(own)),
     plot.positives = classes[[1]], plot.negatives = classes[[2]],
-    report.column.events = if (found$is_partial) say("report.verified_with") else classes[[1]],
+    report.column.events = classes[[if (found$is_partial) 3 else 1]],
     plot.score = if (length(markers) == 1) markers else say("report.value"),
     metric.n = if (!is.null(unit)) capitalise(unit), report.observations = unit
   )

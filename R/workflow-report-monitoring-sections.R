@@ -87,6 +87,7 @@ band_table <- function(book, bands, shown, caption, name = say("part.band")) {
   attr(bands, "hitmiss_ordinal") <- ordinal_scale(book$known)
   rates <- Filter(\(name) !all(is.na(bands[[name]])), c("observed", "predicted"))
   digits <- if (is_rare) rlang::set_names(rep(2, length(rates)), rates)
+  if ("lift" %in% shown) digits <- c(digits, lift = 2)
   page <- report_table(bands, caption, digits = digits, percent = TRUE)
   page[[1]]$columns[[1]][[1]] <- name
   page

@@ -124,11 +124,14 @@ differences_part <- function(..., remark = NULL) {
   rows$metric <- ifelse(cut == "NA", labels, say("report.at_threshold", labels, cut))
   rows <- rows[setdiff(names(rows), c("threshold", "reference_threshold"))]
   local_signed_intervals()
+  # Differences are small, and a limit of 0.00 would hide which side of 0 it is on.
+  digits <- pmax(vapply(split_metrics(rows[!is_share, ]), shared_digits, 0), 3)
   # The first of the tests need not be the first of the markers.
   tables <- lapply(vctrs::vec_group_loc(rows$reference)$loc, function(at) {
     caption <- say("report.table.differences", quoted(rows$reference[[at[[1]]]]))
     table <- report_table(
       rows[at, ], join_sentences(caption, remark),
+      digits = digits[names(digits) %in% rows$metric[at]],
       percent = unique(rows$metric[at][is_share[at]]), layout = "long", .constant = "reference"
     )
     c(table, new_page(footnote_block("text", if (any(is_share[at])) say("report.points"))))

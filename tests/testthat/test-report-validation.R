@@ -133,6 +133,7 @@ test_that("risks that are off are recalibrated as by glm(), and others are left"
   expect_identical(updates$low[[4]], sprintf("%.3f", mean((rows$fitted - rows$relapse)^2)))
   expect_words(report$calibration, "For “fitted”, the confidence intervals")
   gaps <- cells_of(report$differences, column = "low")
+  expect_match(gaps[grep("AUC|statistic|Brier|benefit", names(gaps))], "^-?0[.][0-9]{3}")
   found <- \(risk) mean(risk[rows$relapse] >= 0.2)
   expect_starts(gaps[c("Brier score", "Sensitivity, threshold 0.2")], c(
     sprintf("%.3f", mean((low - rows$relapse)^2 - (rows$logistic - rows$relapse)^2)),
