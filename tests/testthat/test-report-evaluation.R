@@ -1,12 +1,13 @@
-evaluate_diabetes <- function(scores = "logistic", ..., data = diabetes_scores) {
-  report_evaluation(data, "diabetes", scores, 0.5, positive = "Yes", ...)
+evaluate_diabetes <- function(scores = "logistic", ..., data = diabetes_scores, threshold = 0.5) {
+  report_evaluation(data, "diabetes", scores, threshold, positive = "Yes", ...)
 }
 
 test_that("an evaluation has the sections that its rows call for", {
   filled <- \(report) names(Filter(length, report))
   always <- c("summary", "ranking", "thresholds")
   rows <- transform(diabetes_scores, points = 100 * logistic, by = c("a", "b"))
-  expect_identical(filled(evaluate_diabetes("points", data = rows, appendix = FALSE)), always)
+  points <- evaluate_diabetes("points", data = rows, threshold = 50, appendix = FALSE)
+  expect_identical(filled(points), always)
   expect_identical(filled(evaluate_diabetes(risks = FALSE)), c(always, "methods"))
   report <- evaluate_diabetes(c("logistic", "tree"), by = "by", data = rows)
   expect_identical(filled(report), c(always, "calibration", "differences", "subgroups", "methods"))
