@@ -114,7 +114,7 @@ report_monitoring <- function(data, truth, score, period, ..., positive = NULL,
   check_flag(na_rm)
   check_flag(appendix)
   if (!is.null(risks)) check_flag(risks)
-  if (!is.null(threshold) && !is_number(threshold) && !rlang::is_string(threshold)) {
+  if (!any(is.null(threshold), is_number(threshold), rlang::is_string(threshold))) {
     abort_argument("threshold", "a number", threshold)
   }
   if (identical(challenger, score)) abort_call("{.arg challenger} and {.arg score} are one column.")
@@ -130,13 +130,7 @@ report_monitoring <- function(data, truth, score, period, ..., positive = NULL,
   rows <- read_predictions(
     data, c(score, challenger, weights), c(truth, period, cluster, segments), encoding, sheet
   )
-  undated <- sum(is.na(rows[[period]]))
-  if (undated > 0 && !na_rm) {
-    abort_data(c(
-      "{.field {period}} is missing in {undated} row{?s}.",
-      i = "Fill {cli::qty(undated)}{?it/them} in, or leave such rows out with {.code na_rm = TRUE}."
-    ))
-  }
+  undated <- count_undated(rows, period, na_rm)
   rows <- rows[!is.na(rows[[period]]), ]
   # A bare "3" would not read as a period.
   prefix <- if (is.numeric(rows[[period]]) && all(rows[[period]] < 1900)) paste0(period, " ")
@@ -145,6 +139,17 @@ report_monitoring <- function(data, truth, score, period, ..., positive = NULL,
   book <- new_book(rows, periods$reference, given)
   book$dropped <- book$dropped + undated
   monitoring_report(book, given, appendix)
+}
+
+count_undated <- function(rows, period, na_rm) {
+  undated <- sum(is.na(rows[[period]]))
+  if (undated > 0 && !na_rm) {
+    abort_data(c(
+      "{.field {period}} is missing in {undated} row{?s}.",
+      i = "Fill {cli::qty(undated)}{?it/them} in, or leave such rows out with {.code na_rm = TRUE}."
+    ))
+  }
+  undated
 }
 
 # A template's header gives a list for named values, and for a mix of whole numbers and fractions.
