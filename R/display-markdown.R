@@ -148,7 +148,9 @@ least_width <- function(column, left, longest_name) {
   whole <- text_width(unlist(strsplit(column[-1], "\n", fixed = TRUE)))
   if (left) whole <- pmin(whole, longest_name)
   bold <- text_width(strsplit(column[[1]], "[ \u4e00-\u9fff]")[[1]]) * 1.2
-  max(text_width(words) + 1, bold + 1, whole, 1) + 2
+  # Word breaks a name that does not fit, in a font that may be wide.
+  slack <- if (left && knitr::pandoc_to("docx")) 1.3 else 1
+  max(slack * c(text_width(words), bold) + 1, whole, 1) + 2
 }
 
 markdown_table <- function(block) {

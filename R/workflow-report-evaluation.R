@@ -79,20 +79,23 @@ report_evaluation <- function(data, truth, scores, threshold, ..., positive = NU
         list(decided, c("recall", "specificity", "precision"))
       )
     },
-    subgroups = if (!is.null(by)) by_part(at_threshold(without_dropped(grouped), threshold))
+    subgroups = if (!is.null(by)) by_part(without_dropped(grouped), threshold)
   )
   opening <- c(if (whole$dropped > 0) say("report.methods.dropped"), describe_sampling(x))
   study_report(parts, opening, if (appendix) "appendix" else "none")
 }
 
 # The groups keep their own columns, so that dates or numbers give a trend.
-by_part <- function(x) {
-  result <- assess(x, "n", "positives", "recall", "precision", "auc")
+by_part <- function(x, threshold) {
+  result <- assess(at_threshold(x, threshold), "n", "positives", "recall", "precision", "auc")
   plot <- autoplot(without_notes(result[!result$metric %in% c("n", "positives"), ]))
   height <- min(2.6 + 0.2 * sum(result$metric == "n"), 7)
   caption <- say("report.table.subgroups")
+  if (length(threshold) == 1) {
+    caption <- say("report.table.subgroup_decision", describe_cut(x, threshold))
+  }
   list(results = list(result), section = new_section(
-    "subgroups", report_table(result, caption, percent = TRUE, .constant = "classifier"),
+    "subgroups", report_table(result, caption, percent = TRUE),
     report_figure(plot, say("report.figure.by"), height)
   ))
 }

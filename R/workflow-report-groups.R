@@ -82,7 +82,7 @@ group_notes <- function(rows) {
     texts <- vapply(split(rows, rows$.group, drop = TRUE), function(own) {
       as_paragraph(describe_notes(own$metric, own$note, identity, Inf))
     }, "")
-    groups <- split(names(texts), factor(texts, unique(texts)))
+    groups <- split(quoted(names(texts)), factor(texts, unique(texts)))
     say("table.row_note", vapply(groups, paste, "", collapse = say("table.clauses")), names(groups))
   }
 }
