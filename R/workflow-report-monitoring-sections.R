@@ -87,6 +87,7 @@ band_table <- function(book, bands, shown, caption, name = say("part.band")) {
   attr(bands, "hitmiss_ordinal") <- ordinal_scale(book$known)
   rates <- Filter(\(name) !all(is.na(bands[[name]])), c("observed", "predicted"))
   digits <- if (is_rare) rlang::set_names(rep(2, length(rates)), rates)
+  if ("lift" %in% shown) digits <- c(digits, lift = 2)
   page <- report_table(bands, caption, digits = digits, percent = TRUE)
   page[[1]]$columns[[1]][[1]] <- name
   page
@@ -145,7 +146,8 @@ challenger_part <- function(book, verdicts) {
   unscored <- cases_held(in_recent(book, book, "known")) - cases_held(x)
   about <- c(
     say("report.about.challenger", quoted(row$group)),
-    if (unscored > 0) say("report.unscored", format_count(unscored))
+    if (unscored > 0) say("report.unscored", format_count(unscored)),
+    if (is_truncated(book)) say("report.truncated")
   )
   list(methods = describe_test(row, "report.methods.challenger"), section = new_section(
     "challenger", c(about, finding),
