@@ -39,8 +39,9 @@ format_interval <- function(low, high, digits) {
   replace(text, is.na(low) | is.na(high), NA)
 }
 
-# The cells for the rows of one metric, from whichever columns they have.
-format_estimates <- function(rows, given = NULL, percent = FALSE) {
+# The cells for the rows of one metric, from whichever columns they have. If they are `compared`,
+# all take the decimals that any needs.
+format_estimates <- function(rows, given = NULL, percent = FALSE, compared = FALSE) {
   class(rows) <- "data.frame" # A tibble's columns are slow to read.
   more <- c("pred.low", "pred.high")[has_prediction(rows)]
   shown <- intersect(c("estimate", "conf.low", "conf.high", "sd", more), names(rows))
@@ -48,6 +49,7 @@ format_estimates <- function(rows, given = NULL, percent = FALSE) {
   numbers <- .subset(rows, shown)
   is_sum <- is.null(given) && !percent && holds_whole_sums(rows)
   digits <- given %||% cell_digits(numbers, percent, is_sum)
+  if (compared) digits <- max(digits)
   scaled <- \(name) if (!is.null(rows[[name]])) rows[[name]] * if (percent) 100 else 1
   estimate <- scaled("estimate")
   is_count <- is_sum | holds_counts(rows)

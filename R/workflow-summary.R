@@ -165,7 +165,7 @@ summary_matrices <- function(x, keys) {
 }
 
 detailed_metrics <- function(rows, keys, labels = say(paste0("summary.", names(rows)))) {
-  cells <- do.call(rbind, lapply(rows, format_estimates))
+  cells <- do.call(rbind, lapply(rows, format_estimates, compared = TRUE))
   has_intervals <- !all(is.na(unlist(lapply(rows, .subset2, "conf.low"))))
   header <- c(say(if (has_intervals) "summary.metric" else "column.metric"), point_names(keys))
   new_page(table_block(header, c(list(labels), split(cells, col(cells)))))

@@ -36,9 +36,16 @@ distinct score and prevalence, and may always be as long as its tally. An
 Resampled values are the resamples times the thresholds, classes and metrics, or times the
 points of a curve's band. Groups and classifiers take turns, so they add only time.
 
-With \code{.against = "rest"} in \code{\link[=assess_difference]{assess_difference()}}, each group reads all the others' rows, so a
-thousand groups of a hundred may take half a minute. Unweighted, independent cases are spared
-that for metrics of counts, and for the AUC if each class has some thousands.
+With \code{.against = "rest"} in \code{\link[=assess_difference]{assess_difference()}}, the time grows with the rows, and hardly with
+the groups, for the AUC and metrics of counts of two classes. With strata but no clusters, that
+of counts grows with the groups times the strata. A group may read all the others' rows if it
+holds over a fiftieth of some cell of the confusion matrix or, for the AUC, a 25th of the pairs
+that are ranked wrongly, or rightly. Every group does so for other metrics and expressions of
+scores, several labels, the bootstrap, amounts, censored or partly labelled rows, calibration
+maps, tuned thresholds, and the AUC with \code{digits} or with strata but no clusters. With clusters,
+it does so too for many classes, abstentions, totals, \code{std_error = TRUE} and \code{\link[=average_over]{average_over()}}, or
+if a class is worth at most two clusters. A thousand groups of a hundred may then take half a
+minute.
 
 Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
 300 bytes for each value of \code{\link[=assess]{assess()}}, and 10 for each resampled value.

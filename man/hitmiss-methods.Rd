@@ -109,7 +109,7 @@ Both tests are those of \code{pROC::roc.test()}. A ratio is tested on the log sc
 
 \subsection{\code{posterior}}{
 
-The gamma posterior of the confusion matrix's cells, with a mid-p allowance for an unseen case. See Lancaster (1961); Fay and Kim (2017); Caelen (2017).
+The gamma posterior of the confusion matrix's cells, with a mid-p allowance for an unseen case. See Caelen (2017); Lancaster (1961); Fay and Kim (2017).
 
 For metrics and expressions of counts that have no textbook interval, and for all of them under
 unequal weights, strata, censoring or a budget. Each of the four cells is drawn from a gamma
@@ -189,6 +189,17 @@ the lower limit of the difference lies \code{sqrt(e^2 + f^2 - 2 * r * e * f)} be
 alike. \code{r} is 0 unless the groups share clusters or strata. For two Wilson intervals this is
 Newcombe's interval. A ratio's limits are the \code{t} at which those of \code{first - t * second} reach zero.
 The p-value is that of a normal estimate with the same limit on the side of the null.
+
+Against the rest, a group is small if it holds at most a fiftieth of each cell of all the groups
+pooled. For the AUC, its rest must also keep \code{(49 / 50)^2} of the pool's rightly ranked pairs, and
+of its wrongly ranked ones. For the AUC, and for counts with weights or clusters, a small group's
+rest takes the pool's limits, moved to its own exact estimate and stretched by
+\code{sqrt(1 + (V - P) / S)}. \code{V} and \code{P} are the variances of the rest and the pool, and \code{S} is the
+larger of \code{P} and the variance that the pool's width implies. With clusters, \code{V} and \code{r} come from
+the pool's sums in each cluster less the group's, with the pool's ranks, and the pool's leverages
+where the group has no case. The error falls with the group's share. It is typically a
+ten-thousandth of the interval's width or less. It may reach a few thousandths where clusters span
+the groups, or for a weighted AUC near 1; a p-value may then move by 0.02.
 
 The metrics of a best threshold add their sources of error in the same way.
 \itemize{
@@ -545,7 +556,8 @@ labelled cases of the stratum. A labelled case has the influence
 \code{m + w * (z - m) * sqrt(n / (n - 1))}, and any other has \code{m}. For independent cases, the variance
 is the sum of their squares.
 \item The unseen case of a cell is the heaviest that any stratum could add to it. A stratum's weighs
-what its labelled cases do, but no more than all its cases that have the cell's decision.
+what its labelled cases do, but no more than all its cases that have the cell's decision. If no
+case has that decision, it is the lightest of the other cells'.
 \item A cell loses what its twin in the other class gains, so in the posterior its variance is at least
 the square of its typical weight.
 }

@@ -50,14 +50,15 @@ value, besides those of \code{abstain}.}
 
 \item{markers}{A character vector, or \code{NULL}: columns of measurements, scores or ratings.}
 
-\item{threshold}{A vector, or \code{NULL}: a threshold for each of \code{markers}, in their order or by
-name, or one for all. A value that reaches it is a positive result. Without one, markers have
-only their ROC curves. Choose it before you see these rows.}
+\item{threshold}{A vector or list, or \code{NULL}: a threshold for each of \code{markers}, in their order
+or by name, or one for all. For an ordered factor it is a level, as text. A value that reaches
+it is a positive result. Without one, markers have only their ROC curves. Choose it before you
+see these rows.}
 
 \item{direction}{A string: does a \code{"higher"} or a \code{"lower"} marker mean the condition?}
 
-\item{abstain}{A vector, or \code{NULL}: the results that are indeterminate. \code{NA} stands for a missing
-result or marker.}
+\item{abstain}{A vector, or \code{NULL}: the results of \code{tests} that are indeterminate. \code{NA} stands
+for a missing result or marker.}
 
 \item{labelled_within}{A character vector, or \code{NULL}: columns within whose values the verified
 cases are a random sample. A marker stands for its result at \code{threshold}.}
@@ -114,7 +115,8 @@ that decided who was verified, usually the tests. Every estimate is then
 per lesion. For results per patient, give a row to each patient in a second report.
 \item \strong{Readers.} Give a row to each reading, with its \code{reader}, and the patient as \code{cluster}.
 Results are \link[=average_over]{means over the readers}, who are a sample too. An algorithm is
-another of \code{tests} or \code{markers}, whose results repeat in each reader's rows.
+another of \code{tests} or \code{markers}, whose results repeat in each reader's rows. Likelihood
+ratios, and predictive values at a \code{prevalence}, are given for each reader and not averaged.
 }
 }
 \section{STARD 2015}{
@@ -125,7 +127,7 @@ another of \code{tests} or \code{markers}, whose results repeat in each reader's
    15 \tab How indeterminate test results were handled \tab Indeterminate reference results \cr
    16 \tab How missing results were handled \tab Why they are missing \cr
    17 \tab Results by \code{subgroups} and \code{reader} \tab Which of these were planned \cr
-   19 \tab A flow diagram, from the rows on \tab Who was screened and excluded before \cr
+   19 \tab The first test's flow diagram, from the rows on \tab Who was screened and excluded before \cr
    23 \tab The cross tabulation, or the markers' distribution \tab  \cr
    24 \tab Accuracy, with 95\% intervals \tab  \cr
 }

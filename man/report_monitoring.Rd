@@ -64,7 +64,7 @@ stay on your scale either way. Classifiers share it: negate a score that runs th
 the report names them, such as \code{"2024-01"}. Several are pooled.}
 
 \item{threshold}{A number, or \code{NULL}: the cut-off, whose approval rate is then followed. A score
-on it is declined.}
+on it is declined. For an ordered factor, give the level as text.}
 
 \item{breaks, labels}{The grades' edges and names, as in \code{\link[=score_bands]{score_bands()}}. By default there are
 five grades, of equal size in the reference period.}
@@ -148,9 +148,11 @@ and its \code{verdict} is on the score in use, in these words whatever the langu
 
 
 \code{group} names the grade, challenger or segment. A check within noise is \code{"steady"}. But it is
-\code{"unknown"} if there can be no test, as with no outcomes since the reference; if the cases are
-too few to rule out that Gini or KS has fallen to 0; or if a ratio is under 0.8 by no more than
-noise.
+\code{"unknown"} if there can be no test, as with no outcomes since the reference, or no declined
+case for the ratios; if the cases are too few to rule out that Gini or KS has fallen to 0; or if
+a ratio is under 0.8 by no more than noise. So is a challenger's lead, if the declined cases
+mostly lack an outcome: among those that a score approved, an equal challenger ranks better. Give
+the \code{threshold}, without which the report cannot see that.
 
 \code{estimate} is the value less the benchmark; for \code{pass_ratio}, over it; and for \code{psi}, the index,
 which has no limits here. \code{p.value} is two-sided, and multiplied by the number of tests

@@ -47,7 +47,8 @@ under a quarter of the cases are positive. Over 50 get their ranks without limit
 For many classes it gives the metrics of the whole matrix, the macro averages, the class with the
 lowest recall and the commonest confusions. A lone classifier with no groups starts with a line
 per class, for up to ten of them, and their macro and weighted averages. Two or three get each
-class's F1. The matrices are shown if they have up to ten rows in all.
+class's F1. The matrices are shown if they have up to ten rows in all. Of ranked classifiers,
+the weakest class and the confusions are the winner's.
 }
 \section{Cautions}{
 

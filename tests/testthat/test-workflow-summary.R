@@ -178,3 +178,10 @@ test_that("ranked classifiers of many classes get the remarks on the winner", {
   report <- summary(tally_classes(data.frame(y, models), y, p:s))
   expect_printed(report, "q: Weakest class: a, with 90%")
 })
+
+test_that("classifiers that stand side by side get the same decimals", {
+  counts <- data.frame(y = c(1, 1, 0, 0), a = c(1, 0, 1, 0), b = c(1, 1, 1, 0), n = 1)
+  counts$n <- c(999, 1, 300, 700)
+  lines <- capture.output(summary(tally_labels(counts, y, c(a, b), counts = n)))
+  expect_match(grep("^Recall", lines, value = TRUE), "0[.]9990 .* 1[.]0000 ")
+})
