@@ -9,10 +9,12 @@ seconds_of <- function(run) {
 
 # Interleaved runs, a column for each. A call's time depends on the memory that the one before it
 # left, so each round has a new order. The first round's values go to `inspect(name, value)`.
+# After three rounds, a run that has taken ten seconds in all sits out the rest, as NA.
 time_runs <- function(runs, rounds, inspect = \(name, value) NULL) {
   times <- matrix(NA_real_, rounds, length(runs), dimnames = list(NULL, names(runs)))
   for (round in seq_len(rounds)) {
-    for (name in sample(names(runs))) {
+    is_due <- round <= 3 | colSums(times, na.rm = TRUE) < 10
+    for (name in sample(names(runs)[is_due])) {
       timed <- seconds_of(runs[[name]])
       if (round == 1) inspect(name, timed$value)
       times[round, name] <- timed$seconds
@@ -100,7 +102,7 @@ run_job <- function(job) {
     if (!isTRUE(agreement)) stop(job$name, ": ", name, " disagrees. ", agreement)
   }
   ms <- 1000 * time_runs(lapply(ways, `[[`, "run"), job$rounds, check) / job$calls
-  over_rounds <- \(summarise) signif(unname(apply(ms, 2, summarise)), 4)
+  over_rounds <- \(summarise) signif(unname(apply(ms, 2, summarise, na.rm = TRUE)), 4)
   data.frame(
     job = job$name,
     way = names(ways),
