@@ -11,7 +11,7 @@ options(hitmiss.threads = 1, cli.progress_show_after = Inf)
 
 # Ten times the job may cost this many times as much, since it sorts and outgrows the caches.
 most_ratio <- 25
-# Below these, one collection of garbage could decide a ratio.
+# Below these, noise could decide a ratio.
 least <- c(seconds = 0.02, bytes = 1e7)
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -26,8 +26,10 @@ cost_of <- function(case, scale) {
     run <- case(scale)
     setTimeLimit(cpu = most_seconds)
     used <- NULL
+    # One full collection of garbage can take longer than the job, so its time is left out.
+    collected <- sum(gc.time()[1:2])
     bytes <- peak_bytes(\() used <<- system.time(run(), gcFirst = FALSE), collect = FALSE)
-    c(seconds = used[["user.self"]] + used[["sys.self"]], bytes = bytes)
+    c(seconds = sum(used[1:2]) - sum(gc.time()[1:2]) + collected, bytes = bytes)
   })
   cost <- parallel::mccollect(job)[[1]]
   if (!is.numeric(cost)) stop(if (is.null(cost)) "The process died." else cost)
