@@ -47,7 +47,8 @@ autoplot.hitmiss_swaps <- function(object, ..., lang = NULL, terms = NULL) {
   counts <- if (!all(is.na(rows$observed))) {
     ggplot2::geom_text(
       ggplot2::aes(y = .data$conf.high %|% .data$observed %|% 0, label = .data$.label),
-      vjust = -0.6, size = 3, family = plot_font(match_lang()), position = part_dodge(), show.legend = FALSE
+      vjust = -0.6, size = 3, family = plot_font(match_lang()), position = part_dodge(),
+      show.legend = FALSE
     )
   }
   plot_parts(rows, counts) + ggplot2::labs(x = say("column.flagged_by"))

@@ -118,7 +118,7 @@ make_dll() {
 }
 
 install_package() {
-  wine Rcmd.exe INSTALL --no-multiarch --no-byte-compile "$@" </dev/null
+  wine "$home/R/bin/x64/Rcmd.exe" INSTALL --no-multiarch --no-byte-compile "$@" </dev/null
 }
 
 # The recommended packages come with R, in versions that suit it.
@@ -144,14 +144,18 @@ add_package() {
   R_ENABLE_JIT=0 R_LIBS=Z:$home/library install_package --no-docs --no-test-load --no-lock "$1"
 }
 
-(
-  flock 9 # Checkouts share the cache.
-  for name in fetch_tools fetch_source arrange_tools configure_r compile_r compile_base_packages; do
-    stage $name
-  done
-  fetch_packages "${packages[@]}"
-  for name in "${packages[@]}"; do stage add_package "$name"; done
-) 9>"$home/lock"
+exec 9>"$home/lock"
+flock 9 # Checkouts share the cache.
+# A program that starts while Wine's server is shutting down fails, so the server stays up.
+mkdir -p "$WINEPREFIX"
+wineserver --persistent 9>&-
+trap 'wineserver --kill' EXIT
+
+for name in fetch_tools fetch_source arrange_tools configure_r compile_r compile_base_packages; do
+  stage $name
+done
+fetch_packages "${packages[@]}"
+for name in "${packages[@]}"; do stage add_package "$name"; done
 
 # The copy of src keeps the files' times, so that only what has changed is compiled.
 build=build/windows
@@ -163,4 +167,4 @@ cp -r DESCRIPTION LICENSE NAMESPACE R data inst man $build/inst $build/hitmiss
 
 export R_LIBS="Z:$PWD/$build/library;Z:$home/library" _R_CHECK_FORCE_SUGGESTS_=false
 install_package --no-html $build/hitmiss
-wine Rscript.exe "$@" </dev/null
+wine "$home/R/bin/x64/Rscript.exe" "$@" </dev/null

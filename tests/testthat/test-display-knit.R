@@ -64,7 +64,8 @@ test_that("a name that starts a sentence does not start a list", {
 test_that("the template renders as it is", {
   skip_if_not_installed("ragg")
   document <- read_document(render_quietly(draft_report(withr::local_tempdir()), "html_document"))
-  expect_true(all(c("0.84 (0.79–0.88)", "Brier score", "Recall, threshold 0.5") %in% document$cells))
+  wanted <- c("0.84 (0.79–0.88)", "Brier score", "Recall, threshold 0.5")
+  expect_true(all(wanted %in% document$cells))
 })
 
 test_that("the template reports on a user's own file, in Word and in Chinese", {
