@@ -154,7 +154,7 @@ trap 'wineserver --kill' EXIT
 for name in fetch_tools fetch_source arrange_tools configure_r compile_r compile_base_packages; do
   stage $name
 done
-fetch_packages "${packages[@]}"
+(fetch_packages "${packages[@]}")
 for name in "${packages[@]}"; do stage add_package "$name"; done
 
 # The copy of src keeps the files' times, so that only what has changed is compiled.

@@ -207,12 +207,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_labelled_rows
-SEXP core_labelled_rows(SEXP truth, std::vector<int> others, int threads);
+SEXP core_labelled_rows(SEXP truth, const std::vector<int>& others, int threads);
 RcppExport SEXP _hitmiss_core_labelled_rows(SEXP truthSEXP, SEXP othersSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
-    Rcpp::traits::input_parameter< std::vector<int> >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type others(othersSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_labelled_rows(truth, others, threads));
     return rcpp_result_gen;

@@ -11,7 +11,7 @@
 
 // The `mask` and the numbers of the `rows` that have a truth, or are among the `others`.
 // [[Rcpp::export(rng = false)]]
-SEXP core_labelled_rows(SEXP truth, std::vector<int> others, int threads) {
+SEXP core_labelled_rows(SEXP truth, const std::vector<int>& others, int threads) {
   const std::size_t size = bridge::length(truth);
   const std::size_t words = hitmiss::mask_words(size);
   const Rcpp::RawVector mask = bridge::allocate<RAWSXP>(words * sizeof(std::uint64_t));
@@ -62,7 +62,8 @@ SEXP core_negative_runs(SEXP list, std::vector<double> cuts) {
       if (own.negative.cases[row] == 0) return;
       if (!(low < score && score < high)) {
         const auto above = std::lower_bound(cuts.begin(), cuts.end(), score);
-        high = above == cuts.end() ? hitmiss::kInfinity : *above;
+        high = hitmiss::kInfinity;
+        if (above != cuts.end()) high = *above;
         low = high == score || above == cuts.begin() ? score : above[-1];
         groups.push_back(group);
         scores.push_back(score);

@@ -303,10 +303,12 @@ std::optional<double> SpreadFinder::add_group(const Group& group, const UnitWrit
     }
     const Influence own = space_for(unit, is_followed);
     if (!write(at, sample, own)) return std::nullopt;
-    largest +=
-        unit.table.size > kBlockRows
-            ? std::abs(factor) * largest_influence(unit.table, own, weight_ratios(unit, design_))
-            : kInfinity;
+    if (unit.table.size > kBlockRows) {
+      largest +=
+          std::abs(factor) * largest_influence(unit.table, own, weight_ratios(unit, design_));
+    } else {
+      largest = kInfinity;
+    }
     if (by_ledger) {
       unit.for_each_place(
           [=, by_row = by_row_.data(), everyone = everyone_by_row_.data(),
