@@ -60,11 +60,12 @@ test-engines: library-conda ## Test on databases; ENGINES=names picks, spark-all
 	$(COMPILE) $(WITH_CONDA) Rscript tests/engines/install.R
 	$(WITH_CONDA) Rscript tests/engines/run.R $(ENGINES)
 
+# A round takes several times as long under the thread sanitizer.
 sanitize: ## Fuzz the C++ core under the address, undefined-behaviour and thread sanitizers
 	scripts/setup.sh build
-	scripts/core.sh 216 address thread
+	scripts/core.sh 216 address
+	scripts/core.sh 27 thread
 
-# A round takes several times as long under the thread sanitizer.
 sanitize-short:
 	scripts/setup.sh build
 	scripts/core.sh 27 address
