@@ -171,10 +171,9 @@ test_that("chunks, pools, subsets, long rows and saved tallies agree", {
 })
 
 test_that("a database gives the tally of its rows", {
-  skip_if_not_installed("dbplyr")
-  skip_if_not_installed("RSQLite")
+  engine <- local_engine()
   rows <- answer_rows()
-  table <- dbplyr::memdb_frame(rows)
+  table <- engine$upload(rows, "answers")
   for (of in c(two_of, many_of)) {
     expect_equal(assess(of(table, weights = w)), assess(of(rows, weights = w)))
   }
