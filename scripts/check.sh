@@ -28,8 +28,8 @@ export _R_CHECK_FORCE_SUGGESTS_=false R_RD4PDF=times,hyper
 echo "_R_CHECK_COMPILATION_FLAGS_KNOWN_='-march=nocona -Werror -Wshadow -Wpedantic -Wformat" \
   "-Werror=format-security -Wdate-time'" >check.Renviron
 export R_CHECK_ENVIRON=$PWD/check.Renviron
-# The installed package takes nearly 7 MB. R 4.2 makes a note of over 5, where R 4.5 only informs.
-export _R_CHECK_PKG_SIZES_THRESHOLD_=7
+# The installed package takes 7.3 MB. R 4.2 makes a note of over 5, where R 4.5 only informs.
+export _R_CHECK_PKG_SIZES_THRESHOLD_=8
 # Loading lubridate asks the system for its time zone, which complains in a container.
 export TZ=${TZ:-UTC}
 # Other steps share the machine, so an example's time says little.
