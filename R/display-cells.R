@@ -179,8 +179,10 @@ is_table_key <- function(columns) names(columns) %in% table_keys(columns)
 # A name for each row of key columns, such as "site = A, logistic, threshold = 0.5".
 name_rows <- function(keys) {
   parts <- lapply(keys, format_key)
-  for (at in which(!names(keys) %in% c("classifier", "metric"))) {
-    label <- key_labels(keys)[[at]]
+  named <- which(!names(keys) %in% c("classifier", "metric"))
+  labels <- if (length(named) > 0) key_labels(keys)
+  for (at in named) {
+    label <- labels[[at]]
     if (label != valid_text(names(keys)[[at]])) label <- tolower(label)
     parts[[at]] <- paste(label, "=", parts[[at]])
   }

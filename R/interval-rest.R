@@ -124,12 +124,6 @@ placements <- function(cases, place) {
   cbind(-above(2), above(1))
 }
 
-sum_rows <- function(values, id, size = max(id, 0)) {
-  sums <- matrix(0, size, NCOL(values))
-  sums[tabulate(id, size) > 0, ] <- rowsum(values, id)
-  sums
-}
-
 # The variance of cluster.md, for each group. `lines` are the rest's, after any of the group's.
 # Outside a group's own clusters, its rest's influences are a blend of six columns of the family's.
 variance_by_cluster <- function(sums, lines, design, is_curved) {

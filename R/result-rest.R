@@ -156,7 +156,7 @@ with_scores_at_cuts <- function(x) {
   cuts <- sort(unique(c(numeric(), tally_decision(x)$value, x$decision$cut)))
   recount_tally(x, into = x, function(entries, places) {
     entries$scores <- lapply(entries$scores, function(score) {
-      stretch <- findInterval(score, cuts) + findInterval(score, cuts, left.open = TRUE) + 1L
+      stretch <- stretch_of(score, cuts)
       score[example_rows(stretch)[stretch]]
     })
     entries

@@ -132,9 +132,7 @@ packed_entries <- function(packed, places, cuts) {
   }
   entries <- entries_of(own)
   if (!is.null(cuts)) {
-    runs <- lapply(entries$scores, function(score) {
-      1L + findInterval(score, cuts) + findInterval(score, cuts, left.open = TRUE)
-    })
+    runs <- lapply(entries$scores, stretch_of, cuts)
     merged <- count_ledger(entries$truth, runs, entry_cases(entries, packed$groups))
     merged$places <- Map(
       \(score, run, kept) score[example_rows(run)[kept]], entries$scores, runs, merged$places

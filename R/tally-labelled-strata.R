@@ -78,8 +78,7 @@ sum_by_index <- function(values, index, size) {
   if (length(values) == 0 || all(core_range(values, 1L) == 1)) {
     return(as.double(tabulate(index, size)))
   }
-  sums <- rowsum(as.double(values), index)
-  replace(numeric(size), tabulate(index, size) > 0, sums)
+  sum_rows(as.double(values), index, size)[, 1]
 }
 
 # list(labelled, unlabelled): each stratum's cases in a ledger.
