@@ -27,7 +27,6 @@ copy_group_fields <- function(extended, x, sources) {
 with_rests <- function(x, parts, family, groups) {
   rests <- rest_parts(parts, family, groups)
   sum <- add_keyed(c(list(x), rests$tallies), c(seq_along(family), length(family) + rests$keys))
-  sum$design <- x$design
   sum["prevalence"] <- list(x$prevalence)
   copy_group_fields(sum, x, groups)
 }
@@ -35,14 +34,17 @@ with_rests <- function(x, parts, family, groups) {
 # The tally with one group for each `family`.
 pool_families <- function(x, family) {
   pool <- add_keyed(list(x), family)
-  pool[c("design", "prevalence")] <- list(x$design, x$prevalence)
+  pool["prevalence"] <- list(x$prevalence)
   if (is.null(x$decision)) pool else take_decision(pool, x, example_rows(family))
 }
 
-# The sum has no settings, since those are for the old groups.
+# For parts of one tally. The sum has no settings, since those are for the old groups. It keeps the
+# whole design, though the parts may hold no case of some strata.
 add_keyed <- function(tallies, keys) {
   tallies <- lapply(tallies, replace, c("decision", "prevalence"), list(NULL))
-  add_tallies(tallies, vctrs::data_frame(key = keys))
+  sum <- add_tallies(tallies, vctrs::data_frame(key = keys))
+  sum$design <- tallies[[1]]$design
+  sum
 }
 
 groups_per_block <- 8L

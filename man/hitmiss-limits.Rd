@@ -48,7 +48,8 @@ if a class is worth at most two clusters. A thousand groups of a hundred may the
 minute.
 
 Within the limits, a call can still run out of memory, which is an ordinary error. Allow about
-300 bytes for each value of \code{\link[=assess]{assess()}}, and 10 for each resampled value.
+300 bytes for each value of \code{\link[=assess]{assess()}}, 10 for each resampled value, and 100 for each cluster
+times each class whose counts are compared.
 
 If the system refuses more threads, the call runs on those it has. An interrupt stops every
 thread; \code{vignette("speed")} says how soon.

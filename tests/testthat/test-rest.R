@@ -131,3 +131,13 @@ test_that("the rests of a large tally take turns, which change no result", {
   result <- compare(recall, mean_score, .adjust = "holm")
   expect_equal(result[result$metric == "recall", ], compare(recall, .adjust = "holm"))
 })
+
+test_that("rests take turns where the groups are the strata", {
+  rows <- transform(many_groups(130, 300), stratum = g)
+  x <- tally_scores(rows, y, s, by = g, strata = stratum)
+  expect_gt(length(rest_turns(x, rep(1L, 130), 1:130)), 1)
+  expect_as_merged(rows, groups = "g130", function(data, ...) {
+    x <- tally_scores(data, y, s, by = g, strata = stratum)
+    assess_difference(x, mean_score, between = g, ...)
+  })
+})
