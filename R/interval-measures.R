@@ -123,7 +123,7 @@ without_flat_slopes <- function(slopes, target, side) {
 # Under a budget, a case that is flagged pushes out another at the cut. This is what a unit of
 # weight there adds to the target, for each cell.
 slide_slopes <- function(target, side) {
-  if (!has_budget(side$plan)) {
+  if (!has_budget(side$plan) || isFALSE(target$slides)) {
     return(0)
   }
   near <- around_cut(side$plan, c(target$output$terms, catalog[c("flag_rate", "total")]))

@@ -136,6 +136,10 @@ cell_slopes <- function(target, contrast) {
 }
 
 standard_error <- function(target, contrast) {
+  # A cut slides so as to keep the flagged weight, which a budget of rows leaves to chance.
+  if (contrast$plan$decision %in% c("top", "prop") && has_weights(contrast$plan)) {
+    target[c("spread", "slides")] <- list(NULL, FALSE)
+  }
   plain <- find_spread(target, contrast)$plain
   nan_as_na(replace(sqrt(plain %||% (target$estimate * NA)), !is.finite(target$estimate), NA))
 }

@@ -245,3 +245,11 @@ test_that("copying every row within its cluster changes no rate and no standard 
   # An unseen case is never less than one row, so it may grow a little.
   expect_close(both[[1]][c("conf.low", "conf.high")], both[[2]][c("conf.low", "conf.high")], 0.01)
 })
+
+test_that("the weighted share that a budget of rows flags has the error of a fixed cut", {
+  rows <- transform(clustered_rows(), s = s + seq_along(s) * 1e-9, w = 1 + unit %% 5)
+  x <- tally_scores(rows, y, s, weights = w, cluster = unit)
+  is_flagged <- rank(-rows$s) <= 60
+  expected <- slow_errors(\(by) weighted.mean(is_flagged, by * rows$w), rows$unit)
+  expect_close(errors_of(at_top(x, 60), flag_rate), expected, 1e-6)
+})
