@@ -179,7 +179,9 @@ tally_value <- function(x, request, average, picked, is_default) {
   check_request(x, request)
   plan <- new_plan(x)
   if (point_count(plan) != 1) abort_one_value()
-  estimate_output(output, estimate_points(plan, request$terms)$values)
+  value <- estimate_output(output, estimate_points(plan, request$terms)$values)
+  # `assess()` can see past a stratum that has no label.
+  if (is.na(value)) assess_sets(x, request, NULL, NULL)$estimate else value
 }
 
 # A threshold of 0.5 suits only probabilities.

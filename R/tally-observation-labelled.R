@@ -162,11 +162,28 @@ all_labelled_note <- function(x) {
 }
 
 check_labels_fit_chances <- function(x) {
+  odd <- labels_against_chances(x)
+  if (!is.null(odd)) {
+    abort_data(c(
+      "The labels contradict {.arg labelled_prob}.",
+      x = "Of {format_count(odd$size)} cases with a {if (odd$is_high) 'high' else 'low'} chance,
+           about {format_count(round(odd$expected))} should have a label, and
+           {format_count(odd$seen)} do.",
+      i = "Keep every row, with a missing {.arg truth} where it has no label, and add all the
+           chunks with {.fn c}.",
+      i = "If you have only the labelled rows, give {.code weights = 1 / chance} instead.",
+      i = "Check that it is the chance of being labelled, and not of being left out."
+    ))
+  }
+}
+
+# The low chances or the high ones, if they have far too many labels or too few. Otherwise NULL.
+labels_against_chances <- function(x) {
   # A group's only chance cancels out of its weights, so it may be any number.
   strata <- x$labelling$stratum
   is_free <- is.null(x$labelling$chance) || !anyDuplicated(strata)
   if (any(is_free, x$labelling$supposed, is_packed(x))) {
-    return(invisible())
+    return(NULL)
   }
   ledger <- ledgers_of(x)[[1]]
   own <- ledger$labelling
@@ -184,16 +201,7 @@ check_labels_fit_chances <- function(x) {
     cells <- c(seen, size - seen)
     deviance <- 2 * sum((cells * log(cells / c(expected, size - expected)))[cells > 0])
     if (deviance * size / together > 6^2 && abs(seen / expected - 1) > 0.1) {
-      abort_data(c(
-        "The labels contradict {.arg labelled_prob}.",
-        x = "Of {format_count(size)} cases with a {if (is_high[[at[[1]]]]) 'high' else 'low'}
-             chance, about {format_count(round(expected))} should have a label, and
-             {format_count(seen)} do.",
-        i = "Keep every row, with a missing {.arg truth} where it has no label, and add all the
-             chunks with {.fn c}.",
-        i = "If you have only the labelled rows, give {.code weights = 1 / chance} instead.",
-        i = "Check that it is the chance of being labelled, and not of being left out."
-      ))
+      return(list(size = size, seen = seen, expected = expected, is_high = is_high[[at[[1]]]]))
     }
   }
 }
@@ -207,7 +215,7 @@ labelling_facts <- function(x, sizes) {
   strata <- stratum_sizes(ledger, x$labelling)
   is_held <- strata$labelled + strata$unlabelled > 0
   seen <- format_count(seen[seq_along(classes)])
-  text <- if (any(is_held[x$labelling$void])) {
+  text <- if (any(is_held[x$labelling$void]) || !is.null(labels_against_chances(x))) {
     say("tally.labelled_only", classes, seen)
   } else {
     say("tally.labelled_class", classes, seen, format_percent(prop.table(sizes$weights)))

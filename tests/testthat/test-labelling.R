@@ -192,6 +192,11 @@ test_that("a stratum with no label leaves undefined what depends on it, and is n
   )
   expect_match(assess(x, recall)$note[[1]], "no case is labelled where queue = FALSE")
   expect_equal(estimate_of(tally_pool(x), n, recall), c(1500, NA))
+  own <- rows[rows$site == "a", ]
+  expect_equal(
+    metric_value(own$y, own$queue, "precision", labelled_within = own$queue),
+    mean(own$y, na.rm = TRUE)
+  )
   other <- tally_labels(rows, y, new > 0.3, labelled_within = queue, by = site)
   expect_equal(is.na(estimate_of(other, precision)), c(TRUE, FALSE))
 
@@ -260,6 +265,9 @@ test_that("chances that the labels contradict are refused, once results are aske
   expect_refused(assess(chunks[[1]], oe_ratio), "Keep every row", "weights = 1 / chance")
   expect_refused(curve_roc(chunks[[1]]), "contradict")
   expect_refused(summary(chunks[[1]]), "contradict")
+  printed <- \(x) toString(capture.output(print(x)))
+  expect_no_match(printed(chunks[[1]]), "an estimated")
+  expect_match(printed(c(chunks[[1]], chunks[[2]])), "an estimated")
   whole <- estimate_of(tally(rows, labelled_prob = chance), auc)
   expect_equal(estimate_of(c(chunks[[1]], chunks[[2]]), auc), whole)
   expect_refused(assess(tally(rows, labelled_prob = 1 - chance), auc), "contradict")
