@@ -75,9 +75,12 @@ look_at <- function(given) {
   labels <- read_labels(if (inherits(truth, "Surv")) 0:1 else as_vector(truth, "`truth`"))
   positive <- rlang::eval_tidy(given$rest[["positive"]])
   given$rest$positive <- if (!is.null(positive)) held(positive)
+  columns <- output_columns(given$output[[1]], rows, arg)
+  # Rounding changes no logical, and must not make scores of them.
+  if (all(vapply(columns, is.logical, NA))) given$rest$digits <- NULL
   c(given, list(
     rows = rows, labels = labels, classes = labels$text[!is.na(labels$text)],
-    columns = output_columns(given$output[[1]], rows, arg), positive = positive
+    columns = columns, positive = positive
   ))
 }
 

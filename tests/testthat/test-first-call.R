@@ -31,6 +31,7 @@ test_that("hitmiss() makes the very tally that the tally_*() function would", {
       tally_labels(NULL, diabetes, guess, positive = "No")
     )
     expect_tally(hitmiss(ill, tree > 0.5), tally_labels(NULL, ill, tree > 0.5))
+    expect_tally(hitmiss(ill, tree > 0.5, digits = 2), tally_labels(NULL, ill, tree > 0.5))
     expect_tally(hitmiss(ill == 1, round(tree)), tally_labels(NULL, ill == 1, round(tree)))
     expect_tally(hitmiss(ill, round(tree * 9)), tally_scores(NULL, ill, round(tree * 9)))
     expect_tally(hitmiss(ill, ordered(weight)), tally_scores(NULL, ill, ordered(weight)))
