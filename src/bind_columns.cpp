@@ -56,9 +56,9 @@ std::vector<int> core_example_rows(SEXP index) {
   for (std::size_t row = rows; row > 0 && left > 0; --row) {
     if (row % hitmiss::kRowsPerTask == 0) workers.poll();
     int& example = examples.at(static_cast<std::size_t>(value[row - 1]) - 1);
-    if (example != 0) continue;
-    example = static_cast<int>(row);
-    --left;
+    // No branch, since whether a value is new is hard to foresee.
+    left -= example == 0 ? 1 : 0;
+    example = std::max(example, static_cast<int>(row));
   }
   return examples;
 }

@@ -37,6 +37,24 @@ test_that("a bootstrap does not depend on how it is cut into batches and blocks"
   expect_identical(run(1, 1e6), run(1, 1))
 })
 
+test_that("an AUC has the same resamples alone as beside another metric", {
+  set.seed(8)
+  rows <- data.frame(y = rbinom(600, 1, 0.3), g = 1:3, n = rpois(600, 1), w = rexp(600))
+  rows$s <- rnorm(600, 2 * rows$y)
+  tallies <- list(
+    tally_scores(rows, y, s), tally_scores(rows, y, round(s, 1), by = g, direction = "lower"),
+    tally_scores(rows, y, s, counts = n), tally_scores(rows, y, s, weights = w),
+    at_prevalence(tally_scores(rows, y, s), 0.1)
+  )
+  for (x in tallies) {
+    limits <- function(...) {
+      result <- withr::with_seed(1, assess(x, auc, gini, ..., ci = ci_bootstrap(100)))
+      result[result$metric %in% c("auc", "gini"), c("conf.low", "conf.high")]
+    }
+    expect_equal(limits(), limits(average_precision), tolerance = 1e-12)
+  }
+})
+
 test_that("percentile intervals agree with a plain bootstrap of the rows", {
   set.seed(5)
   y <- diabetes_scores$diabetes == "Yes"

@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/intervals/drawn_ledger.h"
+#include "core/metrics/roc_area.h"
 
 namespace hitmiss {
 namespace {
@@ -35,9 +36,8 @@ struct alignas(64) Scratch {
 
 // Calls body(unit's index, resample's index, the resample, scratch).
 template <typename Body>
-void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Workers& workers,
-                       Body body) {
-  const std::vector<Resampler> resamplers = make_resamplers(plan, bootstrap, workers);
+void for_each_resample(const Plan& plan, const std::vector<Resampler>& resamplers,
+                       const Bootstrap& bootstrap, const Workers& workers, Body body) {
   std::vector<Scratch> scratches(workers.threads());
   const bool by_ledger = bootstrap.paired || plan.design;
   const std::size_t jobs = plan.units.size() * bootstrap.times;
@@ -62,6 +62,7 @@ void for_each_resample(const Plan& plan, const Bootstrap& bootstrap, const Worke
       project(unit, ledger != nullptr ? ledger->sums : scratch.drawn.sums(), scratch.projected);
 
     Table table = unit.table;
+    if (!by_ledger) table.size = resamplers[index].entries() / 2;
     table.positive = (by_ledger ? scratch.projected : scratch.drawn).sums();
     table.negative = table.positive.from(table.size);
     Sample sample(table, unit.prevalence);
@@ -114,8 +115,16 @@ void bootstrap_metrics(const Plan& plan, const std::vector<Metric>& metrics,
   // Only the ledger has the amounts.
   Bootstrap drawn = bootstrap;
   for (const Metric& metric : metrics) drawn.paired = drawn.paired || metric.measure.amount > 0;
+  std::vector<Resampler> resamplers = make_resamplers(plan, drawn, workers);
+  const auto is_roc_area = [](const Metric& metric) {
+    return metric.from_scores == auc || metric.from_scores == gini;
+  };
+  if (!drawn.paired && !plan.design && std::all_of(metrics.begin(), metrics.end(), is_roc_area)) {
+    workers.for_each(resamplers.size(), plan.rows(),
+                     [&](std::size_t unit, std::size_t) { resamplers[unit].merge_runs(); });
+  }
   for_each_resample(
-      plan, drawn, workers,
+      plan, resamplers, drawn, workers,
       [&](std::size_t unit, std::size_t resample, const Sample& sample, Scratch& scratch) {
         find_cuts(sample, plan.units[unit].decisions, scratch.cuts);
         evaluate(sample, scratch.cuts, metrics,

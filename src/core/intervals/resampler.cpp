@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/memory.h"
+#include "core/base/vectors.h"
 #include "core/tally/sample.h"
 
 namespace hitmiss {
@@ -34,6 +35,20 @@ double draw_entry(Random& random, double cases, double& draws_left, double& case
   draws_left -= drawn;
   cases_left -= cases;
   return drawn;
+}
+
+// Each number of the generator serves two draws.
+template <typename T, typename Count>
+void draw_from(T* urn, std::uint64_t size, std::size_t draws, Random& random, Count count) {
+  Random local = random;  // So that it stays in a register.
+  const auto add = [=](std::uint64_t fraction) { count(urn[(fraction * size) >> 32]); };
+  for_each_unrolled(0, draws / 2, [&](std::size_t) {
+    const std::uint64_t bits = local.bits();
+    add(bits >> 32);
+    add(bits & 0xFFFFFFFFU);
+  });
+  if (draws % 2 == 1) add(local.bits() >> 32);
+  random = local;
 }
 
 // A stratum that sampled one is drawn twice or not at all, which gives it its own variance.
@@ -83,6 +98,30 @@ Resampler::Resampler(std::vector<ClassRun> classes, bool keep_class_sizes)
       ++entry;
     });
   }
+}
+
+void Resampler::merge_runs() {
+  if (entry_of_case_.empty() || classes_[0].sums.weight) return;
+  const std::size_t rows = entries_ / 2;
+  constexpr unsigned kBothClasses = 3;
+  std::vector<std::uint32_t> run_of_row(rows);
+  std::uint32_t runs = 0;
+  unsigned in_run = kBothClasses;
+  for_each_row(rows, [&](std::size_t row) {
+    const unsigned in_row =
+        (classes_[0].sums.cases[row] > 0 ? 1U : 0U) | (classes_[1].sums.cases[row] > 0 ? 2U : 0U);
+    in_run |= in_row;
+    if (in_run == kBothClasses) {
+      ++runs;
+      in_run = in_row;
+    }
+    run_of_row[row] = runs - 1;
+  });
+  for_each_row(entry_of_case_.size(), [&](std::size_t index) {
+    std::uint32_t& entry = entry_of_case_[index];
+    entry = entry < rows ? run_of_row[entry] : runs + run_of_row[entry - rows];
+  });
+  entries_ = std::size_t{2} * runs;
 }
 
 void Resampler::draw(std::uint64_t seed, std::size_t number, Resample& resample) const {
@@ -179,31 +218,25 @@ void Resampler::scale_back(Resample& resample) const {
 void Resampler::draw_cases(Random& random, Resample& resample) const {
   fill_zeros(resample.whole_cases, entries_);
   int* drawn = resample.whole_cases.data();
-  const auto draw_urns = [&](auto count) {
-    Random local = random;
-    std::uint64_t first = 0;
+  // `by_case` has an element for each case, and `count` gets those that are drawn.
+  const auto draw_urns = [&](auto* by_case, auto count) {
     for (const Urn& urn : urns_) {
-      const auto size = static_cast<std::uint64_t>(urn.cases);
-      const auto add = [=](std::uint64_t fraction) { count(first + ((fraction * size) >> 32)); };
-      for_each_row(size / 2, [&](std::size_t) {
-        const std::uint64_t bits = local.bits();
-        add(bits >> 32);
-        add(bits & 0xFFFFFFFFU);
+      const auto size = static_cast<std::size_t>(urn.cases);
+      for_each_stretch(size, [&](std::size_t begin, std::size_t end) {
+        draw_from(by_case, size, end - begin, random, count);
       });
-      if (size % 2 == 1) add(local.bits() >> 32);
-      first += size;
+      by_case += size;
     }
-    random = local;
   };
   const std::size_t cases = entry_of_case_.size();
   const std::uint32_t* entries = entry_of_case_.data();
-  if (cases == 0) return draw_urns([=](std::size_t index) { ++drawn[index]; });
+  if (cases == 0) return draw_urns(drawn, [](int& times) { ++times; });
   if (cases <= kMostCachedCases)
-    return draw_urns([=](std::size_t index) { ++drawn[entries[index]]; });
+    return draw_urns(entries, [=](std::uint32_t entry) { ++drawn[entry]; });
   // A byte will do: the chance that one case is drawn 256 times is under 1e-500.
   fill_zeros(resample.times_drawn, cases);
   std::uint8_t* times = resample.times_drawn.data();
-  draw_urns([=](std::size_t index) { ++times[index]; });
+  draw_urns(times, [](std::uint8_t& own) { ++own; });
   for_each_row(cases, [=](std::size_t index) { drawn[entries[index]] += times[index]; });
 }
 

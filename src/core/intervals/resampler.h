@@ -44,6 +44,12 @@ class Resampler {
   // do. It then scales the ledger's total, or each class's, back to what was observed.
   Resampler(const Ledger& ledger, const Design& design, bool keep_class_sizes);
 
+  // For the two classes of a table. Neighbouring rows that hold only one class become one row,
+  // where that changes no draw. The ROC curve keeps its corners, and the scores lose their meaning.
+  void merge_runs();
+
+  std::size_t entries() const { return entries_; }
+
   // A resample depends only on the seed and its number. `resample` serves one seed.
   void draw(std::uint64_t seed, std::size_t number, Resample& resample) const;
 

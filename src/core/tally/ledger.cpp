@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/vectors.h"
+
 namespace hitmiss {
 
 void check_design(const Design& design) {
@@ -20,18 +22,26 @@ void check_design(const Design& design) {
 }
 
 void check_ledger(const Ledger& ledger, const Design& design) {
-  if (!std::is_sorted(ledger.truth, ledger.truth + ledger.size) ||
-      (ledger.size > 0 && ledger.truth[0] < 1)) {
+  const auto holds_from = [&](std::size_t first, auto holds) {
+    return with_vectors([=, size = ledger.size] {
+      int faults = 0;
+      for_each_lane(first, size, [&](std::size_t row) { faults |= holds(row) ? 0 : 1; });
+      return faults == 0;
+    });
+  };
+  const int* truth = ledger.truth;
+  if (!holds_from(1, [=](std::size_t row) { return truth[row - 1] <= truth[row]; }) ||
+      (ledger.size > 0 && truth[0] < 1)) {
     throw DamagedTally("its ledger is out of order");
   }
   check_sums(ledger.sums, ledger.size);
   if (ledger.follow_up) check_sums(ledger.follow_up.sums, ledger.size);
   if (!design || ledger.size == 0) return;
-  const auto is_known = [&](int cluster) {
-    return static_cast<std::size_t>(cluster) - 1 < design.clusters;
+  const auto is_known = [cluster = ledger.cluster,
+                         clusters = static_cast<unsigned>(design.clusters)](std::size_t row) {
+    return static_cast<unsigned>(cluster[row]) - 1 < clusters;
   };
-  if (ledger.cluster == nullptr ||
-      !std::all_of(ledger.cluster, ledger.cluster + ledger.size, is_known)) {
+  if (ledger.cluster == nullptr || !holds_from(0, is_known)) {
     throw DamagedTally("its ledger does not match its clusters");
   }
 }

@@ -10,6 +10,19 @@
 namespace hitmiss {
 namespace {
 
+template <typename Total>
+Sums count_cases(const int* counts, std::size_t begin, std::size_t end) {
+  const auto cases = static_cast<double>(with_vectors([=] {
+    Total whole = 0;
+    for_each_lane(
+        begin, end, [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); },
+        counts);
+    return whole;
+  }));
+  return {cases, cases, cases};
+}
+
+// Once a whole table has been checked, its total is known to fit in 32 bits.
 Sums add_rows(Sums sums, const RowSums& per_row, std::size_t begin, std::size_t end) {
   if (per_row.square && per_row.cases.integers != nullptr) {
     for_each_row(end - begin, [&, rows = per_row.from(begin)](std::size_t row) {
@@ -22,14 +35,7 @@ Sums add_rows(Sums sums, const RowSums& per_row, std::size_t begin, std::size_t 
     for_each_row(end - begin, [&](std::size_t row) { sums += per_row[begin + row]; });
     return sums;
   }
-  const double cases = with_vectors([=, counts = per_row.cases.integers] {
-    std::uint64_t whole = 0;
-    for_each_lane(
-        begin, end, [&](std::size_t row) { whole += static_cast<std::uint32_t>(counts[row]); },
-        counts);
-    return static_cast<double>(whole);
-  });
-  return sums += {cases, cases, cases};
+  return sums += count_cases<std::uint32_t>(per_row.cases.integers, begin, end);
 }
 
 bool is_total(const Column& column, std::size_t size) {
@@ -99,7 +105,10 @@ Sample::Sample(const Table& table, double prevalence, Check check) : Table(table
       [&](std::size_t begin, std::size_t end) {
         if (check == Check::yes) check_rows(table, begin, end);
         if (!is_whole()) return std::pair<Sums, Sums>();
-        return std::pair(add_rows({}, positive, begin, end), add_rows({}, negative, begin, end));
+        const auto count =
+            check == Check::yes ? count_cases<std::uint64_t> : count_cases<std::uint32_t>;
+        return std::pair(count(positive.cases.integers, begin, end),
+                         count(negative.cases.integers, begin, end));
       },
       [&](const std::pair<Sums, Sums>& part) {
         if (row > 0) above_stretches_.push_back({positives.weight, negatives.weight});
