@@ -4,7 +4,7 @@
 largest_amount <- 1e60
 
 read_amounts <- function(quo, data) {
-  if (is.null(quo) || is_left_out(quo, data)) {
+  if (is_left_out(quo, data)) {
     return(NULL)
   }
   read_classifiers(quo, data, "amounts")

@@ -3,8 +3,16 @@
 # or 0. `statuses` is list(event, censored, rivals): their names, where those are known.
 # `is_marginal` says that censoring is taken to have nothing to do with the scores.
 
-check_horizon <- function(horizon) {
-  if (!is.null(horizon) && !(is_number(horizon) && is.finite(horizon) && horizon > 0)) {
+check_horizon <- function(horizon, quos) {
+  given <- names(Filter(Negate(rlang::quo_is_null), quos[c("labelled_within", "labelled_prob")]))
+  if (length(given) > 0) {
+    abort_call(c(
+      "{.arg {given}} cannot be used with {.fn Surv} and a {.arg horizon}.",
+      i = "Tally the rows that were followed up, with the inverse of their chance of that as
+           {.arg weights}."
+    ))
+  }
+  if (!(is_number(horizon) && is.finite(horizon) && horizon > 0)) {
     abort_argument("horizon", "one time above 0, in the units of `Surv()`", horizon)
   }
 }

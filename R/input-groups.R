@@ -37,7 +37,7 @@ read_group_vectors <- function(quo) {
 
 # The columns that identify a case, cluster or stratum, as a named list, or NULL.
 read_keys <- function(quo, data, arg) {
-  if (is.null(quo) || is_left_out(quo, data)) {
+  if (is_left_out(quo, data)) {
     return(NULL)
   }
   keys <- if (is.null(data)) {

@@ -1,22 +1,6 @@
 # Rows that are only partly labelled. They have `labelled_within`, a list of vectors, or
 # `labelled_prob`, a vector. A missing truth then means that the row has no label.
 
-# The caller's two arguments.
-labelling_quos <- function(horizon = NULL, env = parent.frame()) {
-  quos <- eval(quote(list(
-    labelled_within = rlang::enquo(labelled_within), labelled_prob = rlang::enquo(labelled_prob)
-  )), env)
-  given <- names(quos)[!vapply(quos, rlang::quo_is_null, NA)]
-  if (length(given) > 0 && !is.null(horizon)) {
-    abort_call(c(
-      "{.arg {given}} cannot be used with {.fn Surv} and a {.arg horizon}.",
-      i = "Tally the rows that were followed up, with the inverse of their chance of that as
-           {.arg weights}."
-    ))
-  }
-  quos
-}
-
 is_partly_labelled <- function(rows) {
   !is.null(rows[["labelled_within"]]) || !is.null(rows[["labelled_prob"]])
 }

@@ -16,8 +16,29 @@
 # * dropped: how many rows were left out for missing values.
 # * weightless: NULL, or how many cases were left out for a weight of zero.
 
-# `quos` holds the quosures truth, prediction, by, counts, weights, cluster, strata, classifier,
-# id and amounts; and `survey`, the fields that a survey design has settled.
+column_arguments <- rlang::set_names(c(
+  "by", "counts", "weights", "classifier", "id", "cluster", "strata", "amounts", "labelled_within",
+  "labelled_prob"
+))
+
+no_columns <- lapply(column_arguments, \(name) rlang::quo(NULL))
+
+substitute_columns <- call("substitute", as.call(c(quote(c), lapply(column_arguments, as.symbol))))
+
+# The quosures in `...`, then the caller's `column_arguments`, where those that it lacks are NULL.
+# Capturing is slow, and most are left out.
+column_quos <- function(..., frame = parent.frame()) {
+  written <- eval(substitute_columns, frame)
+  quos <- no_columns
+  for (name in column_arguments) {
+    if (is.null(written[[name]]) || !exists(name, frame, inherits = FALSE)) next
+    quos[[name]] <- eval(rlang::call2(rlang::enquo, as.symbol(name)), frame)
+  }
+  c(list(...), quos)
+}
+
+# `quos` holds the quosures truth, prediction and the `column_arguments`; and `survey`, the fields
+# that a survey design has settled.
 read_rows <- function(data, quos, kind) {
   arg <- prediction_arg(kind)
   check_data(data, arg)
@@ -52,7 +73,7 @@ read_cases <- function(data, quos, kind) {
     abstain = quos$abstain, dropped = 0
   )
   rows$labelled_within <- read_keys(quos$labelled_within, data, "labelled_within")
-  rows$labelled_prob <- read_column(quos$labelled_prob %||% rlang::quo(NULL), data, "labelled_prob")
+  rows$labelled_prob <- read_column(quos$labelled_prob, data, "labelled_prob")
   replace(rows, names(quos$survey), quos$survey)
 }
 

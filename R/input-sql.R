@@ -22,15 +22,15 @@ local_remote <- function(data, quos, kind, by_class = FALSE, frame = parent.fram
   columns <- source$types
 
   single <- function(arg) {
-    quo <- single_column(quos[[arg]] %||% rlang::quo(NULL), columns, arg)
+    quo <- single_column(quos[[arg]], columns, arg)
     if (!is.null(quo)) list(remote_expression(quo, source, arg))
   }
   several <- function(quo, arg) {
     lapply(name_classifiers(expand_columns(quo, columns, arg), arg), remote_expression, source, arg)
   }
-  has_amounts <- !is_left_out(quos$amounts %||% rlang::quo(NULL), columns)
+  has_amounts <- !is_left_out(quos$amounts, columns)
   keys <- function(arg) {
-    quo <- quos[[arg]] %||% rlang::quo(NULL)
+    quo <- quos[[arg]]
     if (is_left_out(quo, columns)) {
       return(NULL)
     }

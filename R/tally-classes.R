@@ -63,13 +63,10 @@ tally_classes <- function(data = NULL, truth, predicted = NULL, ..., probs = NUL
   refuse_two_class_arguments(...names())
   check_no_dots(...)
   absent <- match_choice(absent, c("keep", "drop"))
-  quos <- list(
+  quos <- column_quos(
     truth = rlang::enquo(truth), prediction = rlang::enquo(predicted), probs = rlang::enquo(probs),
-    scores = rlang::enquo(scores), by = rlang::enquo(by), counts = rlang::enquo(counts),
-    weights = rlang::enquo(weights), classifier = rlang::enquo(classifier), id = rlang::enquo(id),
-    cluster = rlang::enquo(cluster), strata = rlang::enquo(strata)
+    scores = rlang::enquo(scores)
   )
-  quos <- c(quos, labelling_quos())
   quos$abstain <- read_abstain(abstain)
   given <- !vapply(quos[c("prediction", "probs", "scores")], rlang::quo_is_null, NA)
   if (all(given[-1])) abort_call("Give {.arg probs} or {.arg scores}, not both.")

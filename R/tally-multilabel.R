@@ -68,11 +68,8 @@ tally_multilabel <- function(data = NULL, truth, score, ..., prefix = NULL, posi
   refuse_two_class_arguments(...names())
   check_no_dots(...)
   absent <- match_choice(absent, c("keep", "drop"))
-  quos <- list(
-    truth = rlang::enquo(truth), prediction = rlang::quo(NULL), score = rlang::enquo(score),
-    by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights),
-    classifier = rlang::enquo(classifier), id = rlang::enquo(id), cluster = rlang::enquo(cluster),
-    strata = rlang::enquo(strata)
+  quos <- column_quos(
+    truth = rlang::enquo(truth), prediction = rlang::quo(NULL), score = rlang::enquo(score)
   )
   if (is.matrix(data)) check_data(data, "score", "tally_multilabel")
   for (arg in c("truth", "score")) {

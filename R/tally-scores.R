@@ -87,10 +87,7 @@ tally_scores <- function(data = NULL, truth, score, ..., positive = NULL,
                          horizon = NULL, censoring = c("by_score", "marginal"),
                          labelled_within = NULL, labelled_prob = NULL) {
   check_no_dots(...)
-  quos <- c(
-    list(truth = rlang::enquo(truth), prediction = rlang::enquo(score)), row_quos(),
-    labelling_quos(horizon)
-  )
+  quos <- column_quos(truth = rlang::enquo(truth), prediction = rlang::enquo(score))
   direction <- match_choice(direction, c("higher", "lower"), hint = direction_hint)
   tally_two_classes(
     data, quos, "scores", positive, direction, digits, paired, na_rm, horizon,
@@ -106,10 +103,7 @@ tally_labels <- function(data = NULL, truth, predicted, ..., positive = NULL, by
                          horizon = NULL, censoring = c("by_score", "marginal"),
                          labelled_within = NULL, labelled_prob = NULL, abstain = NULL) {
   check_no_dots(...)
-  quos <- c(
-    list(truth = rlang::enquo(truth), prediction = rlang::enquo(predicted)), row_quos(),
-    labelling_quos(horizon)
-  )
+  quos <- column_quos(truth = rlang::enquo(truth), prediction = rlang::enquo(predicted))
   quos$abstain <- read_abstain(abstain)
   tally_two_classes(
     data, quos, "labels", positive, "higher", NULL, paired, na_rm, horizon,
@@ -130,20 +124,11 @@ tally_unlabelled <- function(data = NULL, score, ..., direction = c("higher", "l
       i = "Name a plain vector: {.code tally_unlabelled(score = p)}."
     ))
   }
-  quos <- c(list(prediction = rlang::enquo(score)), row_quos())
+  quos <- column_quos(prediction = rlang::enquo(score))
   direction <- match_choice(direction, c("higher", "lower"), hint = direction_hint)
   x <- tally_two_classes(data, quos, "scores", NULL, direction, digits, paired, na_rm)
   set_field(x, "unlabelled", TRUE)
 }
-
-# The caller's arguments that name columns, beside the truth and the predictions.
-row_quos <- function(env = parent.frame()) eval(row_quos_call, env)
-
-row_quos_call <- quote(list(
-  by = rlang::enquo(by), counts = rlang::enquo(counts), weights = rlang::enquo(weights),
-  classifier = rlang::enquo(classifier), id = rlang::enquo(id), cluster = rlang::enquo(cluster),
-  strata = rlang::enquo(strata), amounts = rlang::enquo(amounts)
-))
 
 tally_two_classes <- function(data, quos, kind, positive, direction, digits, paired, na_rm,
                               horizon = NULL, censoring = NULL) {
@@ -153,7 +138,7 @@ tally_two_classes <- function(data, quos, kind, positive, direction, digits, pai
   }
   if (!is.null(paired)) check_flag(paired)
   check_flag(na_rm)
-  check_horizon(horizon)
+  if (!is.null(horizon)) check_horizon(horizon, quos)
   is_marginal <- identical(censoring, "marginal")
   check_long_arguments(quos, paired)
   data <- local_lazy_table(data)
