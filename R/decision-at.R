@@ -29,17 +29,15 @@
 at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
   check_no_dots(...)
   x <- check_tally(x, unlabelled = TRUE, averaged = TRUE, packed = !is.data.frame(threshold))
-  if (can(x, "several_labels")) {
-    given <- c(threshold = !missing(threshold), strict = !missing(strict))
-    return(threshold_labels(x, list(threshold = threshold, strict = strict)[given]))
-  }
-  check_cuttable(x, "`at_threshold()`")
+  has_labels <- can(x, "several_labels")
+  if (!has_labels) check_cuttable(x, "`at_threshold()`")
   check_flag(strict)
   if (is.data.frame(threshold)) {
     if (!missing(strict)) {
       abort_call("A rule has its own {.field strict} column; leave {.arg strict} out.")
     }
-    return(note_calibration(set_field(x, "decision", rule_decision(x, threshold))))
+    decision <- (if (has_labels) label_rule_decision else rule_decision)(x, threshold)
+    return(note_calibration(set_field(x, "decision", decision)))
   }
   if (missing(threshold) && !is_within_unit(score_range(x))) {
     abort_call(c(
@@ -51,10 +49,14 @@ at_threshold <- function(x, threshold = 0.5, ..., strict = FALSE) {
   value <- read_thresholds(threshold, x$levels)
   size <- length(value)
   if (!is.null(names(threshold))) {
-    value <- match_thresholds(value, names(threshold), x$classifiers)
-    size <- size %/% length(x$classifiers)
+    value <- if (has_labels) {
+      label_thresholds(value, names(threshold), x)
+    } else {
+      match_thresholds(value, names(threshold), x$classifiers)
+    }
+    size <- nrow(value)
   }
-  set_field(x, "decision", threshold_decision(x, value, size, strict))
+  set_field(x, "decision", threshold_decision(x, c(value), size, strict))
 }
 
 # For the functions that cut scores.
@@ -89,6 +91,7 @@ read_thresholds <- function(threshold, levels) {
   as.double(threshold)
 }
 
+# A column of thresholds for each classifier.
 match_thresholds <- function(value, names, classifiers) {
   owner <- match(valid_text(names), classifiers)
   if (anyNA(owner) || length(unique(tabulate(owner, length(classifiers)))) > 1) {
@@ -99,7 +102,7 @@ match_thresholds <- function(value, names, classifiers) {
       i = "To use each threshold for every classifier, drop the names with {.fn unname}."
     ))
   }
-  value[order(owner)]
+  matrix(value[order(owner)], ncol = length(classifiers))
 }
 
 #' Flag the best-scored cases
