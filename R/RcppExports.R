@@ -57,6 +57,14 @@ core_scores_at <- function(scores, places, threads) {
     .Call(`_hitmiss_core_scores_at`, scores, places, threads)
 }
 
+core_running_sum <- function(first, second) {
+    .Call(`_hitmiss_core_running_sum`, first, second)
+}
+
+core_values_by_run <- function(values, places, ends, threads) {
+    .Call(`_hitmiss_core_values_by_run`, values, places, ends, threads)
+}
+
 core_curve <- function(plan_list, terms, from_nothing, threads) {
     .Call(`_hitmiss_core_curve`, plan_list, terms, from_nothing, threads)
 }

@@ -22,7 +22,7 @@ flag_outcomes <- function(plan, places = seq_along(plan$tables)) {
   flagged <- matrix(sum_cells(cells, c("tp", "fp"))$cases, plan$decisions)
   lapply(places, function(place) {
     table <- plan$tables[[place]]
-    through <- cumsum(as.double(table$positive$cases) + table$negative$cases)
+    through <- in_core(core_running_sum(table$positive$cases, table$negative$cases))
     cases_to <- \(rows) replace(through[pmax(rows, 1)], rows == 0, 0)
     own <- flagged[, plan$table == place, drop = FALSE]
     own[] <- own[order(col(own), -own)]
@@ -36,7 +36,7 @@ flag_outcomes <- function(plan, places = seq_along(plan$tables)) {
     # At least as many decisions flag it as each of these says.
     shares <- do.call(rbind, Map(`-`, c(list(rep(1, length(cases))), shares), c(shares, list(0))))
     found <- which(shares > 1e-12, arr.ind = TRUE)
-    list(ends = ends, run = found[, 2], flags = found[, 1] - 1, share = shares[found])
+    list(ends = ends, run = found[, 2], flags = found[, 1] - 1L, share = shares[found])
   })
 }
 
@@ -44,21 +44,25 @@ flag_outcomes <- function(plan, places = seq_along(plan$tables)) {
 split_entries <- function(entries, outcomes) {
   for (place in seq_along(outcomes)) {
     outcome <- outcomes[[place]]
-    at <- .bincode(entries$scores[[place]], outcome$ends)
-    counts <- tabulate(outcome$run, length(outcome$ends) - 1)
-    if (any(counts != 1)) {
-      copies <- counts[at]
-      at <- sequence(copies, (cumsum(counts) - counts + 1L)[at])
-      entries <- share_entries(
-        gather_rows(entries, rep(seq_along(copies), copies)), outcome$share[at]
-      )
+    by_run <- function(values) {
+      in_core(core_values_by_run(values, entries$scores[[place]], outcome$ends, thread_count()))
     }
+    counts <- tabulate(outcome$run, length(outcome$ends) - 1)
+    if (all(counts == 1)) {
+      entries$scores[[place]] <- by_run(outcome$flags)
+      next
+    }
+    copies <- by_run(counts)
+    at <- sequence(copies, by_run(cumsum(counts) - counts + 1L))
+    entries <- gather_rows(entries, rep(seq_along(copies), copies))
+    entries <- share_entries(entries, outcome$share[at])
     entries$scores[[place]] <- outcome$flags[at]
   }
   entries
 }
 
 share_entries <- function(entries, share) {
+  entries$sums$cases <- entries$sums$cases %||% 1
   parts <- intersect(c("sums", "extras"), names(entries))
   replace(entries, parts, share_parts(entries[parts], share))
 }

@@ -81,9 +81,9 @@ swap_round <- function(x, sides, points, ci) {
     with_plain_scores(x), c("classifiers", "decision", "prevalence", "ledger"),
     list("swap", NULL, if (sides$first$restated) sides$first$prevalence[[unit[[1]]]], NULL)
   )
-  entries <- ledger_entries(x, seq_len(nrow(x$groups)), order = integer())
-  entries <- split_entries(set_field(entries, "scores", x$ledger$places[tables]), outcomes)
-  entries$scores <- list(2 * entries$scores[[1]] + entries$scores[[2]])
+  ledger <- set_field(x$ledger, "places", x$ledger$places[tables])
+  entries <- split_entries(place_entries(ledger, seq_len(nrow(x$groups))), outcomes)
+  entries$scores <- list(2L * entries$scores[[1]] + entries$scores[[2]])
   crossed$tables <- count_entries(entries, crossed, paired = FALSE)$tables
   plan <- new_plan(crossed, decided = FALSE)
   bins <- bin_scores(crossed, plan, breaks = 3:1)

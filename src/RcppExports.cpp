@@ -171,6 +171,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_running_sum
+SEXP core_running_sum(SEXP first, SEXP second);
+RcppExport SEXP _hitmiss_core_running_sum(SEXP firstSEXP, SEXP secondSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type second(secondSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_running_sum(first, second));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_values_by_run
+SEXP core_values_by_run(const std::vector<int>& values, SEXP places, const std::vector<double>& ends, int threads);
+RcppExport SEXP _hitmiss_core_values_by_run(SEXP valuesSEXP, SEXP placesSEXP, SEXP endsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type ends(endsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_values_by_run(values, places, ends, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_curve
 SEXP core_curve(SEXP plan_list, SEXP terms, bool from_nothing, int threads);
 RcppExport SEXP _hitmiss_core_curve(SEXP plan_listSEXP, SEXP termsSEXP, SEXP from_nothingSEXP, SEXP threadsSEXP) {
@@ -843,6 +867,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hitmiss_core_join", (DL_FUNC) &_hitmiss_core_join, 2},
     {"_hitmiss_core_example_rows", (DL_FUNC) &_hitmiss_core_example_rows, 1},
     {"_hitmiss_core_scores_at", (DL_FUNC) &_hitmiss_core_scores_at, 3},
+    {"_hitmiss_core_running_sum", (DL_FUNC) &_hitmiss_core_running_sum, 2},
+    {"_hitmiss_core_values_by_run", (DL_FUNC) &_hitmiss_core_values_by_run, 4},
     {"_hitmiss_core_curve", (DL_FUNC) &_hitmiss_core_curve, 4},
     {"_hitmiss_core_cost_envelope", (DL_FUNC) &_hitmiss_core_cost_envelope, 2},
     {"_hitmiss_core_score_gap", (DL_FUNC) &_hitmiss_core_score_gap, 2},

@@ -82,3 +82,38 @@ SEXP core_scores_at(SEXP scores, SEXP places, int threads) {
       });
   return taken;
 }
+
+// cumsum(first + second), in doubles.
+// [[Rcpp::export(rng = false)]]
+SEXP core_running_sum(SEXP first, SEXP second) {
+  const std::size_t rows = bridge::length(first);
+  const hitmiss::Column one = bridge::column(first, rows);
+  const hitmiss::Column other = bridge::column(second, rows);
+  Rcpp::NumericVector sums = bridge::allocate<REALSXP>(rows);
+  bridge::workers(1).run(1, [&, found = sums.begin()](std::size_t, std::size_t) {
+    long double sum = 0;
+    hitmiss::for_each_row(rows, [&](std::size_t row) {
+      sum += one[row] + other[row];
+      found[row] = static_cast<double>(sum);
+    });
+  });
+  return sums;
+}
+
+// values[.bincode(places, ends)], for places that lie within the ends.
+// [[Rcpp::export(rng = false)]]
+SEXP core_values_by_run(const std::vector<int>& values, SEXP places,
+                        const std::vector<double>& ends, int threads) {
+  const std::size_t rows = bridge::length(places);
+  Rcpp::IntegerVector taken = bridge::allocate<INTSXP>(rows);
+  bridge::column(places, rows).visit([&](const auto* place) {
+    const auto take = [&, found = taken.begin()](std::size_t begin, std::size_t end, std::size_t) {
+      for (std::size_t row = begin; row < end; ++row) {
+        const auto passed = std::lower_bound(ends.begin(), ends.end(), place[row]) - ends.begin();
+        found[row] = values.at(static_cast<std::size_t>(passed) - 1);
+      }
+    };
+    bridge::workers(threads).run_ranges(rows, 16 * hitmiss::kRowsPerTask, take);
+  });
+  return taken;
+}
