@@ -152,6 +152,16 @@ test_that("a long table's fit is glm's, however its scores and weights lie", {
   }
 })
 
+test_that("a fit that the quadrature leads astray starts afresh", {
+  set.seed(3)
+  clump <- sample(4, 4e4, TRUE, c(0.83, 0.09, 0.02, 0.06))
+  s <- plogis(c(-14, 1, 2.8, 4.2)[clump] + rnorm(4e4, 0, c(5e-6, 0.2, 1e-6, 1e-5)[clump]))
+  y <- rbinom(4e4, 1, c(0, 0, 0.03, 1)[clump])
+  fit <- suppressWarnings(glm(y ~ qlogis(s), binomial, epsilon = 1e-14, maxit = 200))
+  found <- estimate_of(tally_scores(truth = y, score = s), calibration_slope)
+  expect_equal(found, coef(fit)[[2]], tolerance = 1e-5)
+})
+
 test_that("long tables give the same bits on any threads, with and without vector instructions", {
   rows <- long_rows()
   tallies <- list(tally_scores(rows, y, s), tally_scores(rows, y, s, weights = w))

@@ -65,8 +65,9 @@ bool LogisticFit::find_top() {
   is_near = is_near && climb(quadrature.with(Quadrature::Nodes::two), true);
   for (std::size_t term = 0; term < gap.size(); ++term) gap[term] -= coefficients_[term];
   if (is_near && length(gap) <= kAgreed * (1 + length(coefficients_))) return true;
-  if (!is_near) coefficients_ = start;
-  return climb(sample_, is_near);
+  if (is_near && climb(sample_, true)) return true;
+  coefficients_ = start;
+  return climb(sample_, false);
 }
 
 Terms LogisticFit::predictors(double score) const {
