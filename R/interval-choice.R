@@ -20,7 +20,7 @@
 #' @param std_error A logical: add the column `std.error` after `estimate`? It is the first-order
 #'   standard error on the metric's own scale, without the widening that intervals get: DeLong's
 #'   for an AUC, Obuchowski's with clusters, and otherwise the survey package's for the design.
-#'   Where [at_top()] counts rows that have weights, it is that of a fixed threshold.
+#'   After [at_top()] it lets the cut move, unless the budget counts rows that have weights.
 #'   It is `NA` for what has no influence function, such as `ici`, or never has an interval.
 #' @param times A whole number from 2 up to a [limit][hitmiss-limits]: how many resamples.
 #' @param stratify A logical: keep the class sizes fixed? That is right for precision and the like

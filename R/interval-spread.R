@@ -42,8 +42,9 @@ sides_spread <- function(target, contrast) {
   if (is_measured(target, contrast) || (has_budget(plan) && has_design(contrast))) {
     return(measured_spread(target, contrast, plan, factors))
   }
+  slopes_of <- if (isTRUE(target$slides)) sliding_slopes else cell_slopes
   slopes <- Map(function(side, factor) {
-    matrix(cell_slopes(target, side) * rep(factor, each = 4), 4 * plan$decisions)
+    matrix(slopes_of(target, side) * rep(factor, each = 4), 4 * plan$decisions)
   }, sides, factors)
   unit_spread(as.vector(do.call(rbind, slopes)), plan, length(sides), term = target$term)
 }
@@ -135,10 +136,19 @@ cell_slopes <- function(target, contrast) {
   nudged_slopes(nudged_values(target, contrast), as.vector(weights))
 }
 
+# The same where the cut slides. They are about their mean, since the total weight is fixed.
+sliding_slopes <- function(target, side) {
+  weights <- do.call(rbind, lapply(side$cells, `[[`, "weight"))
+  slopes <- cell_slopes(target, side) - slide_slopes(target, side) * cell_scales(side)
+  slopes <- without_flat_slopes(slopes, target, side)
+  slopes - rep(colSums(slopes * weights) / colSums(weights), each = 4)
+}
+
 standard_error <- function(target, contrast) {
-  # A cut slides so as to keep the flagged weight, which a budget of rows leaves to chance.
-  if (contrast$plan$decision %in% c("top", "prop") && has_weights(contrast$plan)) {
-    target[c("spread", "slides")] <- list(NULL, FALSE)
+  if (has_budget(contrast$plan)) {
+    # A cut slides so as to keep the flagged weight, which a budget of rows leaves to chance.
+    is_loose <- contrast$plan$decision %in% c("top", "prop") && has_weights(contrast$plan)
+    target[c("spread", "slides")] <- list(NULL, !is_loose)
   }
   plain <- find_spread(target, contrast)$plain
   nan_as_na(replace(sqrt(plain %||% (target$estimate * NA)), !is.finite(target$estimate), NA))

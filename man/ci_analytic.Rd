@@ -18,7 +18,7 @@ of rates. Exact intervals cannot be used with weights, clusters or strata.}
 \item{std_error}{A logical: add the column \code{std.error} after \code{estimate}? It is the first-order
 standard error on the metric's own scale, without the widening that intervals get: DeLong's
 for an AUC, Obuchowski's with clusters, and otherwise the survey package's for the design.
-Where \code{\link[=at_top]{at_top()}} counts rows that have weights, it is that of a fixed threshold.
+After \code{\link[=at_top]{at_top()}} it lets the cut move, unless the budget counts rows that have weights.
 It is \code{NA} for what has no influence function, such as \code{ici}, or never has an interval.}
 
 \item{times}{A whole number from 2 up to a \link[=hitmiss-limits]{limit}: how many resamples.}

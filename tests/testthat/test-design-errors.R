@@ -253,3 +253,21 @@ test_that("the weighted share that a budget of rows flags has the error of a fix
   expected <- slow_errors(\(by) weighted.mean(is_flagged, by * rows$w), rows$unit)
   expect_close(errors_of(at_top(x, 60), flag_rate), expected, 1e-6)
 })
+
+test_that("after at_top() the error is that of samples which each find their own cut", {
+  set.seed(33)
+  draw <- function(size) {
+    y <- rbinom(size, 1, 0.3)
+    data.frame(y, s = rnorm(size, y), w = ifelse(y == 1, 1, 3))
+  }
+  rates <- function(rows, w) {
+    rows <- cbind(rows, own = w)[order(-rows$s), ]
+    is_flagged <- cumsum(rows$own) <= 0.2 * sum(rows$own)
+    c(mean(is_flagged[rows$y == 1]), mean(is_flagged[rows$y == 0]))
+  }
+  seen <- replicate(1000, with(list(rows = draw(1000)), c(rates(rows, 1), rates(rows, rows$w))))
+  rows <- draw(16000)
+  errors <- \(x) errors_of(at_top(x, prop = 0.2, weighted = TRUE), recall, fpr)
+  found <- c(errors(tally_scores(rows, y, s)), errors(tally_scores(rows, y, s, weights = w)))
+  expect_lt(max(abs(4 * found / apply(seen, 1, sd) - 1)), 0.1)
+})
