@@ -1,6 +1,8 @@
 # Measures the share of lines that the tests run, in R and in C++. Generated files are left out.
 
 Sys.setenv(NOT_CRAN = "true")
+# At covr's own -O0, the core is so slow that the tests take far longer.
+options(covr.flags = c(CXX17FLAGS = "-O1 --coverage", LDFLAGS = "--coverage"))
 coverage <- covr::package_coverage(
   line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp")
 )
