@@ -37,12 +37,25 @@ is_selection <- function(expr) {
     (rlang::is_call(expr, ":") && is.symbol(expr[[2]]) && is.symbol(expr[[3]]))
 }
 
+# The arguments of a call, as quosures. Those that are missing are left out.
+call_parts <- function(quo) {
+  parts <- Filter(Negate(rlang::is_missing), as.list(rlang::quo_get_expr(quo))[-1])
+  Filter(Negate(rlang::quo_is_missing), lapply(parts, rlang::as_quosure, rlang::quo_get_env(quo)))
+}
+
 # The names of the selected columns, named as the selection renames them.
 select_names <- function(quo, data, arg) {
   expr <- rlang::quo_get_expr(quo)
   plain <- if (is.symbol(expr) || rlang::is_string(expr)) as.character(expr)
   if (!is.null(plain) && sum(names(data) == plain) == 1) {
     return(rlang::set_names(plain))
+  }
+  if (holds_codes(quo, data)) {
+    abort_call(c(
+      "{.arg {arg}} must name columns of {.arg data}, and it holds a number for each row.",
+      i = "Write the column's name alone, as in {.code {arg} = site}.",
+      i = "For a computed value, make a column first."
+    ))
   }
   places <- rlang::try_fetch(tidyselect::eval_select(quo, data), error = function(error) {
     if (!is.null(plain) && !plain %in% names(data)) abort_no_column(plain, data, arg)
@@ -55,6 +68,20 @@ select_names <- function(quo, data, arg) {
     )
   })
   rlang::set_names(names(data)[places], names(places))
+}
+
+# Whether a selection holds a vector such as `d$site`, which would pass for the places of columns.
+holds_codes <- function(quo, data) {
+  expr <- rlang::quo_get_expr(quo)
+  if (rlang::is_call(expr, c("c", "(", "-", "!", "&", "|", ":"))) {
+    return(any(vapply(call_parts(quo), holds_codes, NA, data)))
+  }
+  if (is_selection(expr) || !is.null(named_column(quo, data))) {
+    return(FALSE)
+  }
+  # tidyselect explains what cannot be computed.
+  value <- tryCatch(rlang::eval_tidy(quo), error = \(error) NULL)
+  is.numeric(value) && anyDuplicated(value) > 0
 }
 
 abort_no_column <- function(name, data, arg) {
@@ -84,8 +111,7 @@ named_column <- function(quo, data) {
 expand_columns <- function(quo, data, arg) {
   expr <- rlang::quo_get_expr(quo)
   if (rlang::is_call(expr, c("c", "list"))) {
-    parts <- Filter(Negate(rlang::is_missing), as.list(expr)[-1])
-    parts <- lapply(parts, rlang::as_quosure, env = rlang::quo_get_env(quo))
+    parts <- call_parts(quo)
     expanded <- Map(\(part, name) {
       columns <- expand_columns(part, data, arg)
       if (name != "") names(columns) <- paste0(name, if (length(columns) > 1) seq_along(columns))

@@ -148,12 +148,14 @@ warn_of_twin_groups <- function(keys, what = "groups") {
 
 # The names of the grouping columns that an argument selects.
 select_groups <- function(quo, groups, arg) {
-  select <- function() names(tidyselect::eval_select(quo, groups, allow_rename = FALSE))
-  rlang::try_fetch(select(), error = function(error) {
+  refuse <- function(error) {
     abort_call(c(
       "{.arg {arg}} must name grouping columns, and {.code {rlang::as_label(quo)}} does not.",
       i = if (length(groups) > 0) "The groups are {.field {first_few(names(groups))}}.",
       i = "A column becomes a group through {.arg by}, as you tally."
     ))
-  })
+  }
+  if (holds_codes(quo, groups)) refuse()
+  select <- function() names(tidyselect::eval_select(quo, groups, allow_rename = FALSE))
+  rlang::try_fetch(select(), error = refuse)
 }

@@ -32,7 +32,8 @@ column_quos <- function(..., frame = parent.frame()) {
   quos <- no_columns
   for (name in column_arguments) {
     if (is.null(written[[name]]) || !exists(name, frame, inherits = FALSE)) next
-    quos[[name]] <- eval(rlang::call2(rlang::enquo, as.symbol(name)), frame)
+    quo <- eval(rlang::call2(rlang::enquo, as.symbol(name)), frame)
+    if (!rlang::quo_is_missing(quo)) quos[[name]] <- quo
   }
   c(list(...), quos)
 }

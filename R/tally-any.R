@@ -91,9 +91,7 @@ hold_values <- function(quo, data, arg) {
     return(held(evaluate_column(name_listed(quo), NULL, arg) %||% abort_null(quo, arg), quo))
   }
   if (arg != "truth" && rlang::is_call(expr, c("c", "list"))) {
-    parts <- lapply(Filter(Negate(rlang::is_missing), as.list(expr)[-1]), function(part) {
-      hold_values(rlang::as_quosure(part, rlang::quo_get_env(quo)), data, arg)
-    })
+    parts <- lapply(call_parts(quo), hold_values, data, arg)
     return(rlang::new_quosure(as.call(c(expr[[1]], parts)), baseenv()))
   }
   if (is_selection(expr) || !is.null(named_column(quo, data))) {

@@ -127,3 +127,24 @@ test_that("added tallies match their cluster columns by name, and dates only wit
   timed <- transform(rows, day = as.POSIXct(day))
   expect_refused(c(tally(rows, cluster = day), tally(timed, cluster = day)), "differ in type")
 })
+
+test_that("a vector of small codes never passes for the places of columns", {
+  rows <- data.frame(y = rep(0:1, 6), s = 1:12, site = rep(1:3, 4), half = rep(1:2, each = 6))
+  for (arg in c("by", "cluster", "strata", "labelled_within")) {
+    for (codes in rlang::exprs(rows$site, c(half, rows$site), !!rows$site)) {
+      given <- rlang::set_names(list(codes), arg)
+      expect_refused(rlang::inject(tally_scores(rows, y, s, !!!given)), arg, "name alone")
+    }
+  }
+  expect_refused(hitmiss(rows, y, s, cluster = rows$site), "name alone")
+  x <- tally_scores(rows, y, s, by = c(site, half))
+  expect_refused(tally_pool(x, over = rows$half), "must name grouping columns")
+  expect_identical(tally_scores(rows, y, s, by = 3:4), x)
+  expect_identical(tally_scores(rows, y, s, by = -c(y, s, )), x)
+})
+
+test_that("an argument that a wrapper was not given is left out", {
+  rows <- data.frame(y = rep(0:1, 6), s = 1:12)
+  wrapper <- \(own) tally_scores(rows, y, s, by = {{ own }}, weights = {{ own }})
+  expect_identical(wrapper(), tally_scores(rows, y, s))
+})
