@@ -50,9 +50,9 @@ select_names <- function(quo, data, arg) {
   if (!is.null(plain) && sum(names(data) == plain) == 1) {
     return(rlang::set_names(plain))
   }
-  if (holds_codes(quo, data)) {
+  if (holds_values(quo, data)) {
     abort_call(c(
-      "{.arg {arg}} must name columns of {.arg data}, and it holds a number for each row.",
+      "{.arg {arg}} takes the names of columns of {.arg data}, not their values.",
       i = "Write the column's name alone, as in {.code {arg} = site}.",
       i = "For a computed value, make a column first."
     ))
@@ -70,17 +70,22 @@ select_names <- function(quo, data, arg) {
   rlang::set_names(names(data)[places], names(places))
 }
 
-# Whether a selection holds a vector such as `d$site`, which would pass for the places of columns.
-holds_codes <- function(quo, data) {
+# Whether a selection holds a column's values, as `d$site` does. Small codes would pass for the
+# places of columns, and the NULL of a misspelt column for none.
+holds_values <- function(quo, data) {
   expr <- rlang::quo_get_expr(quo)
-  if (rlang::is_call(expr, c("c", "(", "-", "!", "&", "|", ":"))) {
-    return(any(vapply(call_parts(quo), holds_codes, NA, data)))
+  if (rlang::is_call(expr, c("c", "(", "-", "!", "&", "|", ":", "all_of", "any_of"))) {
+    return(any(vapply(call_parts(quo), holds_values, NA, data)))
   }
   if (is_selection(expr) || !is.null(named_column(quo, data))) {
     return(FALSE)
   }
   # tidyselect explains what cannot be computed.
-  value <- tryCatch(rlang::eval_tidy(quo), error = \(error) NULL)
+  value_of <- \(quo) tryCatch(rlang::eval_tidy(quo), error = \(error) NA)
+  value <- value_of(quo)
+  if (is.null(value) && rlang::is_call(expr, c("$", "[["))) {
+    return(is.data.frame(value_of(call_parts(quo)[[1]])))
+  }
   is.numeric(value) && anyDuplicated(value) > 0
 }
 

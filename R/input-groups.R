@@ -155,7 +155,7 @@ select_groups <- function(quo, groups, arg) {
       i = "A column becomes a group through {.arg by}, as you tally."
     ))
   }
-  if (holds_codes(quo, groups)) refuse()
+  if (holds_values(quo, groups)) refuse()
   select <- function() names(tidyselect::eval_select(quo, groups, allow_rename = FALSE))
   rlang::try_fetch(select(), error = refuse)
 }

@@ -2,7 +2,9 @@
 
 # `...` are arguments that each name `.most` columns at most, or are NULL.
 check_column_names <- function(..., .most = 1) {
-  given <- Filter(Negate(is.null), list(...))
+  given <- rlang::try_fetch(Filter(Negate(is.null), list(...)), error = function(error) {
+    abort_call("A report takes each column's name in quotes.", parent = error)
+  })
   fits <- \(own) is.character(own) && all(!is.na(own), length(own) > 0, length(own) <= .most)
   for (arg in names(Filter(Negate(fits), given))) {
     abort_argument(arg, if (.most == 1) "a column's name" else "columns' names", given[[arg]])

@@ -131,7 +131,7 @@ test_that("added tallies match their cluster columns by name, and dates only wit
 test_that("a vector of small codes never passes for the places of columns", {
   rows <- data.frame(y = rep(0:1, 6), s = 1:12, site = rep(1:3, 4), half = rep(1:2, each = 6))
   for (arg in c("by", "cluster", "strata", "labelled_within")) {
-    for (codes in rlang::exprs(rows$site, c(half, rows$site), !!rows$site)) {
+    for (codes in rlang::exprs(rows$site, c(half, all_of(rows$site)), !!rows$site, rows$stie)) {
       given <- rlang::set_names(list(codes), arg)
       expect_refused(rlang::inject(tally_scores(rows, y, s, !!!given)), arg, "name alone")
     }
@@ -139,7 +139,10 @@ test_that("a vector of small codes never passes for the places of columns", {
   expect_refused(hitmiss(rows, y, s, cluster = rows$site), "name alone")
   x <- tally_scores(rows, y, s, by = c(site, half))
   expect_refused(tally_pool(x, over = rows$half), "must name grouping columns")
+  expect_refused(tally_pool(x, over = rows$hlaf), "must name grouping columns")
+  expect_refused(report_validation(rows, "y", "s", cluster = site), "in quotes")
   expect_identical(tally_scores(rows, y, s, by = 3:4), x)
+  expect_identical(tally_scores(rows, y, s, by = list()$by), tally_scores(rows, y, s))
   expect_identical(tally_scores(rows, y, s, by = -c(y, s, )), x)
 })
 
