@@ -108,8 +108,8 @@ match_thresholds <- function(value, names, classifiers) {
 #' Flag the best-scored cases
 #'
 #' For a fixed budget: Precision@N and Recall@N. A tie across the boundary gives the mean counts
-#' over all orders of the tied cases, so row order never matters. Intervals allow for the cut
-#' moving from sample to sample, except analytic ones with weights, clusters or another prevalence.
+#' over all orders of the tied cases, so row order never matters. The default intervals and tests
+#' allow for the cut moving from sample to sample.
 #'
 #' @param x A tally from [tally_scores()].
 #' @param n A numeric vector of whole numbers: how many cases to flag in each group. A smaller
@@ -117,8 +117,9 @@ match_thresholds <- function(value, names, classifiers) {
 #' @param ... Must be empty.
 #' @param prop A numeric vector, instead of `n`: the share of each group to flag, rounded down to
 #'   whole cases.
-#' @param weighted A logical: take `n` or `prop` of the tally's weight, not of its rows? A case on
-#'   the boundary is then flagged in part. With unequal weights and `FALSE`, results have a note.
+#' @param weighted A logical: take `n` or `prop` of the tally's weight, if it has weights, and not
+#'   of its rows? A case on the boundary is then flagged in part. With unequal weights and `FALSE`,
+#'   results have a note.
 #' @return The tally, with a decision. Results have a `top` or `prop` column.
 #' @export
 #' @examples

@@ -45,13 +45,15 @@ pair_cells <- function(contrast) {
   rlang::set_names(cells, paste(rep(c("positive", "negative"), each = 4), parts, sep = "_"))
 }
 
-# McNemar's exact test, for a rate over whole classes. With a margin, its interval's own test.
+# McNemar's exact test, for a rate over whole classes at fixed cuts. With a margin, its interval's
+# own test.
 mcnemar_test <- function(target, contrast, ci) {
   rate <- rate_cells(target$term$name)
   classes <- list(positive = c("tp", "fn"), negative = c("fp", "tn"))
   classes <- Filter(\(cells) any(cells %in% unlist(rate)), classes)
   is_whole <- vapply(classes, \(cells) all(cells %in% unlist(rate)), NA)
-  if (contrast$plan$weighted || !all(is_whole) || target$term$kind != "rate") {
+  is_counted <- !contrast$plan$weighted && !has_budget(contrast$plan)
+  if (!is_counted || !all(is_whole) || target$term$kind != "rate") {
     return(NULL)
   }
   counts_flags <- vapply(classes, \(cells) cells[[1]] %in% rate$hits, NA)
@@ -62,11 +64,6 @@ mcnemar_test <- function(target, contrast, ci) {
     both = count(ifelse(counts_flags, "both", "neither")),
     size = sum_cells(contrast$cells, unlist(rate))$cases
   )
-  if (has_budget(contrast$plan)) {
-    # A tie across the top N leaves fractions of cases, which have no exact test.
-    pairs$wins[pairs$wins != round(pairs$wins) | pairs$losses != round(pairs$losses)] <- NA
-    pairs$size <- round(pairs$size)
-  }
   test <- if (is_ratio(target)) {
     score_test(paired_ratio_score, pairs, target, ci$level)
   } else {

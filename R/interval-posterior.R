@@ -7,6 +7,7 @@ drawn_intervals <- function(targets, contrast, level, open) {
   # A budget of cases fixes neither the cut nor the weight that is flagged, but lies between them.
   if (contrast$plan$weighted && contrast$plan$decision %in% c("top", "prop")) {
     found <- Map(function(slid, fixed) {
+      slid$p.value <- pmax(slid$p.value, fixed$p.value)
       replace(slid, c("conf.low", "conf.high"), hull(limits_of(slid), limits_of(fixed)))
     }, found, cell_posterior(targets, contrast, level, at, slide = FALSE))
   }
@@ -19,15 +20,17 @@ cell_posterior <- function(targets, contrast, level, at, slide = TRUE) {
   cells <- with_unseen(if (is_paired) contrast$paired_cells else contrast$cells, contrast)
   cells <- slice_cells(cells, at)
   prevalence <- per_point(contrast$plan, contrast$plan$prevalence)[at]
-  marginal <- if (slide) marginal_precision(contrast)[at] else rep(NA_real_, length(at))
+  marginals <- lapply(sides_of(contrast), function(side) {
+    if (slide) marginal_precision(side)[at] else rep(NA_real_, length(at))
+  })
   thresholds <- lapply(sides_of(contrast), \(side) side$plan$key[at])
   reads_threshold <- any(vapply(terms, \(term) anyNA(term$parameters), NA))
   inputs <- c(
-    unlist(cells, recursive = FALSE), list(prevalence, marginal), if (reads_threshold) thresholds
+    unlist(cells, recursive = FALSE), list(prevalence), marginals, if (reads_threshold) thresholds
   )
   for_distinct_points(inputs, function(block) {
     values <- in_core(core_draw_cells(
-      slice_cells(cells, block), prevalence[block], marginal[block],
+      slice_cells(cells, block), prevalence[block], unlist(lapply(marginals, `[`, block)),
       unlist(lapply(thresholds, `[`, block)), terms, thread_count()
     ))
     lapply(targets, function(target) {
@@ -41,9 +44,8 @@ cell_posterior <- function(targets, contrast, level, at, slide = TRUE) {
 }
 
 # After `at_top()` the number flagged is fixed, and the threshold varies between samples instead.
-# For a difference, a fixed cut errs on the safe side.
 has_sliding_cut <- function(contrast) {
-  if (!has_budget(contrast$plan) || contrast$shape != "single") {
+  if (!has_budget(contrast$plan)) {
     return(FALSE)
   }
   sum_cells(contrast$cells, c("tp", "fp"))$cases > 0 &

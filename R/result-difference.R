@@ -13,8 +13,9 @@
 #'
 #' The first two rows are for independent cases of equal weight. With weights, or with
 #' [clusters or strata][hitmiss-clusters], the last two take their place, and MOVER allows for what
-#' two groups share. The same null gets the same test: a ratio of 1, a `.margin` of 0 and
-#' `1 - auc` all have the p-value of the plain difference.
+#' two groups share. After [at_top()], the third takes the place of the second. The same null gets
+#' the same test: a ratio of 1, a `.margin` of 0 and `1 - auc` all have the p-value of the plain
+#' difference.
 #'
 #' @section Ratios:
 #' A ratio is the classifier's (or group's) value over the reference's. A rate of plain counts gets

@@ -80,8 +80,9 @@ a reference group or with the rest.
 
 The first two rows are for independent cases of equal weight. With weights, or with
 \link[=hitmiss-clusters]{clusters or strata}, the last two take their place, and MOVER allows for what
-two groups share. The same null gets the same test: a ratio of 1, a \code{.margin} of 0 and
-\code{1 - auc} all have the p-value of the plain difference.
+two groups share. After \code{\link[=at_top]{at_top()}}, the third takes the place of the second. The same null gets
+the same test: a ratio of 1, a \code{.margin} of 0 and \code{1 - auc} all have the p-value of the plain
+difference.
 }
 \section{Ratios}{
 

@@ -17,16 +17,17 @@ group is flagged whole, with a note.}
 \item{prop}{A numeric vector, instead of \code{n}: the share of each group to flag, rounded down to
 whole cases.}
 
-\item{weighted}{A logical: take \code{n} or \code{prop} of the tally's weight, not of its rows? A case on
-the boundary is then flagged in part. With unequal weights and \code{FALSE}, results have a note.}
+\item{weighted}{A logical: take \code{n} or \code{prop} of the tally's weight, if it has weights, and not
+of its rows? A case on the boundary is then flagged in part. With unequal weights and \code{FALSE},
+results have a note.}
 }
 \value{
 The tally, with a decision. Results have a \code{top} or \code{prop} column.
 }
 \description{
 For a fixed budget: Precision@N and Recall@N. A tie across the boundary gives the mean counts
-over all orders of the tied cases, so row order never matters. Intervals allow for the cut
-moving from sample to sample, except analytic ones with weights, clusters or another prevalence.
+over all orders of the tied cases, so row order never matters. The default intervals and tests
+allow for the cut moving from sample to sample.
 }
 \examples{
 test <- tally_scores(diabetes_scores, diabetes, logistic, positive = "Yes")

@@ -69,10 +69,11 @@ fitted share \code{q} of cases on which just one has a hit, it is \code{(x1 - r 
 
 McNemar's exact test, with Bonett and Price's interval of a difference or the score interval of a ratio. See McNemar (1947); Bonett and Price (2012); Nam and Blackwelder (2002).
 
-For two classifiers on the same independent, unweighted cases, in a rate over whole classes, such
-as recall, specificity or accuracy. Of the cases that the rate is over, \code{b} count for the first
-classifier alone, and \code{c} for the second alone. The p-value is that of \code{binom.test(b, b + c)}. The
-limits are those of \code{bonett-price} for a difference, and of \code{score} for a ratio.
+For two classifiers with fixed cuts on the same independent, unweighted cases, in a rate over whole
+classes, such as recall, specificity or accuracy. Of the cases that the rate is over, \code{b} count for
+the first classifier alone, and \code{c} for the second alone. The p-value is that of
+\code{binom.test(b, b + c)}. The limits are those of \code{bonett-price} for a difference, and of \code{score} for
+a ratio.
 }
 
 \subsection{\code{bonett-price}}{
@@ -129,9 +130,10 @@ Two classifiers on the same cases have eight cells, of the truth by both decisio
 The p-value is that of a normal estimate with the same 95\% limit on the side of the null, so far below
 0.01 it is only a guide.
 
-After \code{\link[=at_top]{at_top()}} each draw slides its cut until it flags as much as was observed. The cases that it
-passes are positive as often as the \code{m^(2 / 3)} on each side of the cut, where \code{m} are flagged, or
-unflagged if that is fewer. For a budget of weighted cases, the interval also holds the fixed cut's.
+After \code{\link[=at_top]{at_top()}} each draw slides each classifier's cut until it flags as much as was observed. The
+cases that it passes are positive as often as the \code{m^(2 / 3)} on each side of the cut, where \code{m} are
+flagged, or unflagged if that is fewer. For a budget of weighted cases, the interval also holds the
+fixed cut's, and the p-value is the larger.
 }
 
 \subsection{\code{influence}}{

@@ -13,11 +13,11 @@ two_class_metrics <- local({
   paired <- words(
     "accuracy recall specificity precision f1 mcc lr_positive cost_per_case net_benefit auc",
     "partial_auc average_precision ks recall_at brier log_loss oe_ratio calibration_slope",
-    "scaled_brier ici loss recall_of_amount profit top:precision restated:precision"
+    "scaled_brier ici loss recall_of_amount profit top:precision top:recall restated:precision"
   )
   list(
     single = c(paired, words(
-      "npv cost calibration_intercept ece top:recall restated:f1 restated:average_precision",
+      "npv cost calibration_intercept ece restated:f1 restated:average_precision",
       "restated_top:recall pass_rate"
     )),
     paired = paired,

@@ -9,20 +9,20 @@
 #include "core/intervals/posterior.h"
 
 // Each term's draws for one classifier, from its four cells, or for each of two, from their eight.
-// A cell has its sums and the weight of its `unseen` case. `thresholds` has the first one's at each
-// point, then the second one's.
+// A cell has its sums and the weight of its `unseen` case. `marginals` and `thresholds` have the
+// first one's at each point, then the second one's.
 // [[Rcpp::export(rng = false)]]
 SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP thresholds, SEXP terms,
                      int threads) {
   const std::size_t points = bridge::length(prevalences);
   const double* prevalence = bridge::reals(prevalences, points);
-  const double* marginal = bridge::reals(marginals, points);
   std::vector<hitmiss::RowSums> sums;
   std::vector<const double*> unseen;
   for (SEXP cell : Rcpp::List(cells)) {
     sums.push_back(bridge::row_sums(cell, points));
     unseen.push_back(bridge::reals(bridge::element(cell, "unseen"), points));
   }
+  const double* marginal = bridge::reals(marginals, points * sums.size() / 4);
   const double* threshold = bridge::reals(thresholds, points * sums.size() / 4);
   const std::vector<hitmiss::Metric> metrics = bridge::metrics(terms);
   const hitmiss::GammaPoints& gamma = bridge::gamma_points();
@@ -44,7 +44,8 @@ SEXP core_draw_cells(SEXP cells, SEXP prevalences, SEXP marginals, SEXP threshol
       hitmiss::draw_cells(gamma, {own[0], own[1], own[2], own[3]}, prevalence[at], marginal[at],
                           draws[0].data());
     } else {
-      hitmiss::draw_paired_cells(gamma, own, prevalence[at], draws[0].data(), draws[1].data());
+      hitmiss::draw_paired_cells(gamma, own, prevalence[at], {marginal[at], marginal[points + at]},
+                                 draws[0].data(), draws[1].data());
     }
     for (std::size_t side = 0; side < sides.size(); ++side) {
       for (std::size_t term = 0; term < metrics.size(); ++term) {

@@ -46,7 +46,7 @@ void check_posterior(const Plan& plan, double weight) {
                      {alarms.first_only},
                      {alarms.second_only},
                      {alarms.neither}},
-                    kUndefined, first.data(), second.data());
+                    kUndefined, {kUndefined, 0.3}, first.data(), second.data());
   require(is_near(weight_of(second.back()), weight), "a paired draw's weight");
   const Totals totals = plan.units[0].checked_sample().totals;
   const ObservedCells observed = observed_cells(totals, cuts[0][0].positives, cuts[0][0].negatives);

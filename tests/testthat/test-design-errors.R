@@ -271,3 +271,23 @@ test_that("after at_top() the error is that of samples which each find their own
   found <- c(errors(tally_scores(rows, y, s)), errors(tally_scores(rows, y, s, weights = w)))
   expect_lt(max(abs(4 * found / apply(seen, 1, sd) - 1)), 0.1)
 })
+
+test_that("a paired difference after at_top() has the spread of such samples, in any metric", {
+  set.seed(34)
+  draw <- function(size) {
+    risk <- rnorm(size)
+    y <- rbinom(size, 1, plogis(1.5 * risk - 1))
+    data.frame(y, a = rnorm(size, risk, 0.3), b = rnorm(size, risk, 0.8))
+  }
+  gaps <- replicate(1000, with(draw(1000), {
+    hits <- \(score) sum(y[rank(-score) <= 200])
+    (hits(b) - hits(a)) / c(sum(y), 200)
+  }))
+  x <- at_top(tally_scores(draw(16000), y, c(a, b)), prop = 0.2)
+  found <- assess_difference(x, recall, precision)
+  expect_lt(max(abs(4 * (found$conf.high - found$conf.low) / 3.92 / apply(gaps, 1, sd) - 1)), 0.1)
+
+  x <- at_top(tally_scores(draw(400), y, c(a, b)), prop = 0.2)
+  p <- assess_difference(x, recall, precision, specificity, accuracy)$p.value
+  expect_lt(max(p) / min(p), 1.5)
+})

@@ -106,10 +106,11 @@ test_that("a difference that does not vary has no p-value", {
   }
 })
 
-test_that("a tie across the top N is compared without an exact test", {
+test_that("the top N are compared without an exact test, even if they are all the cases", {
   result <- assess_difference(at_top(model_pair(), c(50, 332)), recall)
-  expect_equal(result$method, c("posterior", "mcnemar"))
+  expect_equal(result$method, c("posterior", "posterior"))
   expect_equal(result$estimate[[2]], 0)
+  expect_equal(result$p.value[[2]], 1)
 })
 
 test_that("a tally that lacks the pairing is an error", {

@@ -172,7 +172,8 @@ PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& seco
 }
 
 void draw_paired_cells(const GammaPoints& points, const std::array<Cell, 8>& cells,
-                       double prevalence, Cells* first_draws, Cells* second_draws) {
+                       double prevalence, std::array<double, 2> marginals, Cells* first_draws,
+                       Cells* second_draws) {
   const auto total = [](const Cell* own) {
     return sum_of({own[0].seen, own[1].seen, own[2].seen, own[3].seen});
   };
@@ -198,6 +199,14 @@ void draw_paired_cells(const GammaPoints& points, const std::array<Cell, 8>& cel
           rescale(totals, p.both[at] + p.second_only[at], n.both[at] + n.second_only[at],
                   p.neither[at] + p.first_only[at], n.neither[at] + n.first_only[at]);
     }
+  }
+  for (const std::size_t side : {0, 1}) {
+    if (std::isnan(marginals[side])) continue;
+    const Cells centre = totals.cells(sum_of({cells[0].seen, cells[1 + side].seen}),
+                                      sum_of({cells[4].seen, cells[5 + side].seen}));
+    Cells* draws = side == 0 ? first_draws : second_draws;
+    for (std::size_t at = 0; at < kPairedRounds * kDraws; ++at)
+      draws[at] = slide_cut(draws[at], centre, marginals[side]);
   }
 }
 

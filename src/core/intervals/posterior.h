@@ -72,8 +72,9 @@ struct PairedCells {
 PairedCells pair_cells(const Unit& first, const Cut& first_cut, const Unit& second,
                        const Cut& second_cut);
 
-// From the positives' four cells of `Agreement`, then the negatives'.
+// From the positives' four cells of `Agreement`, then the negatives'. Each side has a `marginal`.
 void draw_paired_cells(const GammaPoints& points, const std::array<Cell, 8>& cells,
-                       double prevalence, Cells* first_draws, Cells* second_draws);
+                       double prevalence, std::array<double, 2> marginals, Cells* first_draws,
+                       Cells* second_draws);
 
 }  // namespace hitmiss
