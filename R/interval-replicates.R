@@ -41,7 +41,8 @@ summarise_replicates <- function(batch, count, rows, widths, draw, summarise) {
     parts <- lapply(seq(0, times - 1, by = step), function(first) {
       batch[c("first", "times")] <- list(first, min(step, times - first))
       drawn <- draw(items, batch)
-      cli::cli_progress_update(batch$times * length(items), id = bar)
+      # An interrupt while cli first draws the bar leaves one that it cannot close.
+      suspendInterrupts(cli::cli_progress_update(batch$times * length(items), id = bar))
       if (step >= times) drawn else lapply(drawn, matrix, nrow = batch$times)
     })
     if (length(parts) > 1) parts <- list(do.call(Map, c(\(...) as.vector(rbind(...)), parts)))
