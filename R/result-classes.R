@@ -50,7 +50,7 @@ read_averages <- function(average) {
 check_exchange_rates <- function(terms, averages) {
   pooling <- intersect(averages, c("micro", "samples"))
   for (term in if (length(pooling) > 0) terms) {
-    if (identical(term$check, check_benefit) && is.nan(term$parameters)) {
+    if (anyNA(term$parameters)) {
       abort_call(c(
         "The {.val {pooling[[1]]}} average of {.code {term$name}} needs one exchange rate.",
         i = "Give the risk at which flagging breaks even: {.code {term$name}(threshold = 0.2)}."
