@@ -1,10 +1,16 @@
 # Measures the share of lines that the tests run, in R and in C++. Generated files are left out.
+# covr cannot follow a function that is kept in a list, as in the catalog, so it counts as not run.
 
 Sys.setenv(NOT_CRAN = "true")
 # At covr's own -O0, the core is so slow that the tests take far longer.
 options(covr.flags = c(CXX17FLAGS = "-O1 --coverage", LDFLAGS = "--coverage"))
+# All the tests: tests/testthat.R would leave out the queries and the simulations.
+tests <- sprintf(
+  "testthat::test_dir(%s, package = 'hitmiss', load_package = 'installed')",
+  deparse(normalizePath("tests/testthat"))
+)
 coverage <- covr::package_coverage(
-  line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp")
+  type = "none", code = tests, line_exclusions = list("R/RcppExports.R", "src/RcppExports.cpp")
 )
 lines <- covr::tally_coverage(coverage, by = "line")
 missed <- lines[lines$value == 0, ]
